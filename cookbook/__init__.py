@@ -1,0 +1,1 @@
+"""Active inference in NumPy, and the recipes that teach it."""

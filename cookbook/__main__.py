@@ -1,0 +1,5 @@
+"""`python -m cookbook`."""
+
+from cookbook.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The registry: each equation, the function that implements it, and an independent check."""

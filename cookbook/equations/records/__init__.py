@@ -1,0 +1,1 @@
+"""One module per topic. The registry collects each module's `EQUATIONS`."""

@@ -1,0 +1,1 @@
+"""Figures as small records, and their one translation to Vega-Lite."""
