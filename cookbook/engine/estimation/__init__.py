@@ -1,0 +1,1 @@
+"""Estimating parameters and comparing models: chapter 9's maths, for any likelihood."""
