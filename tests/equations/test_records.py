@@ -1,0 +1,76 @@
+"""Every record is well formed, passes its check, and has a check that can fail."""
+
+import dataclasses
+import graphlib
+import re
+import typing
+
+import numpy as np
+import pytest
+
+from cookbook.equations.record import CheckFailed, Relation
+from cookbook.equations.registry import registry, verification_status
+from cookbook.figures.quantities import QUANTITIES
+from tests.equations.mutants import mutants
+
+each_record = pytest.mark.parametrize("equation", registry().values(), ids=list(registry()))
+
+
+@each_record
+def test_the_header_is_well_formed(equation):
+    assert re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", equation.id)
+    assert re.fullmatch(r"((Box )?(\d+|[AB])\.\d+.*)?", equation.number)
+    assert re.fullmatch(r"((\d+|[AB])(\.\d+)+)?", equation.section)
+    assert 1 <= equation.chapter <= 10
+    assert equation.title and equation.meaning
+    assert equation.relation in typing.get_args(Relation)
+    assert equation.number or equation.relation != "as printed"
+    assert equation.note or equation.relation == "as printed", "say what differs from the book"
+
+
+@each_record
+def test_the_formula_and_symbols_are_well_formed(equation):
+    assert equation.symbols
+    keys = [symbol.key for symbol in equation.symbols if symbol.key]
+    assert len(keys) == len(set(keys))
+    assert all(symbol.meaning for symbol in equation.symbols)
+    for latex in [equation.latex, *(symbol.latex for symbol in equation.symbols)]:
+        assert latex and not re.search(r"[$\a\b\f\r\t\v]", latex)
+        bare = re.sub(r"\\[\\{}]", "", latex)
+        assert bare.count("{") == bare.count("}")
+        assert set(re.findall(r"\\q\{(.*?)\}", latex)) <= set(QUANTITIES)
+    assert equation.meaning.count("$") % 2 == equation.note.count("$") % 2 == 0
+
+
+def test_no_equation_builds_on_itself():
+    graphlib.TopologicalSorter({e.id: e.needs for e in registry().values()}).prepare()
+
+
+@each_record
+def test_the_record_is_verified(equation):
+    assert verification_status(equation) == "verified"
+
+
+def caught(equation, mutant):
+    """Whether the check finds the mutant's numbers wrong. A mere crash does not count."""
+    try:
+        with np.errstate(all="ignore"):
+            verification_status(dataclasses.replace(equation, implementation=mutant))
+    except Exception as error:
+        return isinstance(error, CheckFailed)
+    return False
+
+
+@each_record
+def test_a_wrong_sign_fails_the_check(equation):
+    tried = []
+    for mistake, mutant in mutants(equation.implementation):
+        if caught(equation, mutant):
+            return
+        tried.append(mistake)
+    pytest.fail(f"the check notices none of these mistakes: {tried}")
+
+
+def test_a_check_that_compares_nothing_catches_no_mutant():
+    idle = dataclasses.replace(registry()["entropy"], check=lambda entropy: entropy([0.5, 0.5]))
+    assert [caught(idle, mutant) for _, mutant in mutants(idle.implementation)] == [False]
