@@ -1,0 +1,60 @@
+"""The site's scripts, styles and Python runtime: prebuilt in a wheel, built on demand otherwise."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from cookbook.site.assets import cache, licences, node, packs
+from cookbook.site.assets.layout import BUNDLED, PACKAGE, WEB, files_under
+
+MANIFEST = "manifest.json"
+BUILDS_KEPT = 4  # another process may still be copying a recent one
+
+
+@dataclass(frozen=True)
+class Assets:
+    """A folder to copy whole to the site's `assets/`, and the names inside it that pages need."""
+
+    directory: Path
+    script: str
+    """The module that every page loads."""
+    stylesheet: str
+    starter: str
+    """An `async` module for the head of a page that runs Python. It starts the worker early."""
+    preloads: tuple[str, ...]
+    """What `script` imports at once, for `<link rel="modulepreload">`."""
+    katex: Path
+    """KaTeX as a classic script, to render maths at build time."""
+
+
+def built_assets() -> Assets:
+    """The assets of this installation, after rebuilding whatever is stale."""
+    if BUNDLED.is_dir():
+        return _read(BUNDLED / "web")
+    engine = packs.engine_sources()
+    inputs = [*files_under(WEB / "src"), *files_under(WEB / "scripts"), WEB / "package-lock.json"]
+    inputs += files_under(PACKAGE / "site" / "assets")
+    key = cache.digest(engine, {str(p.relative_to(PACKAGE)): p.read_bytes() for p in inputs})
+    folder = cache.folder(WEB / "dist" / key, lambda out: _build(engine, out))
+    builds = sorted(folder.parent.glob("[!.]*"), key=lambda build: -build.stat().st_mtime)
+    for old in builds[BUILDS_KEPT:]:
+        shutil.rmtree(old, ignore_errors=True)
+    return _read(folder)
+
+
+def _build(engine: dict[str, bytes], out: Path) -> None:
+    node.install_packages()
+    public = out / "assets"
+    runtime = packs.write_runtime(engine, public)
+    names = json.loads(node.run("bundle.mjs", {"outdir": str(public), "runtime": runtime}))
+    (public / "licences.txt").write_text(licences.notices(), encoding="utf-8")
+    shutil.copy(node.MODULES / "katex" / "dist" / "katex.min.js", out)
+    (out / MANIFEST).write_text(json.dumps(names))
+    cache.forget_unused()
+
+
+def _read(folder: Path) -> Assets:
+    names = json.loads((folder / MANIFEST).read_text())
+    names["preloads"] = tuple(names["preloads"])
+    return Assets(directory=folder / "assets", katex=folder / "katex.min.js", **names)

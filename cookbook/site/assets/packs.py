@@ -1,0 +1,107 @@
+"""Writes the files that the worker loads: Pyodide, and the Python that it runs, in packs.
+
+A pack is gzip of one line of JSON, `[[path, size], ...]`, followed by those files' bytes. The
+browser inflates it natively as it arrives, which is much quicker than a zip is under wasm.
+"""
+
+import ast
+import gzip
+import json
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from cookbook.site.assets import bytecode, cache
+from cookbook.site.assets.bytecode import Files
+from cookbook.site.assets.layout import PACKAGE, files_under
+
+NOT_IN_THE_PAGE = {"site", "cli", "web", "_bundled", "__main__.py", "py.typed"}
+# NumPy imports these on first use, where no import statement of ours shows it.
+IMPLIED_IMPORTS = {"numpy.random", "numpy.ma", "numpy.rec", "numpy.strings", "encodings.utf_8_sig"}
+
+
+def engine_sources() -> Files:
+    """All of the package that runs in the page, and the worker's side of a call."""
+    parts = [path for path in sorted(PACKAGE.glob("[!.]*")) if path.name not in NOT_IN_THE_PAGE]
+    parts = [path for path in parts if path.name != "__pycache__"]
+    paths = [file for part in parts for file in (files_under(part) if part.is_dir() else [part])]
+    sources = {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+    return {**sources, "cookbook_bridge.py": Path(__file__).with_name("bridge.py").read_bytes()}
+
+
+def write_runtime(engine: Files, public: Path) -> dict[str, Any]:
+    """Fill `public/python/`, and describe it as `Manifest` in web/src/runtime/protocol.ts."""
+    lock = json.loads((bytecode.PYODIDE / "pyodide-lock.json").read_bytes())
+    version = json.loads((bytecode.PYODIDE / "package.json").read_bytes())["version"]
+    interpreter = f"python/pyodide-{version}/"
+    (public / interpreter).mkdir(parents=True)
+    for name in ("pyodide.asm.mjs", "pyodide.asm.wasm"):
+        shutil.copyfile(bytecode.PYODIDE / name, public / interpreter / name)
+
+    code = _pack("engine", engine, lambda: bytecode.compiled(engine))
+    needed = set(bytecode.modules_loaded_by(IMPLIED_IMPORTS | set(_library_imports(engine))))
+    python, python_rest = _split("python", needed)
+    numpy, numpy_rest = _split("numpy", needed)
+
+    def publish(folder: Path) -> dict[str, Any]:
+        shutil.copyfile(folder / "pack", public / "python" / f"{folder.name}.pack")
+        return {"url": f"python/{folder.name}.pack", **json.loads((folder / "about").read_text())}
+
+    return {
+        "interpreter": interpreter,
+        "wasmSize": (bytecode.PYODIDE / "pyodide.asm.wasm").stat().st_size,
+        "lock": {"info": lock["info"], "packages": {}},
+        "python": publish(python),
+        "packages": [publish(numpy), publish(code)],
+        "rest": [publish(python_rest), publish(numpy_rest)],
+    }
+
+
+def _library_imports(sources: Files) -> Iterator[str]:
+    """What the sources may import from NumPy and the standard library."""
+    trees = (ast.parse(text, name) for name, text in sources.items() if name.endswith(".py"))
+    for statement in (statement for tree in trees for statement in ast.walk(tree)):
+        if isinstance(statement, ast.Import):
+            names = [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
+            names = [statement.module]
+        else:
+            continue
+        yield from (n for n in names if n.split(".")[0] in {"numpy", *sys.stdlib_module_names})
+
+
+def _split(library: str, needed: set[str]) -> tuple[Path, Path]:
+    """Two packs of a library: the modules that are needed, and the rest."""
+    source = bytecode.libraries()
+    files = bytecode.read_zip(source / f"{library}.zip")
+    first = {name: data for name, data in files.items() if _module(name) in needed}
+    rest = {name: data for name, data in files.items() if name not in first}
+    left_out = {module for module in map(_module, rest) if module}
+    # An import reaches a submodule only through its package, so the outermost name is enough.
+    outermost = sorted(module for module in left_out if module.rpartition(".")[0] not in left_out)
+    return (
+        _pack(library, [source.name, list(first)], lambda: first),
+        _pack(f"{library}-rest", [source.name, list(rest)], lambda: rest, outermost),
+    )
+
+
+def _module(path: str) -> str | None:
+    if not path.endswith((".pyc", ".so")):
+        return None
+    return path.split(".")[0].removesuffix("/__init__").replace("/", ".")
+
+
+def _pack(
+    kind: str, inputs: object, contents: Callable[[], Files], modules: list[str] | None = None
+) -> Path:
+    def fill(out: Path) -> None:
+        files = contents()
+        index = json.dumps([[name, len(data)] for name, data in files.items()])
+        packed = gzip.compress(b"".join([index.encode(), b"\n", *files.values()]), 6, mtime=0)
+        (out / "pack").write_bytes(packed)
+        (out / "about").write_text(json.dumps({"size": len(packed), "modules": modules or []}))
+
+    made_by = [bytecode.libraries().name, Path(__file__).read_bytes()]
+    return cache.folder(cache.entry(kind, made_by, inputs), fill)

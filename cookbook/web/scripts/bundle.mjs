@@ -1,0 +1,90 @@
+// Bundles the worker, the scripts and the stylesheet, and prints their hashed names.
+// cookbook/site/assets sends the request: where to write, and the manifest of the Python runtime.
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { json } from "node:stream/consumers";
+import { build } from "esbuild";
+
+const { outdir, runtime } = await json(process.stdin);
+
+// Everything is written to one folder, so `import.meta.url` means the same in every chunk.
+async function bundle(options) {
+  const { metafile } = await build({
+    outdir,
+    bundle: true,
+    minify: true,
+    metafile: true,
+    format: "esm",
+    target: ["es2022", "chrome112", "firefox114", "safari16.4"],
+    preserveSymlinks: true,
+    entryNames: "[name]-[hash]",
+    chunkNames: "[name]-[hash]",
+    legalComments: "none", // licences.txt has them in full
+    logLevel: "error",
+    ...options,
+  }).catch(() => process.exit(1));
+  return metafile.outputs;
+}
+
+const outputOf = (outputs, source) =>
+  Object.keys(outputs).find((path) => outputs[path].entryPoint === source);
+
+function importedAtOnce(outputs, path) {
+  const direct = outputs[path].imports.filter(({ kind }) => kind === "import-statement");
+  return direct.flatMap((chunk) => [chunk.path, ...importedAtOnce(outputs, chunk.path)]);
+}
+
+const onlyWoff2 = {
+  name: "only-woff2",
+  setup(plugin) {
+    plugin.onLoad({ filter: /katex\.min\.css$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(
+        /,url\([^)]+\.(woff|ttf)\) format\([^)]+\)/g,
+        "",
+      ),
+      loader: "css",
+      resolveDir: dirname(path),
+    }));
+  },
+};
+
+async function styles() {
+  const own = readdirSync("src/styles").filter((name) => name.endsWith(".css"));
+  const sheets = ["katex/dist/katex.min.css", ...own.sort().map((name) => `./src/styles/${name}`)];
+  const outputs = await bundle({
+    stdin: {
+      contents: sheets.map((sheet) => `@import ${JSON.stringify(sheet)};`).join("\n"),
+      loader: "css",
+      resolveDir: ".",
+    },
+    entryNames: "site-[hash]",
+    assetNames: "media/[name]-[hash]",
+    loader: { ".woff2": "file", ".svg": "dataurl" },
+    plugins: [onlyWoff2],
+  });
+  return { stylesheet: basename(Object.keys(outputs).find((path) => path.endsWith(".css"))) };
+}
+
+async function scripts() {
+  const [main, starter, worker] = ["main", "runtime/starter", "runtime/worker"].map(
+    (name) => `src/${name}.ts`,
+  );
+  const workerOutputs = await bundle({
+    entryPoints: [worker],
+    external: ["node:*", "ws"],
+    define: { MANIFEST: JSON.stringify(runtime) },
+  });
+  const outputs = await bundle({
+    entryPoints: [main, starter],
+    splitting: true,
+    define: { WORKER: JSON.stringify(basename(outputOf(workerOutputs, worker))) },
+  });
+  const preloads = new Set(importedAtOnce(outputs, outputOf(outputs, main)));
+  return {
+    script: basename(outputOf(outputs, main)),
+    starter: basename(outputOf(outputs, starter)),
+    preloads: [...preloads].map((path) => basename(path)),
+  };
+}
+
+console.log(JSON.stringify(Object.assign(...(await Promise.all([styles(), scripts()])))));
