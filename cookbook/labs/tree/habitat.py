@@ -1,0 +1,89 @@
+"""The generative process: sky, sun and soil, and what the tree itself does to them.
+
+The trunk stands at (0, 0), y points up, and a grown tree is about 1 tall.
+"""
+
+import numpy as np
+
+from cookbook.engine.probability import Array
+from cookbook.labs.tree.tips import direction
+
+CELL = 0.04
+HALF_WIDTH = 48  # cells from the trunk to each edge of the grid
+SUN_LIMIT = 80.0  # degrees from overhead
+DEFAULT_SUN = 10.0
+SOIL = ((-1.2, 1.2), (-0.6, 0.0))  # where water can be poured
+PUDDLE = 0.2
+SHADING = 1.2
+UPTAKE = 3.0
+
+_COMPASS = direction(np.arange(8) * np.pi / 4)
+_SKY = np.array([0.16, 0.14, 0.12, 0.14, 0.16, 0.1, 0.08, 0.1])  # brightness, round the compass
+_SUNLIGHT = 1.0
+_ALONG_RAY = np.array([0.05, 0.1, 0.17, 0.26])
+_ROOT_REACH = 0.09
+_Y, _X = (np.mgrid[: 2 * HALF_WIDTH, : 2 * HALF_WIDTH].reshape(2, -1) - HALF_WIDTH + 0.5) * CELL
+
+
+def cell_of(points: Array) -> Array:
+    """The index of each point's cell. Points beyond the grid take the nearest."""
+    index = np.clip(points / CELL + HALF_WIDTH, 0, 2 * HALF_WIDTH - 1).astype(np.int32)
+    return index[..., 1] * (2 * HALF_WIDTH) + index[..., 0]
+
+
+def deflect(start: Array, heading: Array, length: Array, root: Array) -> Array:
+    """The surface turns back a branch that would enter the soil, or a root that would leave it."""
+    height = start[:, 1] + 2 * length * np.sin(heading)
+    return np.where((height < 0) == root, heading, -heading)
+
+
+class Habitat:
+    """Light above the ground and moisture below it."""
+
+    def __init__(self, sun: float = DEFAULT_SUN) -> None:
+        self.move_sun(sun)
+        self.wood = np.zeros(_X.size)  # the length of branch or root in each cell
+        damp_layer = np.exp(-(((_Y + 0.27) / 0.24) ** 2))
+        self._rainfall = np.where(_Y < 0, 0.55 * damp_layer, 0.0)
+
+    def move_sun(self, degrees: float) -> None:
+        """Put the sun this far to the right of overhead."""
+        if not abs(degrees) <= SUN_LIMIT:
+            raise ValueError(f"the sun must be within {SUN_LIMIT:g}° of overhead, not {degrees}")
+        self.sun = degrees
+        self._rays = np.vstack([_COMPASS, direction(np.radians([90.0 - degrees]))])
+
+    def water(self, x: float, y: float) -> None:
+        """Wet the soil round a point."""
+        (left, right), (bottom, top) = SOIL
+        if not (left <= x <= right and bottom <= y <= top):
+            raise ValueError(
+                f"water goes in the soil, x from {left:g} to {right:g} and y from {bottom:g} to "
+                f"{top:g}, not at ({x}, {y})"
+            )
+        puddle = 1.6 * np.exp(-np.hypot(_X - x, _Y - y) / PUDDLE) * (_Y < 0)
+        self._rainfall = np.minimum(self._rainfall + puddle, 2.5)
+
+    def occupy(self, cells: Array, lengths: Array) -> None:
+        """Add wood, or with negative lengths take it away."""
+        np.add.at(self.wood, cells, lengths)
+
+    def moisture(self, points: Array) -> Array:
+        """What the roots have left of the water at each point."""
+        cells = cell_of(points)
+        return self._rainfall[cells] * np.exp(-UPTAKE * self.wood[cells])
+
+    def light(self, points: Array) -> Array:
+        """[point, ray]: the light that gets through the branches, from the sky and last the sun."""
+        passed = points[:, None, None] + self._rays[:, None] * _ALONG_RAY[:, None]
+        shade = self.wood[cell_of(passed)].sum(axis=-1)
+        return np.append(_SKY, _SUNLIGHT) * np.exp(-SHADING * shade)
+
+    def resource(self, points: Array, root: Array) -> tuple[Array, Array]:
+        """The hidden state at each point, and how much light or water is there."""
+        arrow, amount = np.zeros_like(points), np.zeros(len(points))
+        light = self.light(points[~root])
+        arrow[~root], amount[~root] = light @ self._rays, light.sum(1) / (_SKY.sum() + _SUNLIGHT)
+        around = self.moisture(points[root, None] + _ROOT_REACH * _COMPASS)
+        arrow[root], amount[root] = around @ _COMPASS, around.mean(axis=1)
+        return arrow, amount
