@@ -68,24 +68,13 @@ def negated(value):
     return value
 
 
-def mutants(function):
-    """Pairs of a mistake's text and the function with that mistake.
-
-    The mistakes are wrong signs; failing any, * for /; failing that, a negated result.
-    """
+def mutants(function, mistake):
+    """For each place where the mistake can be made: its text, and the function that makes it."""
     tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
-    for mutate in (flip_sign, flip_product, negate_result):
-        places = [i for i, node in enumerate(arithmetic(tree)) if can(mutate, node)]
-        if places:
-            break
-    for place in places:
+    for place in [i for i, node in enumerate(arithmetic(tree)) if mistake(copy.copy(node))]:
         changed = copy.deepcopy(tree)
         node = list(arithmetic(changed))[place]
-        mutate(node)
+        mistake(node)
         scope = vars(inspect.getmodule(function)) | {"negated": negated}
         exec(compile(ast.fix_missing_locations(changed), "<mutant>", "exec"), scope)
         yield ast.unparse(node), scope[tree.body[0].name]
-
-
-def can(mutate, node):
-    return mutate(copy.copy(node))

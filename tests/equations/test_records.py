@@ -11,7 +11,7 @@ import pytest
 from cookbook.equations.record import CheckFailed, Relation
 from cookbook.equations.registry import registry, verification_status
 from cookbook.figures.quantities import QUANTITIES
-from tests.equations.mutants import mutants
+from tests.equations.mutants import flip_product, flip_sign, mutants, negate_result
 
 each_record = pytest.mark.parametrize("equation", registry().values(), ids=list(registry()))
 
@@ -51,26 +51,33 @@ def test_the_record_is_verified(equation):
     assert verification_status(equation) == "verified"
 
 
-def caught(equation, mutant):
-    """Whether the check finds the mutant's numbers wrong. A mere crash does not count."""
-    try:
-        with np.errstate(all="ignore"):
-            verification_status(dataclasses.replace(equation, implementation=mutant))
-    except Exception as error:
-        return isinstance(error, CheckFailed)
-    return False
+def mistakes_missed(equation):
+    """Nothing, if the check finds some mutant's numbers wrong; otherwise the mutants that pass.
+
+    A mutant that merely crashes counts neither way. Where a function has no sign that bears on
+    its numbers, * is swapped with /, and failing that its result is negated.
+    """
+    for mistake in (flip_sign, flip_product, negate_result):
+        missed = []
+        for text, mutant in mutants(equation.implementation, mistake):
+            try:
+                with np.errstate(all="ignore"):
+                    verification_status(dataclasses.replace(equation, implementation=mutant))
+            except CheckFailed:
+                return []
+            except Exception:
+                continue
+            missed.append(text)
+        if missed:
+            return missed
+    return ["no mutant runs"]
 
 
 @each_record
 def test_a_wrong_sign_fails_the_check(equation):
-    tried = []
-    for mistake, mutant in mutants(equation.implementation):
-        if caught(equation, mutant):
-            return
-        tried.append(mistake)
-    pytest.fail(f"the check notices none of these mistakes: {tried}")
+    assert mistakes_missed(equation) == []
 
 
-def test_a_check_that_compares_nothing_catches_no_mutant():
+def test_a_check_that_compares_nothing_is_exposed():
     idle = dataclasses.replace(registry()["entropy"], check=lambda entropy: entropy([0.5, 0.5]))
-    assert [caught(idle, mutant) for _, mutant in mutants(idle.implementation)] == [False]
+    assert mistakes_missed(idle)[0].startswith("0.0 +")

@@ -1,0 +1,112 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from cookbook.engine.discrete.chain import Chain, hidden_markov
+from cookbook.engine.discrete.sequences import filter_states, smooth_states
+from cookbook.engine.trace import recording
+from tests.engine.discrete.paths import Problem, marginal, musician, random_problem
+
+CASES = json.loads((Path(__file__).parents[2] / "reference/pymdp.json").read_text())["cases"]
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in CASES if case["kind"] == "smooth"], ids=lambda case: case["name"]
+)
+def test_pymdp_reference_cases(case):
+    arrays = ([np.array(each) for each in case[name]] for name in "ABD")
+    smoothed = smooth_states(Problem(*arrays, case["observations"], case["actions"]).chain())
+    expected = case["expected"]
+    for got, name in ((smoothed, "exact_smoothed"), (smoothed.filtered, "exact_filtered")):
+        for beliefs, wanted in zip(got.marginals, expected[name], strict=True):
+            assert_allclose(beliefs, wanted, rtol=0, atol=1e-9)
+    assert smoothed.surprise == pytest.approx(expected["neg_log_evidence"], abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_agreement_with_the_table_of_all_paths(seed):
+    problem = random_problem(seed)
+    chain, table, n = problem.chain(), problem.table(), len(problem.D)
+    filtered, smoothed = filter_states(chain), smooth_states(chain)
+    for t in range(chain.steps):
+        so_far = problem.table(t + 1)
+        assert_allclose(filtered.surprises[: t + 1].sum(), -np.log(so_far.sum()), atol=1e-12)
+        for f in range(n):
+            axis = t * n + f
+            assert_allclose(filtered.marginals[f][t], marginal(so_far, axis))
+            assert_allclose(smoothed.marginals[f][t], marginal(table, axis))
+            if t:
+                assert_allclose(smoothed.pairs[f][t - 1], marginal(table, axis, axis - n))
+
+
+def test_the_books_musician():
+    smoothed = smooth_states(musician())
+    assert_allclose(smoothed.filtered.marginals[0][2], [0.0107, 0.0747, 0.9039, 0.0107], atol=5e-5)
+    assert_allclose(smoothed.marginals[0][2], [0.0004, 0.0027, 0.9965, 0.0004], atol=5e-5)
+    assert smoothed.surprise == pytest.approx(3.8425, abs=5e-5)
+
+
+def test_an_unreachable_state_gives_no_nan():
+    B = [[0.7, 0.2, 0.5], [0.3, 0.8, 0.5], [0, 0, 0]]
+    smoothed = smooth_states(hidden_markov([0.5, 0.5, 0], B, [[0.9, 0.2, 0.5], [0.1, 0.8, 0.5]]))
+    assert_allclose(smoothed.marginals[0][0], [0.678832, 0.321168, 0], atol=5e-7)
+    counts = [[0.153285, 0.009732, 0], [0.525547, 0.311436, 0], [0, 0, 0]]
+    assert_allclose(smoothed.pairs[0], [counts], atol=5e-7)
+
+
+@pytest.mark.parametrize(("first", "then"), [(30, 20), (400, 500)])
+def test_evidence_has_no_cap(first, then):
+    seen = [[0.9, 0.1]] * first + [[0.1, 0.9]] * then
+    smoothed = smooth_states(hidden_markov([0.5, 0.5], np.eye(2), seen))
+    assert_allclose(smoothed.log_joint @ [1, -1], (first - then) * np.log(9))
+
+
+def test_a_batch_equals_its_members():
+    rng = np.random.default_rng(0)
+    B = [rng.dirichlet(np.ones(n), size=(2, n)).T for n in (2, 3)]
+    tables = [-rng.random((5, 1, 4, 2, 3)), -rng.random((4, 1, 3))]
+    batch = Chain([b[:, 0, 0] for b in B], B, tables, rng.integers(2, size=(2, 3, 2)))
+    together = smooth_states(batch)
+    for i, j in np.ndindex(5, 2):
+        one = replace(batch, log_likelihoods=[tables[0][i, 0], tables[1]], actions=batch.actions[j])
+        alone = smooth_states(one)
+        assert_allclose(together.log_joint[i, j], alone.log_joint)
+        assert_allclose(together.surprises[i, j], alone.surprises)
+        assert_allclose(together.pairs[0][i, j], alone.pairs[0])
+
+
+def test_an_impossible_observation_names_its_step():
+    with pytest.raises(ValueError, match="step 2 is impossible"):
+        filter_states(hidden_markov([0.5, 0.5], np.eye(2), [[1, 1], [1, 0], [0, 1]]))
+
+
+def test_a_huge_joint_state_is_refused_before_it_is_built():
+    D, B = [np.full(10, 0.1)] * 12, [np.eye(10)[..., None]] * 12
+    with pytest.raises(ValueError, match=r"1,000,000,000,000 joint states.*variational_messages"):
+        smooth_states(Chain(D, B, [], np.zeros((3, 12), int)))
+
+
+@pytest.mark.parametrize(
+    ("D", "B", "seen", "message"),
+    [
+        ([0.5, 0.6], np.eye(2), [[1, 1]], "D must sum to 1, not 1.1"),
+        ([0.5, 0.5], [[0.9, 0.1], [0.5, 0.5]], [[1, 1]], "each column of B must sum to 1"),
+        ([0.5, 0.5], np.eye(2), [[1, np.nan]], "holds nan"),
+        ([0.5, 0.5], np.eye(2), [[1], [1]], r"\(2, 1\)"),
+        ([0.5, 0.5], np.eye(2), np.ones((0, 2)), "at least one step"),
+    ],
+)
+def test_bad_arrays_are_refused(D, B, seen, message):
+    with pytest.raises(ValueError, match=message):
+        hidden_markov(D, B, seen)
+
+
+@pytest.mark.parametrize("infer", [filter_states, smooth_states])
+def test_the_trace_counts_the_surprise_once(infer):
+    with recording() as trace:
+        surprise = infer(musician()).surprise
+    assert sum(event.values.get("F", 0) for event in trace.events) == pytest.approx(surprise)
