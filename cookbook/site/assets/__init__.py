@@ -26,6 +26,8 @@ class Assets:
     """What `script` imports at once, for `<link rel="modulepreload">`."""
     katex: Path
     """KaTeX as a classic script, to render maths at build time."""
+    service_worker: Path
+    """The code that `offline.write_offline` completes with a site's list of files."""
 
 
 def built_assets() -> Assets:
@@ -57,4 +59,9 @@ def _build(engine: dict[str, bytes], out: Path) -> None:
 def _read(folder: Path) -> Assets:
     names = json.loads((folder / MANIFEST).read_text())
     names["preloads"] = tuple(names["preloads"])
-    return Assets(directory=folder / "assets", katex=folder / "katex.min.js", **names)
+    return Assets(
+        directory=folder / "assets",
+        katex=folder / "katex.min.js",
+        service_worker=folder / "service-worker.js",
+        **names,
+    )

@@ -24,8 +24,11 @@ class LeftOut:
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: object = None
     ) -> ModuleSpec | None:
-        if not self._install_pack_with(name):
-            return None
+        try:
+            if not self._install_pack_with(name):
+                return None
+        except Exception as error:
+            raise ImportError(f"could not download {name}: check your connection") from error
         forget_listings()
         return PathFinder.find_spec(name, path)
 

@@ -87,4 +87,13 @@ async function scripts() {
   };
 }
 
-console.log(JSON.stringify(Object.assign(...(await Promise.all([styles(), scripts()])))));
+const serviceWorker = () =>
+  bundle({
+    entryPoints: ["src/runtime/service-worker.ts"],
+    outdir: dirname(outdir),
+    entryNames: "[name]",
+    format: "iife",
+  });
+
+const [style, script] = await Promise.all([styles(), scripts(), serviceWorker()]);
+console.log(JSON.stringify({ ...style, ...script }));
