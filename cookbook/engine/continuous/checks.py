@@ -1,0 +1,89 @@
+"""Refusals that name what is wrong and where."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cookbook.engine.probability import Array
+
+Shape = tuple[int, ...]
+
+# A state beyond this size has diverged.
+DIVERGED = 1e20
+
+
+def finite(name: str, value: ArrayLike) -> Array:
+    """A copy of `value` as finite floats."""
+    try:
+        array = np.array(value, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be an array of numbers: {error}") from error
+    if not np.isfinite(array).all():
+        place = np.argwhere(~np.isfinite(array))[0].tolist()
+        raise ValueError(f"{name}{place or ''} is {array[tuple(place)]}, but must be finite")
+    return array
+
+
+def shaped(name: str, value: ArrayLike, batch: Shape, *core: int) -> Array:
+    """`value` as `[*batch, *core]`. It may leave out the batch, but its own axes must be whole."""
+    array = finite(name, value)
+    array = array.reshape(core) if array.shape == () and core == (1,) else array
+    if array.shape == (*batch, *core):
+        return array
+    lead = array.shape[: -len(core)]
+    fits = len(lead) <= len(batch) and all(
+        n in (1, size) for n, size in zip(lead[::-1], batch[::-1], strict=False)
+    )
+    if array.shape[-len(core) :] != core or not fits:
+        raise ValueError(f"{name} has shape {array.shape}, but needs {(*batch, *core)}")
+    return np.broadcast_to(array, (*batch, *core))
+
+
+def vector(name: str, value: ArrayLike, batch: Shape) -> Array:
+    """A number, a vector or one vector for each member of the batch, as `[*batch, n]`."""
+    array = np.atleast_1d(finite(name, value))
+    return shaped(name, array, batch, array.shape[-1])
+
+
+def per_component(name: str, value: ArrayLike, batch: Shape, size: int) -> Array:
+    """A setting as `[*batch, size]`, where one number may stand for every component."""
+    array = vector(name, value, batch)
+    return shaped(name, array.repeat(size, -1) if array.shape[-1] == 1 else array, batch, size)
+
+
+def series(name: str, value: ArrayLike, batch: Shape, *core: int) -> Array:
+    """A time series as `[time, *batch, *core]`. One component may do without its axis."""
+    array = finite(name, value)
+    array = array[:, None] if array.ndim == 1 and core == (1,) else array
+    if array.ndim <= len(core) or not len(array):
+        raise ValueError(f"{name} has shape {array.shape}, but needs time, then {(*batch, *core)}")
+    whole = shaped(f"each step of {name}", array[0], batch, *core).shape
+    padded = array.reshape(len(array), *[1] * (len(whole) + 1 - array.ndim), *array.shape[1:])
+    return np.broadcast_to(padded, (len(array), *whole))
+
+
+def positive(name: str, value: float) -> float:
+    """A finite number above zero."""
+    number = finite(name, value)
+    if number.shape or number <= 0:
+        raise ValueError(f"{name} must be one number above 0, not {value!r}")
+    return float(number)
+
+
+def count(name: str, value: int) -> int:
+    """A whole number of at least one."""
+    if not isinstance(value, int | np.integer) or value < 1:
+        raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")
+    return int(value)
+
+
+@contextmanager
+def at_step(index: int) -> Iterator[None]:
+    """Add the step to any refusal. Overflow is reported by those refusals, not by warnings."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except ValueError as error:
+        raise ValueError(f"at step {index}, {error}") from error

@@ -1,0 +1,212 @@
+"""One step of perception, action and learning: each descends the same free energy (4.20, 4.22)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cookbook.engine.continuous import checks, energy
+from cookbook.engine.continuous.generalised import at_rest, flatten
+from cookbook.engine.continuous.integrate import Method, is_euler, local_linearisation
+from cookbook.engine.continuous.learning import learn
+from cookbook.engine.continuous.model import ContinuousModel
+from cookbook.engine.probability import Array
+from cookbook.engine.trace import emit, locate, tracing
+
+
+class Belief(NamedTuple):
+    """All that an agent carries from one step to the next.
+
+    Attributes:
+        mean: μ̃ as `[*batch, component, order]`, in the order x1, v1, x2, v2, ...
+        parameters: The learnt quantities, laid out by the model's `learnt`.
+        alpha: Their accumulated gradients.
+        action: u, `[*batch, action]`. Empty in an agent that only perceives.
+        step: How many steps have been taken.
+    """
+
+    mean: Array
+    parameters: Array
+    alpha: Array
+    action: Array
+    step: int = 0
+
+
+def initial_belief(model: ContinuousModel, action: ArrayLike = ()) -> Belief:
+    """The levels' `x` and `v` at rest, with learnt quantities at their priors."""
+    return Belief(
+        mean=at_rest(model.start, model.orders),
+        parameters=model.prior_mean,
+        alpha=np.zeros(model.prior_mean.shape),
+        action=checks.vector("action", action, model.batch),
+    )
+
+
+def belief_flow(motion: Array, slope: Array, weighted_errors: Array, rate: float = 1.0) -> Array:
+    """D μ̃ - ∇F (4.20), from the motion D μ̃, the slope ∂ε̃/∂μ̃ and Π̃ ε̃."""
+    return motion - rate * np.vecmat(weighted_errors, slope)
+
+
+def reflex(sensitivity: Array, weighted_errors: Array) -> Array:
+    """u̇ = -(∂ỹ/∂u)ᵀ Π̃ ε̃ (4.22), from the sensory errors alone."""
+    return -np.vecmat(weighted_errors, sensitivity)
+
+
+def step(
+    model: ContinuousModel,
+    belief: Belief,
+    y: ArrayLike,
+    dt: float,
+    *,
+    eta: ArrayLike | None = None,
+    sensitivity: ArrayLike | None = None,
+    method: Method = "local-linearisation",
+) -> Belief:
+    """Advance a belief by `dt`, while the data move as their own derivatives say.
+
+    Args:
+        model: The generative model.
+        belief: The belief now. It is not changed.
+        y: The generalised data now, `[*batch, channel, order]`.
+        dt: The length of the step.
+        eta: The generalised prior mean of the top causes now. By default the model's, at rest.
+        sensitivity: ∂ỹ/∂u as `[*batch, channel, order, action]`. If given, the agent acts.
+        method: "local-linearisation", which is stable at any precision, or "euler".
+
+    Raises:
+        ValueError: Naming the function and the step, if f or g returns the wrong shape or a number
+            that is not finite, or if the belief diverges.
+    """
+    batch, orders, senses = model.batch, model.orders, model.size("y")
+    require_belief_of(model, belief)
+    y = checks.shaped("y", y, batch, senses, orders)
+    prior = at_rest(model.eta, orders) if eta is None else eta
+    prior = checks.shaped("eta", prior, batch, model.size("eta"), orders)
+    if sensitivity is not None:
+        actions = belief.action.shape[-1]
+        sensitivity = checks.shaped("sensitivity", sensitivity, batch, senses, orders, actions)
+    return advance(
+        model, belief, y, prior, checks.positive("dt", dt), sensitivity, is_euler(method)
+    )
+
+
+def require_belief_of(model: ContinuousModel, belief: Belief) -> None:
+    """Refuse a belief that was made for a model of another shape."""
+    for name, got, wanted in (
+        ("mean", belief.mean.shape, (*model.start.shape, model.orders)),
+        ("parameters", belief.parameters.shape, model.prior_mean.shape),
+    ):
+        if got != wanted:
+            raise ValueError(f"the belief's {name} has shape {got}, but the model needs {wanted}")
+
+
+def advance(
+    model: ContinuousModel,
+    belief: Belief,
+    y: Array,
+    eta: Array,
+    dt: float,
+    sensitivity: Array | None,
+    euler: bool,
+) -> Belief:
+    """`step`, for arguments that have been checked."""
+    stack = np.concatenate([y, belief.mean, eta], axis=-2)
+    parameters, alpha, action = belief.parameters, belief.alpha, belief.action
+    senses, width = model.flat(model.hidden).start, len(model.shift)
+    with checks.at_step(belief.step):
+        errors, jacobian = energy.prediction_errors(model, stack, parameters)
+        slope = energy.error_slope(model, jacobian)
+        precision = energy.error_precision(model, parameters)
+        arcs = np.zeros((*model.batch, senses, 0))
+        if sensitivity is not None:
+            arcs = sensitivity.reshape(*model.batch, senses, action.shape[-1])
+        flow = _flow(model, stack, slope, np.matvec(precision, errors), arcs)
+        if euler:
+            change = flow * dt
+        else:
+            change = local_linearisation(_flow_jacobian(model, slope, precision, arcs), flow, dt)
+        stack = stack + change[..., :width].reshape(stack.shape)
+        if sensitivity is not None:
+            action = action + change[..., width:]
+        if model.learnt:  # from the beliefs that have had time to answer these data
+            parameters, alpha = learn(model, stack, parameters, alpha, dt, euler)
+        after = Belief(stack[..., model.hidden, :], parameters, alpha, action, belief.step + 1)
+        _require_bounded(model, after, euler)
+    if tracing():
+        _trace(model, belief, after, errors, precision, flow, None if euler else dt)
+    return after
+
+
+def _flow(
+    model: ContinuousModel, stack: Array, slope: Array, weighted: Array, arcs: Array
+) -> Array:
+    """The rate of change of the stack, then of the action.
+
+    Everything in the stack moves by D. Beliefs also descend F, and action drags the data along.
+    """
+    hidden, data = model.flat(model.hidden), model.flat(model.blocks["y"])
+    flow = np.matvec(model.shift, flatten(stack))
+    flow[..., hidden] = belief_flow(flow[..., hidden], slope[..., hidden], weighted, model.rate)
+    if not arcs.size:
+        return flow
+    push = reflex(arcs, weighted[..., data])
+    flow[..., data] += np.matvec(arcs, push)
+    return np.concatenate([flow, push], axis=-1)
+
+
+def _flow_jacobian(model: ContinuousModel, slope: Array, precision: Array, arcs: Array) -> Array:
+    """The Jacobian of `_flow`. It holds the loop from action back to the data, to steady it."""
+    hidden, data = model.flat(model.hidden), model.flat(model.blocks["y"])
+    width, hessian = len(model.shift), energy.curvature(slope, precision)
+    size = width + arcs.shape[-1]
+    jacobian = np.zeros((*model.batch, size, size))
+    jacobian[..., :width, :width] = model.shift
+    jacobian[..., hidden, :width] -= model.rate * hessian[..., hidden, :]
+    if arcs.size:
+        jacobian[..., width:, :width] = push = -arcs.mT @ hessian[..., data, :]
+        jacobian[..., data, :width] += arcs @ push
+    return jacobian
+
+
+def _require_bounded(model: ContinuousModel, belief: Belief, euler: bool) -> None:
+    together = np.concatenate([flatten(belief.mean), belief.parameters, belief.action], axis=-1)
+    if np.abs(together).max() < checks.DIVERGED:
+        return
+    worst = int(np.abs(together).reshape(-1, together.shape[-1]).max(axis=0).argmax())
+    row = worst // model.orders + model.hidden.start
+    readers = [link.map.name for link in model.links if link.reads.start <= row < link.reads.stop]
+    what = f"the belief under {' and '.join(readers)}" if readers else "action or learning"
+    advice = "local linearisation" if euler else "a higher rate"
+    raise ValueError(f"{what} diverged: try a shorter dt or {advice}")
+
+
+def _trace(
+    model: ContinuousModel,
+    before: Belief,
+    after: Belief,
+    errors: Array,
+    precision: Array,
+    flow: Array,
+    linearised_over: float | None,
+) -> None:
+    locate(before.step, bundle_id=model.bundle_id)
+    if model.orders > 1 and before.step == 0:
+        emit("generalised-precision", smoothness=model.smoothness, precision=model.order_precision)
+        emit("generalised-coordinates", mean=before.mean)
+    shares = errors * np.matvec(precision, errors) / 2
+    sensory = model.flat(model.blocks["y"])
+    emit(
+        "laplace-free-energy",
+        F=float(shares.sum()),
+        sensory=shares[..., sensory].sum(axis=-1),
+        error_y=errors[..., sensory],
+        error_hidden=errors[..., sensory.stop :],
+    )
+    scheme = "generalised-filtering" if len(model.levels) == 1 else "hierarchical-predictive-coding"
+    emit(scheme, mean=before.mean, flow=flow[..., model.flat(model.hidden)])
+    if flow.shape[-1] > len(model.shift):
+        emit("reflex", action=before.action, flow=flow[..., len(model.shift) :])
+    if linearised_over:
+        emit("local-linearisation", dt=linearised_over, change=after.mean - before.mean)
+    if model.learnt:
+        emit("parameter-learning", estimate=after.parameters, alpha=after.alpha)

@@ -1,0 +1,42 @@
+"""The Kalman filter: exact inference for a linear model with white noise, to compare against."""
+
+import numpy as np
+
+from cookbook.engine.continuous.integrate import expm
+from cookbook.engine.probability import Array
+
+
+def discretise(flow: Array, diffusion: Array, dt: float) -> tuple[Array, Array]:
+    """The transition matrix and noise covariance, over `dt`, of ẋ = flow @ x + white noise.
+
+    `diffusion` is the covariance that the noise adds in unit time (Van Loan's method).
+    """
+    size = len(flow)
+    both = expm(np.block([[-flow, diffusion], [np.zeros((size, size)), flow.T]]) * dt)
+    transition = both[size:, size:].T
+    return transition, transition @ both[:size, size:]
+
+
+def kalman_filter(
+    y: Array,
+    transition: Array,
+    state_covariance: Array,
+    sensor: Array,
+    sensor_covariance: Array,
+    mean: Array,
+    covariance: Array,
+) -> tuple[Array, Array]:
+    """Filter `y[time, ..., channel]`, from a prior `mean` and `covariance` for the first state.
+
+    Returns:
+        The posterior means `[time, ..., state]` and covariances `[time, state, state]`.
+    """
+    means, covariances = [], []
+    for sample in y:
+        spread = sensor @ covariance @ sensor.T + sensor_covariance
+        gain = np.linalg.solve(spread, sensor @ covariance).T
+        means.append(mean + (sample - mean @ sensor.T) @ gain.T)
+        covariances.append(covariance - gain @ spread @ gain.T)
+        mean = means[-1] @ transition.T
+        covariance = transition @ covariances[-1] @ transition.T + state_covariance
+    return np.array(means), np.array(covariances)
