@@ -192,3 +192,17 @@ def descend(
     last = {name: term[..., -1] for name, term in terms._asdict().items()}
     emit("vfe", belief=beliefs[..., -1, :], **last)
     return Descent(beliefs, terms)
+
+
+def thrifty_belief(prior: ArrayLike, likelihood: ArrayLike, price: ArrayLike) -> Array:
+    """The belief with the least `price` × complexity - accuracy. At price 1 it is the posterior.
+
+    `price` broadcasts against the leading axes.
+    """
+    prior, likelihood = _model(prior, likelihood)
+    price = np.asarray(price, dtype=float)
+    if not (np.isfinite(price) & (price > 0)).all():
+        raise ValueError(f"the price of complexity must be finite and above 0, not {price}")
+    belief = np.exp(condition(log(prior) + log(likelihood) / price[..., None])[0])
+    emit("bounded-rationality", prior=prior, likelihood=likelihood, price=price, belief=belief)
+    return belief

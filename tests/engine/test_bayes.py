@@ -106,3 +106,9 @@ def test_each_function_emits_its_own_equation_only():
     ids = [event.equation_id for event in trace.events]
     assert ids == ["bayes", "surprise", "bayesian-surprise", "vfe"]
     assert trace.events[-1].values["F"] == pytest.approx(-np.log(0.09))
+
+
+def test_a_price_on_complexity_runs_from_the_best_fit_through_bayes_to_the_prior():
+    close(bayes.thrifty_belief(*FROG, [1e-3, 1, 1e6]), [[1, 0], [0.9, 0.1], [0.1, 0.9]])
+    with pytest.raises(ValueError, match="price"):
+        bayes.thrifty_belief(*FROG, 0)

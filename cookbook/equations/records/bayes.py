@@ -3,7 +3,9 @@
 from math import log
 from typing import Any
 
-from cookbook.engine import bayes, probability
+import numpy as np
+
+from cookbook.engine import bayes, normal, probability
 from cookbook.equations.record import Equation, Symbol, agree, require
 
 # The book's frog or apple: the prior, and the chance that each one jumps.
@@ -61,6 +63,30 @@ def _check_jensen(free_energy: Any) -> None:
     elbo = -free_energy([0.5, 0.5], PRIOR, JUMPS).F
     agree(elbo, (log(ratios[0]) + log(ratios[1])) / 2)
     require(elbo < log(sum(ratios) / 2), "the mean of the logs is below the log of the mean")
+
+
+def _check_bounded_rationality(thrifty_belief: Any) -> None:
+    """Against a search over a thousand beliefs."""
+
+    def cost(q: float) -> float:
+        return sum(
+            belief * (3 * log(belief / prior) - log(jumps))
+            for belief, prior, jumps in zip((q, 1 - q), PRIOR, JUMPS, strict=True)
+        )
+
+    best = min((n / 1000 for n in range(1, 1000)), key=cost)
+    agree(thrifty_belief(PRIOR, JUMPS, 3), [best, 1 - best], 1e-3)
+
+
+def _check_cue_combination(combine: Any) -> None:
+    """Against the moments of the product of two densities, on a grid."""
+    x = np.linspace(-10, 10, 201)
+    product = probability.softmax(-((x - 1) ** 2) / 2 - (x + 2) ** 2 / 8)
+    mean = product @ x
+    agree(
+        combine(normal.Normal(1, 1), normal.Normal(-2, 2)),
+        [mean, (product @ (x - mean) ** 2) ** 0.5],
+    )
 
 
 STATE = Symbol("x", "the hidden state")
@@ -254,5 +280,54 @@ EQUATIONS = [
         needs=["surprise"],
         implementation=bayes.free_energy_terms,
         check=_check_jensen,
+    ),
+    Equation(
+        id="cue-combination",
+        number="",
+        title="Combining Gaussian cues",
+        chapter=2,
+        section="2.2",
+        latex=r"\q{precision}{\Pi}=\sum_i\q{precision}{\Pi_i},\qquad\q{posterior}{\mu}"
+        r"=\frac{\sum_i\q{precision}{\Pi_i}\,\q{observation}{y_i}}{\q{precision}{\Pi}}",
+        meaning="Each cue has a vote in proportion to its precision, and precisions add, so even a "
+        "poor cue sharpens the estimate. The cues' errors must be independent. A Gaussian prior "
+        "counts as one more cue.",
+        symbols=[
+            Symbol(r"\q{observation}{y_i}", "what cue $i$ reads", "cues"),
+            Symbol(r"\q{precision}{\Pi_i}", "its precision: 1 over its variance", "precisions"),
+            Symbol(r"\q{posterior}{\mu}", "the posterior's mean", "mean"),
+            Symbol(r"\q{precision}{\Pi}", "the posterior's precision", "precision"),
+        ],
+        needs=["bayes"],
+        relation="extension",
+        note="Equation 2.1 for Gaussian likelihoods and a flat prior. The book gives it no number.",
+        implementation=normal.combine,
+        check=_check_cue_combination,
+    ),
+    Equation(
+        id="bounded-rationality",
+        number="",
+        title="A price on complexity",
+        chapter=10,
+        section="10.8",
+        latex=r"\begin{aligned}\q{belief}{Q_\lambda}&=\arg\min_Q\;"
+        r"\lambda\,\q{complexity}{D_{KL}[Q(x)\,\Vert\,P(x)]}"
+        r"-\q{accuracy}{\mathbb E_Q[\ln P(y\mid x)]}\\\q{belief}{Q_\lambda(x)}"
+        r"&\propto\q{prior}{P(x)}\,\q{likelihood}{P(y\mid x)}^{1/\lambda}\end{aligned}",
+        meaning="If changing one's mind costs effort, the best belief discounts the evidence. A "
+        "high price leaves it at the prior, a price of 1 gives Bayes' rule, and a price near 0 "
+        "puts everything on the state that fits the observation best.",
+        symbols=[
+            Symbol(r"\lambda", "the accuracy that a nat of complexity must earn", "price"),
+            PRIOR_TERM,
+            LIKELIHOOD,
+            Symbol(r"\q{belief}{Q_\lambda(x)}", "the best belief at that price", "belief"),
+        ],
+        needs=["vfe"],
+        relation="extension",
+        note="Section 10.8 relates free energy to bounded rationality in words. In 2.5 the price "
+        "is always 1.",
+        implementation=bayes.thrifty_belief,
+        check=_check_bounded_rationality,
     ),
 ]
