@@ -81,4 +81,4 @@ def descend(start: Normal, log_joint: LogJoint, *, steps: int, rate: float = 0.3
         weighted = _log_joint_under(Normal(mean, sd), log_joint) * WEIGHTS
         pull, widen = weighted @ SCORES, (weighted @ (SCORES**2 - 1) + 1) / 2
         path.append((mean + rate * sd * np.tanh(pull), sd * np.exp(rate * np.tanh(widen))))
-    return Normal(*np.moveaxis(path, 0, -1))
+    return Normal(*np.stack(path, axis=-1))
