@@ -1,13 +1,9 @@
-import json
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from cookbook.engine.estimation.gaussian import Gaussian
 from cookbook.engine.estimation.reduction import reduce_gaussian
-
-SPM = json.loads((Path(__file__).parents[2] / "reference" / "spm.json").read_text())
+from tests.engine.estimation.spm import SPM
 
 
 def scalar(mean, precision):
