@@ -7,6 +7,7 @@ array, in the order y, x1, v1, x2, v2, ..., eta. Errors are flattened, and in th
 import numpy as np
 
 from cookbook.engine.continuous.generalised import flatten, generalise, kron
+from cookbook.engine.continuous.integrate import identity
 from cookbook.engine.continuous.model import ContinuousModel
 from cookbook.engine.probability import Array
 
@@ -32,7 +33,7 @@ def predict(model: ContinuousModel, values: Array, parameters: Array) -> tuple[A
             values[..., link.reads], theta
         )
     top, eta = model.blocks[f"v{len(model.levels)}"], model.blocks["eta"]
-    expected[..., top], jacobian[..., top, eta] = values[..., eta], np.eye(model.size("eta"))
+    expected[..., top], jacobian[..., top, eta] = values[..., eta], identity(model.size("eta"))
     return expected, jacobian
 
 
@@ -51,7 +52,7 @@ def prediction_errors(
 
 def error_slope(model: ContinuousModel, jacobian: Array) -> Array:
     """∂ε̃/∂stack, with f and g taken as locally linear."""
-    return model.compared - kron(jacobian, np.eye(model.orders))
+    return model.compared - kron(jacobian, identity(model.orders))
 
 
 def error_precision(model: ContinuousModel, parameters: Array) -> Array:

@@ -33,3 +33,14 @@ def lorenz(x: Array, rho: ArrayLike = 28.0, sigma: float = 10.0, beta: float = 8
     flow[..., 1] = x1 * (rho - x3) - x2
     flow[..., 2] = x1 * x2 - beta * x3
     return flow
+
+
+def lorenz_jacobian(
+    x: Array, rho: ArrayLike = 28.0, sigma: float = 10.0, beta: float = 8 / 3
+) -> Array:
+    """The Jacobian of `lorenz`, `[..., 3, 3]`."""
+    jacobian = np.empty((*x.shape, 3))
+    jacobian[...] = [[-sigma, sigma, 0], [0, -1, 0], [0, 0, -beta]]
+    jacobian[..., 1, 0], jacobian[..., 1, 2] = rho - x[..., 2], -x[..., 0]
+    jacobian[..., 2, 0], jacobian[..., 2, 1] = x[..., 1], x[..., 0]
+    return jacobian

@@ -1,6 +1,8 @@
 """One step of a differential equation, and the matrix exponential that it needs."""
 
 import math
+from collections.abc import Callable
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -9,39 +11,46 @@ from cookbook.engine.probability import Array
 
 Method = Literal["local-linearisation", "euler"]
 
-# The (7, 7) Padé approximant of exp is good to rounding error for matrices of norm up to 0.95
-# (Higham 2005). Rows: the coefficients of its even and its odd powers.
-_PADE = np.array([[17297280.0, 1995840, 25200, 56], [8648640, 277200, 1512, 1]])
-_PADE_NORM = 0.95
+# 1/1! to 1/16!, in rows of four. The series is good to rounding error up to a norm of 0.75.
+_SERIES = np.array([1 / math.factorial(k) for k in range(1, 17)]).reshape(4, 4)
+_SERIES_NORM = 0.75
+
+
+@cache
+def identity(size: int) -> Array:
+    """A shared identity matrix, which cannot be written to."""
+    matrix = np.eye(size)
+    matrix.flags.writeable = False
+    return matrix
 
 
 def expm1(matrix: Array) -> Array:
-    """exp(M) - I for `matrix[..., n, n]`, by scaling and squaring.
+    """exp(M) - I for `matrix[..., n, n]`: a Taylor series for M / 2ᵏ, squared k times.
 
     Leaving out the identity keeps slow modes accurate beside modes that are e^16 times faster.
     """
     norm = float(np.abs(matrix).sum(axis=-2).max())
     if not math.isfinite(norm):
         return np.full(matrix.shape, np.nan)
-    squarings = max(0, math.frexp(norm / _PADE_NORM)[1])
-    scaled = matrix * 0.5**squarings
+    squarings = max(0, math.frexp(norm / _SERIES_NORM)[1])
+    # Without BLAS, as in the page, `dot` is several times faster than `matmul`.
+    times: Callable[..., Array] = np.dot if matrix.ndim == 2 else np.matmul
     powers = np.empty((4, *matrix.shape))
-    powers[0] = identity = np.eye(matrix.shape[-1])
-    powers[1] = scaled @ scaled
-    powers[2] = powers[1] @ powers[1]
-    powers[3] = powers[2] @ powers[1]
-    even, odd = np.dot(_PADE, powers.reshape(4, -1)).reshape(2, *matrix.shape)
-    odd = scaled @ odd
-    result = np.linalg.solve(even - odd, 2 * odd)
-    twice = 2 * identity
+    powers[0] = matrix * 0.5**squarings
+    for k in range(1, 4):
+        times(powers[k - 1], powers[0], powers[k])
+    *rest, result = np.dot(_SERIES, powers.reshape(4, -1)).reshape(powers.shape)
+    for terms in reversed(rest):
+        result = terms + times(powers[3], result)
+    twice = 2 * identity(matrix.shape[-1])
     for _ in range(squarings):
-        result = result @ (result + twice)
+        result = times(result, result + twice)
     return result
 
 
 def expm(matrix: Array) -> Array:
     """exp(M) for `matrix[..., n, n]`."""
-    return expm1(matrix) + np.eye(matrix.shape[-1])
+    return expm1(matrix) + identity(matrix.shape[-1])
 
 
 def local_linearisation(jacobian: Array, flow: Array, dt: float) -> Array:

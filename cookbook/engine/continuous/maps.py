@@ -1,6 +1,8 @@
 """A user's function, with its Jacobian and with checks on what it returns."""
 
 from collections.abc import Callable
+from functools import cache
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,13 @@ Function = Callable[..., Any]
 _DIFFERENCE = 2.0**-14
 
 
+@cache
+def _directions(size: int, axes: int) -> Array:
+    """No displacement, then each input up, then each input down, along a new first axis."""
+    signs = np.vstack([np.zeros(size), np.eye(size), -np.eye(size)])
+    return signs.reshape(len(signs), *[1] * (axes - 1), size)
+
+
 def differentiate(function: Callable[[Array], Array], point: Array) -> tuple[Array, Array]:
     """A function's value `[..., out]` and Jacobian `[..., out, in]`, by central differences.
 
@@ -22,8 +31,7 @@ def differentiate(function: Callable[[Array], Array], point: Array) -> tuple[Arr
     """
     size = point.shape[-1]
     steps = _DIFFERENCE * np.maximum(np.abs(point), 1.0)
-    signs = np.eye(2 * size + 1, size, -1) - np.eye(2 * size + 1, size, -1 - size)
-    values = function(point + signs.reshape(len(signs), *[1] * (point.ndim - 1), size) * steps)
+    values = function(point + _directions(size, point.ndim) * steps)
     change = values[1 : size + 1] - values[size + 1 :]
     return values[0], change.transpose(*range(1, change.ndim), 0) / (2 * steps[..., None, :])
 
@@ -105,7 +113,7 @@ class Map:
             if self._vectorised or not lead:
                 result = np.array(function(*arguments), dtype=float)
             else:
-                rows = (a.reshape(int(np.prod(lead)), a.shape[-1]) for a in arguments)
+                rows = (a.reshape(prod(lead), a.shape[-1]) for a in arguments)
                 result = np.array([function(*row) for row in zip(*rows, strict=True)], dtype=float)
                 result = result.reshape(*lead, *result.shape[1:])
         except Exception as error:
