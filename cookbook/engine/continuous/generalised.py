@@ -83,7 +83,7 @@ def embed(samples: ArrayLike, dt: float, orders: int, window: int | None = None)
             so that it passes through them; a longer window averages noise away.
 
     Returns:
-        `[time, ..., order]`. Until there are samples enough, the higher orders are zero.
+        `[time, ..., order]`. The higher orders start at zero, and join in as the window fills.
     """
     samples, dt, orders = finite("samples", samples), positive("dt", dt), count("orders", orders)
     window = orders if window is None else count("window", window)
@@ -91,7 +91,7 @@ def embed(samples: ArrayLike, dt: float, orders: int, window: int | None = None)
         raise ValueError(f"a window of {window} samples cannot determine {orders} orders")
     tilde = np.zeros((*samples.shape, orders))
     for width in range(1, min(window, len(samples)) + 1):
-        known = min(width, orders)
+        known = 1 + (orders - 1) * (width - 1) // max(window - 1, 1)
         # Lags are in windows, to keep the fit well conditioned.
         fit = np.linalg.pinv(taylor(np.arange(1 - width, 1) / width, known)).T
         end = len(samples) if width == window else width

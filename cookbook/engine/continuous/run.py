@@ -141,11 +141,15 @@ def track(
         y: The samples, `[time, channel]` or `[time, *batch, channel]`.
         dt: The time between samples.
         eta: The prior mean of the top causes at each time, if it changes.
-        window: How many recent samples the data's derivatives are estimated from.
+        window: How many recent samples the data's derivatives are estimated from. By default each
+            derivative adds one `smoothness` of time, so that close samples do not amplify noise.
         start: The belief at the time of the first sample. By default, the model's first.
         method: "local-linearisation", which is stable at any precision, or "euler".
     """
     samples = checks.series("y", y, model.batch, model.size("y"))
+    if window is None:
+        stride = max(1, round(model.smoothness / checks.positive("dt", dt)))
+        window = 1 + (model.orders - 1) * stride
     tilde = embed(samples, dt, model.orders, window)
     return track_motion(model, tilde, dt, eta=eta, start=start, method=method)
 

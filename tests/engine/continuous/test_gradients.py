@@ -7,6 +7,7 @@ from scipy.linalg import block_diag
 from scipy.stats import multivariate_normal
 
 from cookbook.engine.continuous import ContinuousModel, Level, initial_belief, step, track_motion
+from cookbook.engine.continuous.flows import lorenz, lorenz_jacobian
 from cookbook.engine.continuous.generalised import generalised_precision, shift
 from cookbook.engine.continuous.learning import parameter_gradient
 
@@ -75,6 +76,11 @@ def test_beliefs_descend_free_energy_in_a_moving_frame(orders):
     run = track_motion(model, [y], 1.0, start=belief)
     assert_allclose(run.free_energy, [written_out(y, mean, mean)], rtol=1e-7)
     assert_allclose(sum(run.free_energy_parts.values()), run.free_energy)
+
+
+def test_the_lorenz_jacobian():
+    x = np.array([1.0, -2, 20])
+    assert_allclose(lorenz_jacobian(x, 32), differences(lambda z: lorenz(z, 32), x).T, atol=1e-7)
 
 
 def test_action_descends_free_energy():

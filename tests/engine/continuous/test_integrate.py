@@ -65,7 +65,7 @@ def test_generalised_precision_inverts_the_moments_of_twelve_orders():
 def test_embedding_recovers_a_cubics_derivatives(window):
     t = 0.1 * np.arange(20)
     expected = np.stack([t**3 - t, 3 * t**2 - 1, 6 * t, 6 + 0 * t], axis=-1)
-    assert_allclose(embed(t**3 - t, 0.1, 4, window)[3:], expected[3:], atol=1e-9)
+    assert_allclose(embed(t**3 - t, 0.1, 4, window)[8:], expected[8:], atol=1e-9)
 
 
 def test_embedding_never_looks_ahead():

@@ -52,7 +52,7 @@ def test_a_linear_dynamic_model_follows_its_closed_form_at_any_step(dt):
     """With g = x, f = -x/2, precisions 4 and 2, and the ramp y = 1 + 2t: μ̇ = Mμ + 4ỹ."""
     level = Level(g=[[1]], f=[[-0.5]], x=3, g_precision=4, f_precision=2)
     t = dt * np.arange(12)
-    run = track(ContinuousModel(level, orders=2, smoothness=0.5**0.5), 1 + 2 * t, dt)
+    run = track(ContinuousModel(level, orders=2, smoothness=0.5**0.5), 1 + 2 * t, dt, window=2)
     motion_error = np.array([[0.5, 1], [0, 0.5]])
     M = np.eye(2, k=1) - 4 * np.eye(2) - 2 * motion_error.T @ motion_error
     slope = np.linalg.solve(M, [-8, 0])
@@ -114,6 +114,14 @@ def test_a_run_can_be_continued_and_uses_no_later_sample():
     assert_allclose(first.mean("x1"), whole.mean("x1")[:20])
     assert_allclose(rest.mean("x1"), whole.mean("x1")[19:])
     assert_allclose(rest.time, whole.time[19:])
+
+
+@pytest.mark.parametrize("dt", [0.1, 0.005])
+def test_close_noisy_samples_are_tracked_at_the_defaults(dt):
+    t = np.arange(0, 8, dt)
+    y = np.random.default_rng(0).normal(np.sin(t), 0.1)
+    run = track(ContinuousModel(Level(g=[[1]], f=[[0]], x=0, g_precision=100)), y, dt)
+    assert np.sqrt(np.mean((run.mean("x1")[:, 0] - np.sin(t))[t > 1] ** 2)) < 0.1
 
 
 def test_a_changing_prior_is_followed():
