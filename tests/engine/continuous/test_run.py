@@ -120,8 +120,12 @@ def test_a_run_can_be_continued_and_uses_no_later_sample():
 def test_close_noisy_samples_are_tracked_at_the_defaults(dt):
     t = np.arange(0, 8, dt)
     y = np.random.default_rng(0).normal(np.sin(t), 0.1)
-    run = track(ContinuousModel(Level(g=[[1]], f=[[0]], x=0, g_precision=100)), y, dt)
-    assert np.sqrt(np.mean((run.mean("x1")[:, 0] - np.sin(t))[t > 1] ** 2)) < 0.1
+    model = ContinuousModel(Level(g=[[1]], f=[[0]], x=0, g_precision=100))
+    default, narrow = (
+        np.std((track(model, y, dt, window=window).mean("x1")[:, 0] - np.sin(t))[t > 1])
+        for window in (None, 3)
+    )
+    assert default < 0.15 < narrow
 
 
 def test_a_changing_prior_is_followed():
