@@ -6,6 +6,7 @@ from typing import NamedTuple
 class Colour(NamedTuple):
     """For the light and the dark theme. As text, each has a contrast of 4.5:1 or more."""
 
+    name: str
     light: str
     dark: str
 
@@ -15,17 +16,19 @@ class Quantity(NamedTuple):
     colour: Colour
 
 
-BLUE = Colour("#1d62c9", "#7db2ff")
-ORANGE = Colour("#b4530a", "#ffab5e")
-GREEN = Colour("#19773c", "#63d08c")
-RED = Colour("#c42d3e", "#ff8b94")
-PURPLE = Colour("#7a42c8", "#c3a1ff")
-TEAL = Colour("#08737f", "#4fd0dc")
-PINK = Colour("#b42b83", "#f992d0")
-OLIVE = Colour("#776a00", "#d6c74e")
-BROWN = Colour("#86563a", "#d4a88c")
-SLATE = Colour("#5d6b82", "#a3b1c9")
-INK = Colour("#1d2330", "#e8ebf2")
+BLUE = Colour("blue", "#1d62c9", "#7db2ff")
+ORANGE = Colour("orange", "#b4530a", "#ffab5e")
+GREEN = Colour("green", "#19773c", "#63d08c")
+RED = Colour("red", "#c42d3e", "#ff8b94")
+PURPLE = Colour("purple", "#7a42c8", "#c3a1ff")
+TEAL = Colour("teal", "#08737f", "#4fd0dc")
+PINK = Colour("pink", "#b42b83", "#f992d0")
+OLIVE = Colour("olive", "#776a00", "#d6c74e")
+BROWN = Colour("brown", "#86563a", "#d4a88c")
+SLATE = Colour("slate", "#5d6b82", "#a3b1c9")
+INK = Colour("ink", "#1d2330", "#e8ebf2")
+RULE = Colour("rule", "#dfe3ea", "#323a4a")  # grid lines and borders, never text
+PAPER = Colour("paper", "#ffffff", "#181c25")
 
 # Quantities that share a colour seldom share a figure.
 QUANTITIES = {
@@ -61,3 +64,13 @@ QUANTITIES = {
 
 # For series that are things to compare (urns, agents, models), in order.
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, RED, TEAL, PINK, OLIVE, BROWN, SLATE)
+COLOURS = (*SERIES, INK, RULE, PAPER)
+
+
+def colour_of(choice: str | int) -> Colour:
+    """The colour of a quantity, by its key, or of the series with that number."""
+    if not isinstance(choice, str):
+        return SERIES[choice % len(SERIES)]
+    if choice not in QUANTITIES:
+        raise ValueError(f"{choice!r} is not a quantity; choose from {', '.join(QUANTITIES)}")
+    return QUANTITIES[choice].colour
