@@ -1,4 +1,5 @@
 import pytest
+from cookbook.recipe.library import find
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -8,6 +9,12 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="also run the long checks, on 20 seeds")
     parser.addoption("--only", default="*", help="test and build only recipes whose slug matches")
+
+
+def pytest_generate_tests(metafunc):
+    if "recipe_path" in metafunc.fixturenames:
+        paths = find(only=metafunc.config.getoption("--only"))
+        metafunc.parametrize("recipe_path", paths.values(), ids=paths)
 
 
 def pytest_collection_modifyitems(config, items):

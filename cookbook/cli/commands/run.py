@@ -1,0 +1,75 @@
+"""`cookbook run`."""
+
+import sys
+from argparse import Namespace
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cookbook.cli import Commands
+from cookbook.cli.output import print_json, print_table
+
+if TYPE_CHECKING:
+    from cookbook.recipe.result import Outcome
+
+SHOWN_ENTRIES = 8
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add("run", "Run one recipe.", json=True)
+    parser.add_argument("slug", help="the recipe's name, as `cookbook list` shows it")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE", help="set a dial"
+    )
+    parser.add_argument("--seed", default="0", metavar="N", help="the random seed (default: 0)")
+    parser.add_argument("--preset", metavar="NAME", help="start from a preset; --set comes on top")
+    parser.add_argument("--figures", type=Path, metavar="DIR", help="save the figures here")
+    parser.add_argument("--format", choices=["svg", "png"], help="of the figures (default: svg)")
+    parser.set_defaults(handler=run)
+
+
+def run(args: Namespace) -> None:
+    from cookbook.recipe.library import load_named
+
+    if args.format and not args.figures:
+        raise ValueError("--format applies to saved figures; add --figures DIR")
+    module = load_named(args.slug, args.recipes)
+    dials = dict(module.recipe.preset(args.preset).dials) if args.preset else {}
+    for setting in args.set:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise ValueError(f"--set takes NAME=VALUE, not {setting!r}")
+        dials[name.strip()] = value.strip()
+    with redirect_stdout(sys.stderr):  # what a recipe prints is no part of the result
+        outcome = module.cook(dials, args.seed)
+    if args.figures:
+        _save_figures(outcome, args.figures, module.slug, args.format or "svg")
+    report = outcome.report(module.slug)
+    if args.json:
+        return print_json(report)
+    print(f"{module.recipe.title} (seed {outcome.seed})")
+    sections = {
+        "Dials": [(d.name, report["dials"][d.name], d.allowed) for d in module.recipe.dials],
+        "Values": [(name, _brief(value)) for name, value in report["values"].items()],
+        "Figures": [(f"{figure.title}: {figure.summary}",) for figure in outcome.figures],
+        "Claims": [("holds" if holds else "FAILS", text) for text, holds in outcome.claims],
+    }
+    for heading, rows in sections.items():
+        print(f"\n{heading}")
+        print_table(rows, indent="  ")  # type: ignore[arg-type]
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list):
+        more = f", ... {len(value)} in all" * (len(value) > SHOWN_ENTRIES)
+        return f"[{', '.join(map(_brief, value[:SHOWN_ENTRIES]))}{more}]"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def _save_figures(outcome: "Outcome", folder: Path, slug: str, kind: str) -> None:
+    from cookbook.site import drawing
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, figure in enumerate(outcome.figures, 1):
+        picture = drawing.png(figure) if kind == "png" else drawing.svg(figure).encode()
+        (folder / f"{slug}-{number}.{kind}").write_bytes(picture)

@@ -1,0 +1,21 @@
+"""What a recipe module is written with. See the guide "Write a recipe"."""
+
+from cookbook.recipe.dials import Choice, Dial, Fixed, Switch
+from cookbook.recipe.header import Explanations, Finding, Law, Prediction, Preset, Recipe
+from cookbook.recipe.result import Result, Settings, cook
+
+__all__ = [
+    "Choice",
+    "Dial",
+    "Explanations",
+    "Finding",
+    "Fixed",
+    "Law",
+    "Prediction",
+    "Preset",
+    "Recipe",
+    "Result",
+    "Settings",
+    "Switch",
+    "cook",
+]

@@ -1,0 +1,113 @@
+"""Run a recipe, and judge its claims."""
+
+import math
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from cookbook.engine.trace import Trace, recording
+from cookbook.figures import Figure
+from cookbook.recipe.dials import SEED, Fixed, resolve
+from cookbook.recipe.header import Recipe
+
+if TYPE_CHECKING:
+    from cookbook.worlds import Scenario
+
+
+class Settings:
+    """Named things, read as attributes: `settings.prior`."""
+
+    def __init__(self, items: Mapping[str, Any], kind: str = "setting") -> None:
+        self._items = items
+        self._kind = kind
+        self._read: set[str] = set()
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._items:
+            raise AttributeError(f"no {self._kind} is called {name!r}: {', '.join(self._items)}")
+        self._read.add(name)
+        return self._items[name]
+
+
+class Result(NamedTuple):
+    """What `run` returns. Values are numbers, text, or arrays of them."""
+
+    values: Mapping[str, Any]
+    figures: Sequence[Figure]
+    scenario: "Scenario | None" = None
+
+
+class Outcome(NamedTuple):
+    """A result, with the settings that gave it, its claims' verdicts and its trace."""
+
+    seed: int
+    dials: dict[str, Any]
+    values: dict[str, Any]
+    figures: Sequence[Figure]
+    claims: list[tuple[str, bool]]
+    scenario: "Scenario | None"
+    trace: Trace | None
+    names: dict[str, Any]  # what prose may quote: the settings, then the values
+    unread: list[str]  # settings that `run` never looked at
+
+    def report(self, slug: str) -> dict[str, Any]:
+        """What `cookbook run --json` prints."""
+        return {
+            "recipe": slug,
+            "seed": self.seed,
+            "dials": self.dials,
+            "values": plain(self.values),
+            "claims": [{"text": text, "holds": holds} for text, holds in self.claims],
+        }
+
+
+def plain(value: Any) -> Any:
+    """A copy that strict JSON can hold. It has no infinities, so they become "inf" and "-inf"."""
+    if isinstance(value, np.ndarray | np.generic):
+        finite = value.dtype.kind in "biuf" and np.isfinite(value).all()
+        return value.tolist() if finite else plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise ValueError(f"a value must be a number, text or an array, not {type(value).__name__}")
+
+
+def uses_chance(run: Callable[..., Result]) -> bool:
+    """A recipe that draws nothing at random leaves `rng` out, and then its card has no seed."""
+    return run.__code__.co_argcount == 2
+
+
+def cook(
+    recipe: Recipe,
+    run: Callable[..., Result],
+    dials: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    traced: bool = False,
+) -> Outcome:
+    """Run a recipe with these dials moved from their defaults."""
+    seed, dials = int(SEED.accept(seed)), resolve(recipe.dials, dials or {})
+    spec = {s.name: s.value if isinstance(s, Fixed) else dials[s.name] for s in recipe.spec}
+    settings = Settings(spec)
+    chance = [np.random.default_rng(seed)] if uses_chance(run) else []
+    trace_id = f"{zlib.crc32(repr((recipe.title, dials, seed)).encode()):08x}"
+    with recording(trace_id) if traced else nullcontext() as trace:
+        result = run(settings, *chance)
+    if not isinstance(result, Result):
+        raise ValueError(f"run must return a Result, not {type(result).__name__}")
+    if not result.figures or not all(isinstance(figure, Figure) for figure in result.figures):
+        raise ValueError("a Result's figures must be a list of one or more figures")
+    unread = [name for name in spec if name not in settings._read]
+    values = dict(result.values)
+    judged = Settings(values, "value"), settings
+    claims = [(claim.text, bool(claim.holds(*judged))) for claim in recipe.claims]
+    return Outcome(
+        seed, dials, values, result.figures, claims, result.scenario, trace, spec | values, unread
+    )
