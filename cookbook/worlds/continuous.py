@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cookbook.engine.continuous import checks
-from cookbook.engine.continuous.filtering import Belief, advance
+from cookbook.engine.continuous.filtering import Belief, Coupling, advance
 from cookbook.engine.continuous.generalised import at_rest, generalise
 from cookbook.engine.continuous.integrate import Method, is_euler, local_linearisation
 from cookbook.engine.continuous.maps import Function, Map
@@ -145,7 +145,7 @@ def generate(
     world: ContinuousWorld,
     steps: int,
     dt: float,
-    rng: np.random.Generator,
+    rng: np.random.Generator | None = None,
     *,
     orders: int = 1,
     push: ArrayLike | None = None,
@@ -156,7 +156,7 @@ def generate(
         world: The world.
         steps: How many samples to take, the first at time 0.
         dt: The time between them.
-        rng: The source of the noise.
+        rng: The source of the noise, if the world has any.
         orders: How many orders of the sensations to give. `y[..., 0]` is the plain samples.
         push: An outside force added to the flow at each step, `[time, *batch, state]`.
     """
@@ -176,7 +176,7 @@ def simulate(
     world: ContinuousWorld,
     steps: int,
     dt: float,
-    rng: np.random.Generator,
+    rng: np.random.Generator | None = None,
     *,
     eta: ArrayLike | None = None,
     push: ArrayLike | None = None,
@@ -191,7 +191,7 @@ def simulate(
         world: The generative process, with the same batch.
         steps: How many samples to take, the first at the start.
         dt: The time between them.
-        rng: The source of the world's noise.
+        rng: The source of the world's noise, if it has any.
         eta: The prior mean of the top causes at each time, if it changes.
         push: An outside force added to the world's flow at each step, `[time, *batch, state]`.
         sensitivity: The reflex arcs ∂ỹ/∂u, `[*batch, channel, order, action]`. By default they
@@ -219,12 +219,12 @@ def simulate(
     for index in range(steps):
         now = beliefs[index]
         with checks.at_step(now.step):
-            sensed, true_arcs = sense(world, path[index], now.action, force[index])
+            sensed, response = sense(world, path[index], now.action, force[index])
         y[index] += sensed
         if index == steps - 1:
             break
-        reflexes = true_arcs if arcs is None else arcs
-        beliefs.append(advance(model, now, y[index], priors[index], dt, reflexes, euler))
+        coupling = Coupling(response if arcs is None else arcs, response)
+        beliefs.append(advance(model, now, y[index], priors[index], dt, coupling, euler))
         emit("model-and-process", x=path[index], action=now.action, y=y[index][..., 0])
         action = now.action if euler else (now.action + beliefs[-1].action) / 2
         with checks.at_step(now.step):
@@ -238,13 +238,17 @@ def _disturbances(
     steps: int,
     dt: float,
     orders: int,
-    rng: np.random.Generator,
+    rng: np.random.Generator | None,
     push: ArrayLike | None,
 ) -> tuple[Array, Array, Array]:
     """The generalised force on the flow, its mean over each step, and the sensors' noise."""
     checks.count("steps", steps), checks.positive("dt", dt), checks.count("orders", orders)
+    if rng is None and (world.state_noise.any() or world.sensor_noise.any()):
+        raise ValueError("this world has noise, so it needs an rng: np.random.default_rng(seed)")
     force, noise = (
         sd[..., None] * smooth_noise(rng, steps, dt, world.smoothness, orders, *sd.shape)
+        if rng
+        else np.zeros((steps, *sd.shape, orders))
         for sd in (world.state_noise, world.sensor_noise)
     )
     steady = (force[:-1, ..., 0] + force[1:, ..., 0]) / 2

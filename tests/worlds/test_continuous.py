@@ -18,7 +18,7 @@ def reach(steps, dt, sensory=1.0, motion=1.0, world=None, **options):
     level = Level(g=[[1]], f=lambda x, v: 1 - x, x=0, g_precision=sensory, f_precision=motion)
     model = ContinuousModel(level, orders=2, smoothness=0.5**0.5)
     world = ContinuousWorld(**ARM | (world or {}))
-    return simulate(model, world, steps, dt, np.random.default_rng(0), **options)
+    return simulate(model, world, steps, dt, **options)
 
 
 def test_euler_steps_reproduce_the_worked_reach():
@@ -42,6 +42,14 @@ def test_local_linearisation_follows_the_closed_loop(precision):
 def test_action_is_stable_at_extreme_precisions(sensory, motion):
     run, history = reach(100, 0.25, np.exp(sensory), np.exp(motion))
     assert np.abs(history.x).max() < 2 and np.isfinite(run.free_energy).all()
+
+
+def test_a_precise_sense_outside_the_reflex_does_not_make_the_step_matter():
+    level = Level(g=[[1], [1]], f=lambda x, v: 1 - x, x=0, g_precision=1000)
+    model = ContinuousModel(level, orders=2, smoothness=0.5**0.5)
+    world, arcs = ContinuousWorld(**ARM | {"g": [[1, 0], [1, 0]]}), [[[0], [1]], [[0], [0]]]
+    fine = simulate(model, world, 4001, 0.0005, sensitivity=arcs, method="euler")[1].x[-1]
+    assert_allclose(simulate(model, world, 21, 0.1, sensitivity=arcs)[1].x[-1], fine, atol=0.01)
 
 
 def test_cut_reflex_arcs_leave_the_world_still():
@@ -90,6 +98,7 @@ def test_a_nonlinear_world_matches_an_ode_solver():
         ),
         ({"f": lambda x, u: [1, 2]}, "the world's f returned shape"),
         ({"g": np.eye(2)}, "the world gives"),
+        ({"sensor_noise": 1}, "needs an rng"),
         ({"sensor_noise": -1}, "standard deviations"),
     ],
 )

@@ -32,6 +32,19 @@ class Belief(NamedTuple):
     step: int = 0
 
 
+class Coupling(NamedTuple):
+    """How action meets the data. Each is a ∂ỹ/∂u, as `[*batch, channel, order, action]`.
+
+    Attributes:
+        arcs: The agent's reflex arcs, through which errors drive action.
+        response: How the data really answer action. It carries them along within a step, without
+            which a precise sense would hold the belief back until the next sample.
+    """
+
+    arcs: Array
+    response: Array
+
+
 def initial_belief(model: ContinuousModel, action: ArrayLike = ()) -> Belief:
     """The levels' `x` and `v` at rest, with learnt quantities at their priors."""
     return Belief(
@@ -60,6 +73,7 @@ def step(
     *,
     eta: ArrayLike | None = None,
     sensitivity: ArrayLike | None = None,
+    response: ArrayLike | None = None,
     method: Method = "local-linearisation",
 ) -> Belief:
     """Advance a belief by `dt`, while the data move as their own derivatives say.
@@ -70,7 +84,9 @@ def step(
         y: The generalised data now, `[*batch, channel, order]`.
         dt: The length of the step.
         eta: The generalised prior mean of the top causes now. By default the model's, at rest.
-        sensitivity: ∂ỹ/∂u as `[*batch, channel, order, action]`. If given, the agent acts.
+        sensitivity: The reflex arcs ∂ỹ/∂u, `[*batch, channel, order, action]`. If given, the
+            agent acts.
+        response: How the data really answer action, where that differs from the arcs.
         method: "local-linearisation", which is stable at any precision, or "euler".
 
     Raises:
@@ -82,12 +98,15 @@ def step(
     y = checks.shaped("y", y, batch, senses, orders)
     prior = at_rest(model.eta, orders) if eta is None else eta
     prior = checks.shaped("eta", prior, batch, model.size("eta"), orders)
+    coupling = None
     if sensitivity is not None:
-        actions = belief.action.shape[-1]
-        sensitivity = checks.shaped("sensitivity", sensitivity, batch, senses, orders, actions)
-    return advance(
-        model, belief, y, prior, checks.positive("dt", dt), sensitivity, is_euler(method)
-    )
+        shape = senses, orders, belief.action.shape[-1]
+        arcs = checks.shaped("sensitivity", sensitivity, batch, *shape)
+        real = arcs if response is None else checks.shaped("response", response, batch, *shape)
+        coupling = Coupling(arcs, real)
+    elif response is not None:
+        raise ValueError("response is for an agent that acts: give its sensitivity too")
+    return advance(model, belief, y, prior, checks.positive("dt", dt), coupling, is_euler(method))
 
 
 def require_belief_of(model: ContinuousModel, belief: Belief) -> None:
@@ -106,27 +125,24 @@ def advance(
     y: Array,
     eta: Array,
     dt: float,
-    sensitivity: Array | None,
+    coupling: Coupling | None,
     euler: bool,
 ) -> Belief:
     """`step`, for arguments that have been checked."""
     stack = np.concatenate([y, belief.mean, eta], axis=-2)
     parameters, alpha, action = belief.parameters, belief.alpha, belief.action
-    senses, width = model.flat(model.hidden).start, len(model.shift)
+    width = len(model.shift)
     with checks.at_step(belief.step):
         errors, jacobian = energy.prediction_errors(model, stack, parameters)
         slope = energy.error_slope(model, jacobian)
         precision = energy.error_precision(model, parameters)
-        arcs = np.zeros((*model.batch, senses, 0))
-        if sensitivity is not None:
-            arcs = sensitivity.reshape(*model.batch, senses, action.shape[-1])
-        flow = _flow(model, stack, slope, np.matvec(precision, errors), arcs)
+        flow = _flow(model, stack, slope, np.matvec(precision, errors), coupling)
         if euler:
             change = flow * dt
         else:
-            change = local_linearisation(_flow_jacobian(model, slope, precision, arcs), flow, dt)
+            change = local_linearisation(_jacobian(model, slope, precision, coupling), flow, dt)
         stack = stack + change[..., :width].reshape(stack.shape)
-        if sensitivity is not None:
+        if coupling:
             action = action + change[..., width:]
         if model.learnt:  # from the beliefs that have had time to answer these data
             parameters, alpha = learn(model, stack, parameters, alpha, dt, euler)
@@ -138,7 +154,7 @@ def advance(
 
 
 def _flow(
-    model: ContinuousModel, stack: Array, slope: Array, weighted: Array, arcs: Array
+    model: ContinuousModel, stack: Array, slope: Array, weighted: Array, coupling: Coupling | None
 ) -> Array:
     """The rate of change of the stack, then of the action.
 
@@ -147,24 +163,33 @@ def _flow(
     hidden, data = model.flat(model.hidden), model.flat(model.blocks["y"])
     flow = np.matvec(model.shift, flatten(stack))
     flow[..., hidden] = belief_flow(flow[..., hidden], slope[..., hidden], weighted, model.rate)
-    if not arcs.size:
+    if not coupling:
         return flow
+    arcs, response = map(_flat_rows, coupling)
     push = reflex(arcs, weighted[..., data])
-    flow[..., data] += np.matvec(arcs, push)
+    flow[..., data] += np.matvec(response, push)
     return np.concatenate([flow, push], axis=-1)
 
 
-def _flow_jacobian(model: ContinuousModel, slope: Array, precision: Array, arcs: Array) -> Array:
+def _flat_rows(sensitivity: Array) -> Array:
+    *batch, channels, orders, actions = sensitivity.shape
+    return sensitivity.reshape(*batch, channels * orders, actions)
+
+
+def _jacobian(
+    model: ContinuousModel, slope: Array, precision: Array, coupling: Coupling | None
+) -> Array:
     """The Jacobian of `_flow`. It holds the loop from action back to the data, to steady it."""
     hidden, data = model.flat(model.hidden), model.flat(model.blocks["y"])
     width, hessian = len(model.shift), energy.curvature(slope, precision)
-    size = width + arcs.shape[-1]
+    size = width + (coupling.arcs.shape[-1] if coupling else 0)
     jacobian = np.zeros((*model.batch, size, size))
     jacobian[..., :width, :width] = model.shift
     jacobian[..., hidden, :width] -= model.rate * hessian[..., hidden, :]
-    if arcs.size:
+    if coupling:
+        arcs, response = map(_flat_rows, coupling)
         jacobian[..., width:, :width] = push = -arcs.mT @ hessian[..., data, :]
-        jacobian[..., data, :width] += arcs @ push
+        jacobian[..., data, :width] += response @ push
     return jacobian
 
 

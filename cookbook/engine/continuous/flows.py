@@ -40,7 +40,7 @@ def lorenz_jacobian(
 ) -> Array:
     """The Jacobian of `lorenz`, `[..., 3, 3]`."""
     jacobian = np.empty((*x.shape, 3))
-    jacobian[...] = [[-sigma, sigma, 0], [0, -1, 0], [0, 0, -beta]]
+    jacobian[...] = [[-sigma, sigma, 0.0], [0.0, -1.0, 0.0], [0.0, 0.0, -beta]]
     jacobian[..., 1, 0], jacobian[..., 1, 2] = rho - x[..., 2], -x[..., 0]
     jacobian[..., 2, 0], jacobian[..., 2, 1] = x[..., 1], x[..., 0]
     return jacobian
