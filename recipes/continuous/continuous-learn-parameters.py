@@ -1,0 +1,195 @@
+"""Watch a mass on a spring, and learn both its stiffness and how noisy the sensors are."""
+
+import numpy as np
+
+from cookbook.engine.continuous import (
+    ContinuousModel,
+    Level,
+    track_motion,
+)
+from cookbook.engine.continuous.flows import (
+    spring,
+)
+from cookbook.figures import Axis, Line, Plot, Rule
+from cookbook.recipe import (
+    Dial,
+    Explanations,
+    Finding,
+    Fixed,
+    Prediction,
+    Preset,
+    Recipe,
+    Result,
+    Settings,
+)
+from cookbook.worlds.continuous import ContinuousWorld, generate
+
+recipe = Recipe(
+    title="Learning a spring",
+    question="Can the errors that track a movement also teach its law, and its noise?",
+    chapter=8,
+    level="advanced",
+    minutes=8,
+    tags=["continuous", "learning", "precision"],
+    family="continuous",
+    equations=[
+        "parameter-learning",
+        "spring",
+        "generalised-filtering",
+        "laplace-free-energy",
+        "state-space",
+        "generalised-coordinates",
+        "generalised-precision",
+        "local-linearisation",
+    ],
+    spec=[
+        Dial("stiffness", "True stiffness", 0.5, 0.2, 1.0, 0.05, quantity="truth"),
+        Dial("noise", "True sensory noise", 0.2, 0.1, 0.6, 0.02, quantity="observation"),
+        Dial("inertia", "Resistance to learning", 60.0, 30.0, 3000.0, quantity="prior", log=True),
+        Dial("orders", "Orders of motion", 5, 2, 6, 1, quantity="belief"),
+        Fixed("guess", "First guess at the stiffness", 0.1),
+    ],
+    presets=[
+        Preset("stubborn", "A stubborn learner", {"inertia": 3000.0}),
+        Preset("two", "No acceleration", {"orders": 2}),
+        Preset("noisy", "Noisy sensors", {"noise": 0.5}),
+    ],
+    prediction=Prediction(
+        ask="Let the learner sense position and velocity, but nothing higher. What is learnt?",
+        options=["Both quantities", "Only the noise", "Only the stiffness", "Neither"],
+        preset="two",
+        answer=lambda v: (v.stiffness_miss > 0.2) + 2 * (v.noise_miss > 0.15),
+        because="""
+            Stiffness is a law about acceleration, so with none sensed it drifts to
+            {{ learnt_stiffness:.2f }}. The belief then tracks badly, and the sensors take the
+            blame: their noise is put at {{ learnt_noise:.2f }}, when it is {{ noise:.2f }}.
+        """,
+    ),
+    claims=[
+        Finding(
+            "The stiffness is learnt to within 15%.",
+            lambda v, s: v.stiffness_miss < 0.15,
+            fails_at="two",
+        ),
+        Finding(
+            "The sensory noise is learnt to within 15%.",
+            lambda v, s: v.noise_miss < 0.15,
+            fails_at="stubborn",
+        ),
+        Finding(
+            "Errors in the predicted force fall by more than half.",
+            lambda v, s: v.force_error[1] < v.force_error[0] / 2,
+            fails_at="stubborn",
+        ),
+    ],
+    explain=Explanations(
+        kid="""
+            On a new trampoline, you keep landing sooner than you expect. Each time, you wobble and
+            put yourself right. That is the quick kind of fixing.
+
+            But you are always wrong the *same* way, and slowly it sinks in: this trampoline is
+            bouncier than mine. That is the slow kind of fixing. One wobble could be bad luck. Fifty
+            wobbles in the same direction are a lesson.
+        """,
+        real_world="""
+            With new glasses, the world swims whenever you turn your head, because the reflex that
+            steadies your eyes has the wrong gain. Each slip is corrected within a moment. Over days
+            the gain itself changes, and the slips stop.
+
+            In the brain the quick process is usually assigned to neural activity, and the slow one
+            to the strength of synapses. Learning how noisy a sense is gives a third: the gain on
+            its errors.
+        """,
+        equation=r"""
+            The states follow the data within a fraction of a swing. The stiffness $\theta$ and the
+            log [[precision]] $\lambda$ of three sensors move only as gradients pile up in $\alpha$:
+
+            $$
+            \dot\mu_\theta=-\Pi_\theta(\mu_\theta-\eta_\theta)-\alpha,\qquad
+            \dot\alpha=\partial_\theta\q{free_energy}{F}
+            $$
+
+            The prior's precision $\Pi_\theta$ is the resistance to learning. The stiffness goes
+            from {{ guess }} to {{ learnt_stiffness:.2f }} (truly {{ stiffness:.2f }}), and the
+            noise from 1 to {{ learnt_noise:.2f }} (truly {{ noise:.2f }}).
+        """,
+        derivation=r"""
+            The model predicts an acceleration of $-\theta x$, so its error is
+            $\varepsilon=x''+\theta x$, and $\partial_\theta F=\Pi\,\varepsilon\,x$. If truly
+            $x''=-\kappa x$, that is $\Pi\,(\theta-\kappa)\,x^2$. It has the sign of $\theta-\kappa$
+            on both halves of the swing, so it adds up while noise cancels.
+
+            For $n$ sensory errors of precision $e^\lambda$, free energy has the terms
+            $\tfrac12e^\lambda\,\mathbb E|\varepsilon|^2-\tfrac n2\lambda$. Their gradient is zero
+            at $e^{-\lambda}=\mathbb E|\varepsilon|^2/n$: the variance is the mean squared error.
+            The expectation is over the posterior, and so includes the belief's own uncertainty.
+            Without that, a belief that had fitted the noise would take the sensors to be better
+            than they are.
+        """,
+    ),
+    things_to_try=[
+        "Step the orders from 2 to 6. The highest order is always believed to be steady: "
+        "how does that bias the stiffness?",
+        "Lower the resistance to learning. What do you pay for the speed?",
+        "The stiffness climbs in small stairs. Where in the swing is there nothing to learn?",
+    ],
+)
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    steps, dt, sensors = 200, 0.5, [[1, 0]] * 3  # three sensors, each of the position
+    world = ContinuousWorld(
+        f=[[0, 1], [-settings.stiffness, 0]], g=sensors, x=[2, 0], sensor_noise=settings.noise
+    )
+    history = generate(world, steps, dt, rng, orders=settings.orders)
+
+    level = Level(
+        f=lambda x, v, theta: spring(x, np.zeros(1), stiffness=theta[..., 0]),
+        f_jacobian=lambda x, v, theta: np.eye(2, k=1) - theta[..., None] * np.eye(2, k=-1),
+        g=sensors,
+        x=[2, 0],
+        theta=settings.guess,
+        f_precision=16,
+        vectorised=True,
+    )
+    learn = {"theta1": settings.inertia, "y": settings.inertia}
+    seen = track_motion(ContinuousModel(level, orders=settings.orders, learn=learn), history.y, dt)
+
+    # The sensory precision starts at 1, so the learnt log gain is the log precision itself.
+    stiffness, noise = seen.parameter("theta1")[:, 0], np.exp(-seen.parameter("y")[:, 0] / 2)
+    learnt_stiffness, learnt_noise = stiffness[-50:].mean(), noise[-50:].mean()
+    force, true_force = seen.prediction("x1")[:, 1], -settings.stiffness * history.x[:, 0]
+    miss, time = np.abs(force - true_force), history.time
+    return Result(
+        values={
+            "learnt_stiffness": learnt_stiffness,
+            "learnt_noise": learnt_noise,
+            "stiffness_miss": abs(learnt_stiffness / settings.stiffness - 1),
+            "noise_miss": abs(learnt_noise / settings.noise - 1),
+            "force_error": np.array([miss[:25].mean(), miss[-25:].mean()]),
+        },
+        figures=[
+            Plot(
+                "Slow: the two estimates",
+                f"Stiffness ends near {learnt_stiffness:.2f}, and noise near {learnt_noise:.2f}.",
+                x=Axis("time"),
+                y=Axis("estimate", (0, 1.2)),
+                layers=[
+                    Rule("true values", y=[settings.stiffness, settings.noise]),
+                    Line("stiffness", time, stiffness, "belief"),
+                    Line("sensory noise", time, noise, "precision"),
+                ],
+            ),
+            Plot(
+                "Fast: the force that it predicts",
+                f"The predicted force is out by {miss[:25].mean():.2f} at first, "
+                f"and by {miss[-25:].mean():.2f} at the end.",
+                x=Axis("time"),
+                y=Axis("force of the spring"),
+                layers=[
+                    Line("true", time, true_force, "truth"),
+                    Line("predicted", time, force, "prediction"),
+                ],
+            ),
+        ],
+    )

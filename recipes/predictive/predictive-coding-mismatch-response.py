@@ -1,0 +1,189 @@
+"""A run of identical tones and then an oddball, read as firing rates and a field potential."""
+
+import numpy as np
+
+from cookbook.engine.continuous import (
+    ContinuousModel,
+    Level,
+    track,
+)
+from cookbook.figures import Axis, Line, Plot
+from cookbook.recipe import (
+    Dial,
+    Explanations,
+    Finding,
+    Fixed,
+    Law,
+    Prediction,
+    Preset,
+    Recipe,
+    Result,
+    Settings,
+)
+
+recipe = Recipe(
+    title="The mismatch response",
+    question="Why does the brain answer an odd tone more loudly than an equally loud usual one?",
+    chapter=5,
+    level="intermediate",
+    minutes=6,
+    tags=["predictive-coding", "learning", "neuroscience"],
+    family="continuous",
+    equations=[
+        "hierarchical-predictive-coding",
+        "parameter-learning",
+        "laplace-free-energy",
+        "local-linearisation",
+    ],
+    spec=[
+        Dial("standards", "Usual tones before the oddball", 7, 1, 10, 1),
+        Dial(
+            "oddness", "How different the oddball is", 1.0, 0.0, 1.0, 0.05, quantity="observation"
+        ),
+        Dial("inertia", "Resistance to learning", 5.0, 3.0, 300.0, quantity="prior", log=True),
+        Fixed("precision", "Precision of each level's errors", 4.0),
+    ],
+    presets=[
+        Preset("rigid", "Almost no learning", {"inertia": 300.0}),
+        Preset("subtle", "A subtle oddball", {"oddness": 0.3}),
+        Preset("long", "A long run first", {"standards": 10}),
+    ],
+    prediction=Prediction(
+        ask="After ten usual tones, how does the oddball compare with the very first tone heard?",
+        options=["A smaller response", "The same: both are new", "A larger response"],
+        preset="long",
+        answer=lambda v: np.digitize(v.oddball / v.first, [0.95, 1.05]),
+        because="""
+            It evokes {{ oddball:.2f }}, against {{ first:.2f }} for the first tone. The first was
+            only unpredicted. The oddball is unpredicted too, *and* a predicted tone fails to come,
+            which is a second [[error]].
+        """,
+    ),
+    claims=[
+        Law(
+            "No repeat of the usual tone evokes as much as its first hearing.",
+            lambda v, s: all(v.responses[1:-1] < v.first),
+        ),
+        Finding(
+            "The oddball evokes over three times as much as the tone before it.",
+            lambda v, s: v.oddball > 3 * v.standard,
+            fails_at="rigid",
+        ),
+        Finding(
+            "It evokes more than the very first tone did.",
+            lambda v, s: v.oddball > v.first,
+            fails_at="subtle",
+        ),
+    ],
+    explain=Explanations(
+        kid="""
+            Beep. Beep. Beep. Beep. BOOP! The boop was no louder, but it made you look up.
+
+            Your brain had started to hum along, getting each beep ready before it came. A beep
+            that it has ready is no news, so it hardly stirs. The boop is two pieces of news at
+            once: here is a sound I didn't order, and where has my beep gone?
+        """,
+        real_world="""
+            Electrodes on the scalp pick up an extra wave a fifth of a second or so after an odd
+            tone, even when the listener is reading a book. It is called the mismatch negativity.
+
+            It needs no answer from the listener, so it can be recorded in newborns and in coma.
+            It is reliably smaller in schizophrenia. This model shows two ways to shrink it, weaker
+            learning and lower precision, and a recording alone may not say which is at work.
+        """,
+        equation=r"""
+            Two populations, one for each pitch, fire at rates $\mu$ that stand for
+            [[belief|beliefs]]. The level above knows the beat $b$, and has learnt how much of each
+            pitch comes with it, $\theta$. Error units carry
+
+            $$
+            \q{precision}{\Pi}\,\q{error}{(\mu-\theta\,b)}
+            $$
+
+            and the size of that vector is read here as the field potential. It peaks at
+            {{ first:.2f }} for the first tone, {{ standard:.2f }} for the last usual one and
+            {{ oddball:.2f }} for the oddball.
+        """,
+        derivation=r"""
+            Let a tone be the unit vector $y$. With equal precisions, and $\theta$ slow beside one
+            tone, the fast belief settles half-way between tone and prediction, which leaves a
+            weighted error of $\tfrac12\Pi\,(y-\theta)$.
+
+            The gradient of free energy in $\theta$ is minus that error. So
+            [learning](equation:parameter-learning) closes a fixed share of the gap with each tone,
+            and the response falls geometrically as $\theta$ goes from 0 to the usual tone $a$.
+
+            An oddball $c$ then evokes $\tfrac12\Pi\,|c-a|$, where the first tone evoked
+            $\tfrac12\Pi$. If the two tones share no units, $|c-a|=\sqrt2$.
+        """,
+    ),
+    things_to_try=[
+        "Shorten the run of usual tones. How many does it take for an oddball to stand out?",
+        "Find the oddness at which the oddball evokes just what the first tone did.",
+        "Look at the firing during the oddball. Why is the usual tone's population still active?",
+    ],
+)
+
+
+def run(settings: Settings) -> Result:
+    # Each tone swells and fades over the first half of its 16 steps.
+    count, period, dt = settings.standards + 1, 16, 0.3
+    envelope = np.maximum(np.sin(2 * np.pi * np.arange(period) / period), 0)
+    beat = np.tile(envelope, count)[:, None]
+    turn = settings.oddness * np.pi / 2
+    pitches = [[1.0, 0.0]] * settings.standards + [[np.cos(turn), np.sin(turn)]]
+    sound = beat * np.repeat(pitches, period, axis=0)
+
+    model = ContinuousModel(
+        Level(g=np.eye(2), v=[0, 0], g_precision=settings.precision),
+        Level(
+            g=lambda x, beat, theta: theta * beat,
+            g_jacobian=lambda x, beat, theta: theta[..., None],
+            v=0,
+            theta=[0, 0],
+            g_precision=settings.precision,
+            vectorised=True,
+        ),
+        eta_precision=1000,  # the beat itself is never in doubt
+        orders=1,
+        learn={"theta2": settings.inertia},
+    )
+    heard = track(model, sound, dt, eta=beat)
+    potential = np.linalg.norm(heard.weighted_error("v1"), axis=1)
+    responses = potential.reshape(count, period).max(axis=1)
+
+    tone, firing = heard.time / (period * dt) + 0.75, heard.mean("v1")
+    last = (count - 1) * period
+    axis = Axis("tone", ticks={n: str(n) for n in range(1, count)} | {count: "odd"})
+    return Result(
+        values={
+            "responses": responses,
+            "first": responses[0],
+            "standard": responses[-2],
+            "oddball": responses[-1],
+        },
+        figures=[
+            Plot(
+                "Field potential: the errors",
+                f"The response goes from {responses[0]:.2f} to {responses[-2]:.2f} over the usual "
+                f"tones, and is {responses[-1]:.2f} for the oddball.",
+                x=axis,
+                y=Axis("size of the weighted error"),
+                layers=[
+                    Line("usual tones", tone[: last + 1], potential[: last + 1], "prior"),
+                    Line("oddball", tone[last:], potential[last:], "error"),
+                ],
+            ),
+            Plot(
+                "Firing rates: the beliefs",
+                "As the usual tone comes to be expected, the belief in it grows "
+                "while its error shrinks.",
+                x=axis,
+                y=Axis("firing rate", (0, 1)),
+                layers=[
+                    Line("usual pitch", tone, firing[:, 0], "belief"),
+                    Line("other pitch", tone, firing[:, 1], "observation"),
+                ],
+            ),
+        ],
+    )
