@@ -85,7 +85,7 @@ def bayesian_surprise(prior: ArrayLike, likelihood: ArrayLike) -> Array:
     """D_KL[P(x | y) || P(x)] (2.4): how far the observation moves the belief."""
     prior, likelihood = _model(prior, likelihood)
     belief = np.exp(condition(log(prior) + log(likelihood))[0])
-    nats = kl_divergence(belief, prior)
+    nats = np.maximum(kl_divergence(belief, prior), 0.0)  # rounding can dip below 0
     emit("bayesian-surprise", prior=prior, posterior=belief, bayesian_surprise=nats)
     return nats
 
