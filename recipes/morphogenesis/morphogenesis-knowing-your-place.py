@@ -146,7 +146,8 @@ recipe = Recipe(
             $x$, and places $x_k$,
 
             $$
-            \q{belief}{o_k} \propto \exp\big(-\tfrac12 \Pi_x \lVert x - x_k \rVert^2 - \Pi_c c_k\big)
+            \q{belief}{o_k} \propto
+            \exp\big(-\tfrac12 \Pi_x \lVert x - x_k \rVert^2 - \Pi_c c_k\big)
             $$
 
             Take a place that is near, unless it is claimed. Competition was never put in as a
