@@ -1,0 +1,1 @@
+"""Active inference in discrete time: chapters 4 and 7."""

@@ -1,0 +1,251 @@
+"""An agent that perceives, plans, acts and learns: a thin shell over the functions beside it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cookbook.engine import plain
+from cookbook.engine.discrete import checks, events, planning
+from cookbook.engine.discrete import state as states
+from cookbook.engine.discrete.checks import PerAgent
+from cookbook.engine.discrete.knowledge import Counts, Knowledge, prior_counts
+from cookbook.engine.discrete.learning import Learner
+from cookbook.engine.discrete.model import Model
+from cookbook.engine.discrete.names import MISSING
+from cookbook.engine.discrete.options import Learning, MeanField, Sophisticated, WholeTrial
+from cookbook.engine.discrete.perception import Belief
+from cookbook.engine.discrete.plan import Plan
+from cookbook.engine.discrete.setup import Setup
+from cookbook.engine.discrete.state import State
+from cookbook.engine.probability import Array
+from cookbook.engine.trace import locate, tracing
+
+VERSION = 1
+
+
+class Agent:
+    """One active inference agent, or a batch of them.
+
+    There is a batch if `batch` is given, or if the model or any number below is per agent. Every
+    result then starts with an axis of agents.
+
+    Args:
+        model: The generative model. The agent learns whichever arrays it gives as counts.
+        depth: How many steps each policy has. 1 by default.
+        gamma: The precision of policies, γ. A number, or one for each agent.
+        seed: A seed or a generator, for ties and sampled actions.
+        policies: `[policy, step, factor]`, in place of every sequence of actions. The last axis
+            may be left out if only one factor has a choice.
+        horizon: The number of actions in a trial. Nothing after it is scored.
+        select: `"greedy"` takes the next move of the best policy, `"marginal"` the most probable
+            move, and `"sample"` draws a move from the posterior. Ties are broken at random.
+        alpha: With `"sample"`, a power to which each move's probability is first raised (9.2).
+        terms: The terms of G to use, each with its weight, such as `{"risk": 1}`. By default
+            `information_gain`, `pragmatic_value`, `novelty` and `state_value` each have weight 1.
+        inference: `"auto"` is exact where the joint state fits and mean field elsewhere. `"exact"`
+            refuses a model that does not fit. `"mean-field"`, or `MeanField(floor)`, is always so.
+        planner: `Sophisticated()` or `WholeTrial()`. By default the agent scores sequences of
+            actions from its present belief, afresh at every step.
+        learning: `Learning(rate, forgetting)`, for a model with counts.
+        batch: The number of agents.
+        name: What the trace calls the agent.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        depth: int | None = None,
+        gamma: Any = 1.0,
+        seed: Any = None,
+        *,
+        policies: Any = None,
+        horizon: int | None = None,
+        select: str = "greedy",
+        alpha: Any = None,
+        terms: Mapping[str, Any] | None = None,
+        inference: str | MeanField = "auto",
+        planner: Sophisticated | WholeTrial | None = None,
+        learning: Learning | None = None,
+        batch: int | None = None,
+        name: str = "agent",
+        **unknown: Any,
+    ) -> None:
+        checks.no_unknown_options(Agent, unknown)
+        self.setup = setup = Setup(
+            model,
+            depth=depth,
+            gamma=gamma,
+            policies=policies,
+            horizon=horizon,
+            select=select,
+            alpha=alpha,
+            terms=terms,
+            inference=inference,
+            planner=planner,
+            learning=learning,
+            batch=batch,
+        )
+        self.model, self.batch, self.name = model, setup.batch, str(name)
+        self._rng = checks.generator(seed)
+        self._learner = Learner(setup) if setup.learns else None
+        self._passive = max(model.actions.sizes) == 1
+        self._fresh = states.begin(Knowledge(setup, prior_counts(setup)))
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget all beliefs and all that has been learned. The random generator runs on."""
+        self._state = self._fresh
+        self._plan: Plan | None = None
+
+    def new_trial(self) -> None:
+        """Learn D from the trial that has ended, and begin another, keeping what was learned."""
+        state, knowledge = self._state, self._state.knowledge
+        if self._learner and state.origins and (state.seen or state.time):
+            self._locate(state)
+            counts = self._learner.first_states(knowledge.counts, state.origins)
+            knowledge = Knowledge(self.setup, counts, knowledge)
+        self._state, self._plan = states.begin(knowledge), None
+
+    def _locate(self, state: State) -> bool:
+        if traced := tracing():
+            locate(state.time, agent=self.name, bundle_id=self.model.id)
+        return traced
+
+    def perceive(self, observation: Any, missing: Any = None) -> Belief:
+        """Update the belief, and learn. If this raises, the agent is unchanged.
+
+        Time passes when the agent acts, so two calls in a row are two looks at one moment. The
+        exception is a model with no actions to choose from, where each call is a new step.
+
+        Args:
+            observation: An outcome for each modality, by index or name, with None for one that is
+                missing; or a mapping from modalities to outcomes. In a batch, `[agent, modality]`.
+            missing: In a batch, a mask of agents, or of `[agent, modality]`, that saw nothing.
+                Their entries in `observation` are not read.
+        """
+        state = self._state
+        if missing is None and state.active is True:
+            seen = self.model.outcomes.read(observation, self.batch, optional=True)
+        else:
+            seen = self._masked(observation, missing)
+        if self._passive and state.seen:
+            state = self._acted(state, [0] * len(self.model.actions))
+        traced = self._locate(state)
+        state, belief = states.observe(state, seen, self._learner)
+        self._state, self._plan = state, None
+        if traced:
+            events.perceived(belief, np.transpose(seen))
+        return belief
+
+    def _masked(self, observation: Any, missing: Any) -> Array:
+        outcomes, lead = self.model.outcomes, self.setup.lead
+        mask = np.asarray(False if missing is None else missing)
+        if mask.dtype != bool or mask.shape not in ((), lead, (*lead, len(outcomes))):
+            raise ValueError(f"missing must hold booleans, with shape {(*lead, len(outcomes))}")
+        mask = mask if mask.ndim > len(lead) else mask[..., None]
+        mask = mask | ~np.asarray(self._state.active)[..., None]
+        table = outcomes.table(observation, self.batch)
+        table = np.where(mask, 0, table.astype(object) if table.dtype.kind == "U" else table)
+        seen = np.transpose(outcomes.read(table, self.batch, optional=True))
+        return np.where(mask, MISSING, seen).T
+
+    def plan(self) -> Plan:
+        """Score every policy. This changes nothing, and `act` uses the result."""
+        if self._plan is None:
+            state = states.advance(self._state)
+            here = state.knowledge, [np.exp(x) for x in state.logs], state.time
+            if self.setup.planner is None:
+                self._plan = planning.plan_sequences(*here)
+            elif state.tracks:
+                self._plan = planning.plan_whole_trial(*here, state.tracks)
+            else:
+                self._plan = planning.plan_sophisticated(*here)
+            if self._locate(state):
+                events.planned(self._plan, self.setup)
+        return self._plan
+
+    def act(self, action: Any = None) -> Array:
+        """Choose an action for each factor, and let one step of time pass.
+
+        Args:
+            action: An action to take in place of the agent's own choice, as when replaying a
+                subject: by index or name for each factor, or `[agent, factor]`, or a mapping.
+
+        Returns:
+            One index for each factor.
+        """
+        setup, state = self.setup, self._state
+        if action is None:
+            plan = self._plan or self.plan()
+            move = plan.choose(setup.select, setup.alpha, self._rng.random(self.batch))
+            taken = setup.policies.moves.take(move, axis=0)
+        else:
+            given = np.transpose(self.model.actions.read(action, self.batch))
+            taken = np.broadcast_to(given, (*setup.lead, len(self.model.actions))).copy()
+        after = self._acted(state, taken.tolist() if self.batch is None else taken.T.copy())
+        # A policy that spans the trial is counted once, at its last step.
+        if (
+            self._learner
+            and self.model.e is not None
+            and (not state.tracks or after.time == setup.depth)
+        ):
+            counts = self._learner.habits(self.counts, self.plan().given(taken), state.active)
+            after = after._replace(knowledge=Knowledge(setup, counts, state.knowledge))
+        self._state, self._plan = after, None
+        return taken
+
+    def _acted(self, state: State, action: Any) -> State:
+        knowledge, time, logs, _, _, origins, tracks, active = states.advance(state)
+        if time == self.setup.horizon:
+            self.setup.steps_ahead(time)
+        return State(knowledge, time + 1, logs, action, False, origins, tracks, active)
+
+    def pause(self, agents: Any) -> None:
+        """Freeze the beliefs and counts of the agents in a mask, until the next trial."""
+        mask = np.asarray(agents)
+        if mask.dtype != bool or self.batch is None or mask.shape != (self.batch,):
+            raise ValueError("pause needs a batch, and one boolean for each of its agents")
+        if mask.any():
+            self._state = self._state._replace(active=~mask & self._state.active)
+
+    @property
+    def time(self) -> int:
+        """The number of actions taken in this trial."""
+        return self._state.time
+
+    @property
+    def marginals(self) -> list[Array]:
+        """The present belief about each factor. After `act`, that is a prediction."""
+        return self.setup.blocks.marginals([np.exp(x) for x in states.advance(self._state).logs])
+
+    @property
+    def counts(self) -> Counts:
+        """The Dirichlet counts so far, as `.a`, `.b`, `.d` and `.e`."""
+        return self._state.knowledge.counts
+
+    def learned_model(self) -> Model:
+        """The model with the counts so far in place of its prior counts."""
+
+        def wrap(counts: Array | None) -> Any:
+            return PerAgent(counts) if self.batch and counts is not None else counts
+
+        a, b, d, e = self.counts
+        return self.model.replace(
+            a=list(map(wrap, a)), b=list(map(wrap, b)), d=list(map(wrap, d)), e=wrap(e)
+        )
+
+    def save(self) -> dict[str, Any]:
+        """Beliefs, counts and the random generator, as strict JSON data."""
+        rng = plain.generator_to_dict(self._rng)
+        return {"version": VERSION, "state": states.to_dict(self._state), "rng": rng}
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        """Carry on from `save`. The agent's numbers may have changed, but not its shapes."""
+        plain.check_version(saved, "agent", VERSION)
+        try:
+            state = states.from_dict(saved["state"], self._fresh)
+            rng = plain.generator_from_dict(saved["rng"])
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+            raise ValueError(f"the saved agent is damaged, or does not fit: {error}") from None
+        self._state, self._rng, self._plan = state, rng, None

@@ -1,0 +1,108 @@
+"""What an agent currently takes A, B, D and E to be: the model's own, or the means of counts."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cookbook.engine.discrete import dirichlet
+from cookbook.engine.discrete.blocks import Beliefs, outer
+from cookbook.engine.discrete.lookahead import Lookahead
+from cookbook.engine.discrete.perception import Senses
+from cookbook.engine.discrete.setup import Setup
+from cookbook.engine.discrete.transitions import Transition, transitions
+from cookbook.engine.probability import Array, log, normalise
+
+
+class Counts(NamedTuple):
+    """Dirichlet counts for each modality or factor, with None where nothing is learned."""
+
+    a: tuple[Any, ...]
+    b: tuple[Any, ...]
+    d: tuple[Any, ...]
+    e: Any
+
+
+def prior_counts(setup: Setup) -> Counts:
+    """The model's counts, with an axis of agents in a batch."""
+    model = setup.model
+
+    def each(counts: Array | None, axes: int) -> Array | None:
+        return (
+            None if counts is None else np.broadcast_to(counts, setup.lead + counts.shape[-axes:])
+        )
+
+    return Counts(
+        tuple(each(x, 1 + len(fs)) for x, fs in zip(model.a, model.A_dependencies, strict=True)),
+        tuple(each(x, 2 + len(fs)) for x, fs in zip(model.b, model.B_dependencies, strict=True)),
+        tuple(each(x, 1) for x in model.d),
+        each(model.e, 1),
+    )
+
+
+class Knowledge:
+    """The arrays that follow from some counts. What `earlier` counts share is not built again."""
+
+    A: list[Array]
+    senses: Senses
+    steps: list[Transition]
+
+    def __init__(self, setup: Setup, counts: Counts, earlier: "Knowledge | None" = None) -> None:
+        self.setup, self.counts, model = setup, counts, setup.model
+        self.axis = len(setup.lead)  # along which each distribution lies
+        same_a = earlier is not None and earlier.counts.a is counts.a
+        same_b = earlier is not None and earlier.counts.b is counts.b
+        if earlier and same_a:
+            self.A, self.senses = earlier.A, earlier.senses
+        else:
+            self.A = self._means(model.A, counts.a)
+            log_A = [
+                dirichlet.expected_log(a, self.axis)
+                if setup.expected_log and a is not None
+                else log(A)
+                for A, a in zip(self.A, counts.a, strict=True)
+            ]
+            self.senses = Senses(setup.blocks, log_A, model.A_dependencies, setup.floor)
+        if earlier and same_b:
+            self.steps = earlier.steps
+        else:
+            B = self._means(model.B, counts.b)
+            self.steps = transitions(setup.blocks, B, model.B_dependencies)
+        if same_a and same_b and "ahead" in vars(earlier):
+            vars(self)["ahead"] = vars(earlier)["ahead"]
+
+    def _means(self, fixed: Sequence[Array], counts: Sequence[Any]) -> list[Array]:
+        pairs = zip(fixed, counts, strict=True)
+        return [array if x is None else normalise(x, self.axis) for array, x in pairs]
+
+    @cached_property
+    def ahead(self) -> Lookahead:
+        setup = self.setup
+        novelty = [
+            {i: dirichlet.novelty(x, self.axis) for i, x in enumerate(counts) if x is not None}
+            for counts in (self.counts.a, self.counts.b)
+        ]
+        moves = setup.policies.moves
+        return Lookahead(setup.objective, setup.blocks, self.A, self.steps, moves, *novelty)
+
+    @cached_property
+    def log_D(self) -> Beliefs:
+        """The first prior, for each block."""
+        logs = [log(x) for x in self._means(self.setup.model.D, self.counts.d)]
+        joints = [
+            outer([logs[f] for f in factors], np.add) for factors in self.setup.blocks.factors
+        ]
+        return [np.broadcast_to(x, (*self.setup.lead, x.shape[-1])) for x in joints]
+
+    @cached_property
+    def log_E(self) -> Array | None:
+        """Habits as `[policy, agent]`, without the second axis where there is no batch."""
+        if (E := self.setup.model.E) is None:
+            return None
+        log_E = log(self._means([E], [self.counts.e])[0]).T
+        return log_E[:, None] if log_E.ndim == self.axis else log_E
+
+    def predict(self, log_beliefs: Beliefs, action: Any) -> Beliefs:
+        """Every block's belief one step on, under `action[factor]`."""
+        return [step.predict(log_beliefs, action) for step in self.steps]

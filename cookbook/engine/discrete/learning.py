@@ -1,0 +1,119 @@
+"""When an agent's counts change, and by how much.
+
+A and B are learned at each observation and E at each action. D is learned at the end of a trial,
+from the belief about the first state given all that followed.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from cookbook.engine.discrete import dirichlet
+from cookbook.engine.discrete.blocks import Beliefs
+from cookbook.engine.discrete.knowledge import Counts, Knowledge, prior_counts
+from cookbook.engine.discrete.names import MISSING
+from cookbook.engine.discrete.setup import Setup
+from cookbook.engine.probability import Array, logsumexp, softmax
+from cookbook.engine.trace import emit
+
+# For each factor whose D is learned: ln Q(first state, present state), `[first, agent, state]`.
+Origins = dict[int, Array]
+
+
+def log_ratios(log_posteriors: Beliefs, log_priors: Beliefs) -> Beliefs:
+    """How far an observation raised the log-probability of each state."""
+    pairs = zip(log_posteriors, log_priors, strict=True)
+    return [after - np.where(before > -np.inf, before, 0.0) for after, before in pairs]
+
+
+def first_origins(knowledge: Knowledge) -> Origins:
+    """At the start, the first state is the present one."""
+    blocks, origins = knowledge.setup.blocks, {}
+    for f, counts in enumerate(knowledge.counts.d):
+        if counts is not None:
+            same = blocks.spread(np.eye(blocks.states[f], dtype=bool), [f], blocks.holding([f]))
+            same = same[:, None] if knowledge.setup.lead else same
+            origins[f] = np.where(same, knowledge.log_D[blocks.home[f]], -np.inf)
+    return origins
+
+
+def move_origins(knowledge: Knowledge, origins: Origins, logs: Beliefs, action: Any) -> Origins:
+    """Carry the present state a step on, and keep the first."""
+    moved = {}
+    for f, origin in origins.items():
+        b = knowledge.setup.blocks.home[f]
+        moved[f] = knowledge.steps[b].predict([*logs[:b], origin, *logs[b + 1 :]], action)
+    return moved
+
+
+class Learner:
+    """Each method takes counts and returns new ones. Agents that are not `active` keep theirs."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.prior = setup, prior_counts(setup)
+        self.forgets = bool(np.any(setup.forgetting))
+        self.modalities = [m for m, counts in enumerate(self.prior.a) if counts is not None]
+        self.factors = [f for f, counts in enumerate(self.prior.b) if counts is not None]
+
+    def _update(self, name: str, counts: Array, prior: Array, seen: Array, active: Any) -> Array:
+        def each(value: Any) -> Array:
+            return np.reshape(value * active, (-1,) + (1,) * (counts.ndim - 1))
+
+        if self.forgets:
+            faded = dirichlet.forget(counts, prior, each(self.setup.forgetting))
+            emit("forgetting", array=name, before=counts, prior=prior, counts=faded)
+            counts = faded
+        after = dirichlet.accumulate(counts, seen, each(self.setup.rate))
+        equation = "dirichlet-a" if name[0] == "a" else "dirichlet-updates"
+        emit(equation, array=name, before=counts, seen=seen, counts=after)
+        return after
+
+    def outcomes(self, counts: Counts, observation: Any, logs: Beliefs, active: Any) -> Counts:
+        """Count each outcome against the belief about the states that it came from (7.10)."""
+        if not self.modalities:
+            return counts
+        a, model, beliefs = list(counts.a), self.setup.model, [np.exp(x) for x in logs]
+        for m in self.modalities:
+            belief = self.setup.blocks.marginal(beliefs, model.A_dependencies[m])
+            flat = belief.reshape(*self.setup.lead, -1)
+            seen = dirichlet.coincidences(observation[m], flat, model.outcomes.sizes[m])
+            a[m] = self._update(f"a[{m}]", a[m], self.prior.a[m], seen.reshape(a[m].shape), active)
+        return counts._replace(a=tuple(a))
+
+    def transitions(
+        self,
+        knowledge: Knowledge,
+        before: Beliefs,
+        action: Any,
+        ratios: Beliefs,
+        seen: Any,
+        active: Any,
+    ) -> Counts:
+        """Count the posterior over each pair of states, under the action taken (B.12).
+
+        A step after which nothing was `seen` adds no count.
+        """
+        if not self.factors:
+            return knowledge.counts
+        b, observed = list(knowledge.counts.b), np.not_equal(seen, MISSING).any(axis=0)
+        for f in self.factors:
+            block = self.setup.blocks.home[f]
+            pairs = knowledge.steps[block].pairs(f, before, action, ratios[block])
+            taken = np.asarray(action[f])[..., None] == np.arange(b[f].shape[-1])
+            taken = taken & observed[..., None]
+            axes = (1,) * (pairs.ndim - len(self.setup.lead))
+            added = pairs[..., None] * taken.reshape(*taken.shape[:-1], *axes, -1)
+            b[f] = self._update(f"b[{f}]", b[f], self.prior.b[f], added, active)
+        return knowledge.counts._replace(b=tuple(b))
+
+    def first_states(self, counts: Counts, origins: Origins) -> Counts:
+        """Count the belief about where the trial began (B.12)."""
+        d = list(counts.d)
+        for f, origin in origins.items():
+            first = softmax(logsumexp(origin).T)
+            d[f] = self._update(f"d[{f}]", d[f], self.prior.d[f], first, True)
+        return counts._replace(d=tuple(d))
+
+    def habits(self, counts: Counts, posterior: Array, active: Any) -> Counts:
+        """Count the posterior over policies (B.12)."""
+        return counts._replace(e=self._update("e", counts.e, self.prior.e, posterior, active))

@@ -1,0 +1,236 @@
+"""One step into the future, for many beliefs and every move at once.
+
+A move is one action for each factor. Beliefs come in as `[node, agent, state]` for each block and
+scores go out as `[node, move, agent]`, without the agent axis where there is no batch.
+
+All of G but the entropy of the outcomes is linear in the belief. So a belief is multiplied by one
+matrix, whose columns are each outcome's likelihood and then each state's ambiguity, novelty and
+preference. Where the model is fixed, B is folded into that matrix too.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cookbook.engine.contract import contract, transform
+from cookbook.engine.discrete import efe
+from cookbook.engine.discrete.blocks import Beliefs, Blocks, outer
+from cookbook.engine.discrete.model import Model
+from cookbook.engine.discrete.transitions import Transition
+from cookbook.engine.probability import Array, entropy
+
+MAX_FOLDED = 2**22  # entries
+
+# The last axis of `Lookahead.parts`. The first six are the arguments of `efe.split`.
+PARTS = range(8)
+ENTROPY, AMBIGUITY, PRAGMATIC, NOVELTY, STATE_VALUE, STATE_ENTROPY, BAD_OUTCOME, BAD_STATE = PARTS
+
+
+def _join(arrays: Sequence[Array], axis: int) -> Array:
+    """Concatenate, where only some of the arrays may have an axis of agents."""
+    lead = max((x.shape[:axis] for x in arrays), key=len)
+    full = [
+        x if x.shape[:axis] == lead else np.broadcast_to(x, lead + x.shape[axis:]) for x in arrays
+    ]
+    return np.concatenate(full, axis=axis)
+
+
+class Objective:
+    """How the columns of a prediction add up to G. Learning does not change it.
+
+    A forbidden outcome or state is kept out of the sums, and its probability is counted apart.
+    """
+
+    def __init__(self, model: Model, blocks: Blocks, weights: Mapping[str, Any]) -> None:
+        self.model = model
+        homes = [blocks.holding(factors) for factors in model.A_dependencies]
+        self.valued = [f for f, x in enumerate(model.state_log_C) if x is not None]
+        self.groups = {home: [m for m, h in enumerate(homes) if h == home] for home in homes}
+        for f in self.valued:
+            self.groups.setdefault(blocks.holding([f]), [])
+        self.outcomes = sum(model.outcomes.sizes)
+        unit = np.eye(len(PARTS))[: STATE_ENTROPY + 1]
+        by_agent = {name: np.asarray(weight)[..., None] for name, weight in weights.items()}
+        self.coefficients = efe.total(efe.split(*unit), by_agent) + np.zeros(len(PARTS))
+        self.barring = np.zeros_like(self.coefficients)
+        self.barring[..., [BAD_OUTCOME, BAD_STATE]] = (
+            self.coefficients[..., [PRAGMATIC, STATE_VALUE]] < 0
+        )
+        wanted = [*model.log_C, *(x for x in model.state_log_C if x is not None)]
+        self.forbids = any(np.isinf(x).any() for x in wanted)
+        self.entropy_weight = None
+        if (self.coefficients[..., ENTROPY] != -1).any():
+            self.entropy_weight = -self.coefficients[..., ENTROPY]
+        self.needs_states = bool(self.valued and self.coefficients[..., STATE_ENTROPY].any())
+        self.learns = any(x is not None for x in model.a + model.b)
+        self.state_rows = self._state_rows()
+        self.extras = [AMBIGUITY] + [NOVELTY] * self.learns
+        self.first_state_column = self.outcomes + len(self.extras)
+        self._weights: dict[int, tuple[Array, Array]] = {}
+
+    def _state_rows(self) -> dict[int, Array]:
+        """For each factor with preferences, their values and then what they forbid, by time."""
+        steps = range(self.model.preference_steps or 1) if self.valued else ()
+        by_time: list[Any] = [self.model.preferences_at(time)[1] for time in steps]
+        if all(np.array_equal(x[f], by_time[0][f]) for x in by_time for f in self.valued):
+            by_time = by_time[:1]
+        self.state_steps = len(by_time)
+        rows = {f: np.stack([x[f] for x in by_time], axis=-2) for f in self.valued}
+        return {f: _join([np.nan_to_num(x, neginf=0), np.isinf(x)], -2) for f, x in rows.items()}
+
+    def weights(self, time: int) -> tuple[Array, Array]:
+        """From columns to parts, `[column, part]`, and from columns to G, `[column]`."""
+        time = time if self.model.preference_steps else 0
+        if time not in self._weights:
+            log_C = self.model.preferences_at(time)[0]
+            wanted = _join([log_C[m] for group in self.groups.values() for m in group], -1)
+            columns = self.first_state_column + 2 * self.state_steps
+            W = np.zeros((*wanted.shape[:-1], columns, len(PARTS)))
+            W[..., : self.outcomes, PRAGMATIC] = np.nan_to_num(wanted, neginf=0)
+            W[..., : self.outcomes, BAD_OUTCOME] = np.isinf(wanted)
+            W[..., range(self.outcomes, self.first_state_column), self.extras] = 1
+            if self.valued:
+                now = self.first_state_column + min(time, self.state_steps - 1)
+                W[..., [now, now + self.state_steps], [STATE_VALUE, BAD_STATE]] = 1
+            if len(self._weights) > 64:
+                self._weights.clear()
+            self._weights[time] = W, np.vecdot(W, self.coefficients[..., None, :])
+        return self._weights[time]
+
+
+class Lookahead:
+    """Predictions and scores under an agent's current A and B."""
+
+    def __init__(
+        self,
+        objective: Objective,
+        blocks: Blocks,
+        A: Sequence[Array],
+        steps: Sequence[Transition],
+        moves: Array,
+        novelty_of_A: Mapping[int, Array],
+        novelty_of_B: Mapping[int, Array],
+    ) -> None:
+        self.objective, self.blocks, self.steps, self.moves = objective, blocks, steps, moves
+        self.A, self.count, self.novelty_of_B = A, len(moves), novelty_of_B
+        self.tables = {home: self._table(home, novelty_of_A) for home in objective.groups}
+        self.columns = objective.first_state_column + 2 * objective.state_steps
+        sizes = [x.shape[-2] for x in self.tables.values()] + [x.source_size for x in steps]
+        self.width = max(self.columns, *sizes, sum(x.size for x in steps))
+        self.work = self.count * sum(x.shape[-2] * x.shape[-1] for x in self.tables.values())
+
+    def _table(self, home: tuple[int, ...], novelty: Mapping[int, Array]) -> Array:
+        """`[state, column]` for the modalities that depend on one set of blocks."""
+        objective, blocks, parents = (
+            self.objective,
+            self.blocks,
+            self.objective.model.A_dependencies,
+        )
+        modalities, zero = objective.groups[home], np.zeros(blocks.count(blocks.members(home)))
+        rows = [blocks.spread(self.A[m], parents[m], home) for m in modalities]
+        rows.append(sum((entropy(x, axis=-2) for x in rows), zero)[..., None, :])
+        if objective.learns:
+            each = (blocks.spread(novelty[m], parents[m], home) for m in modalities if m in novelty)
+            rows.append(sum(each, zero)[..., None, :])
+        if objective.valued:
+            here = [f for f in objective.valued if blocks.holding([f]) == home]
+            each = (blocks.spread(objective.state_rows[f], [f], home) for f in here)
+            rows.append(sum(each, np.zeros((2 * objective.state_steps, len(zero)))))
+        return np.ascontiguousarray(_join(rows, -2).swapaxes(-1, -2))
+
+    @cached_property
+    def _kernels(self) -> list[Array | None]:
+        """Each block's B as `[previous, move and next]`, where it has a joint B."""
+        found: list[Array | None] = []
+        for step in self.steps:
+            kernel = step.kernel
+            if kernel is not None:
+                kernel = kernel[..., step.code(self.moves.T), :, :].swapaxes(-2, -3)
+                kernel = np.ascontiguousarray(kernel).reshape(*kernel.shape[:-2], -1)
+            found.append(kernel)
+        return found
+
+    @cached_property
+    def _folded(self) -> Array | None:
+        """`[previous, move and column]`: B and then the table, as one matrix."""
+        step, table = self.steps[0], next(iter(self.tables.values()))
+        agents = 1 if step.shared and table.ndim == 2 else self.objective.model.batch or 1
+        if len(self.steps) > 1 or self.objective.learns or agents * self.work > MAX_FOLDED:
+            return None
+        end = self.blocks.unflatten(table.swapaxes(-1, -2), step.own), ["column", *step.after]
+        labels = [*step.before, "move", "column"]
+        folded = contract([end, *step.under(self.moves)], labels)
+        return np.ascontiguousarray(folded.reshape(*folded.shape[: -len(labels)], step.size, -1))
+
+    def _by_move(self, flat: Array) -> Array:
+        """`[node, agent, move and x]` as `[node, move, agent, x]`."""
+        if flat.ndim == 2:
+            return flat.reshape(len(flat), self.count, -1)
+        return flat.reshape(*flat.shape[:2], self.count, -1).swapaxes(1, 2)
+
+    def children(self, nodes: Beliefs) -> Beliefs:
+        """The belief after each move, as new nodes: `[node and move, agent, state]`."""
+        found = []
+        for step, kernel in zip(self.steps, self._kernels):  # noqa: B905 - on every step's path
+            source = nodes[0] if len(nodes) == 1 else outer([nodes[b] for b in step.sources])
+            if kernel is None:
+                start = self.blocks.unflatten(source, step.before), step.before
+                flat = contract([start, *step.under(self.moves)], ["move", *step.after])
+            else:
+                flat = transform(source, kernel)
+            if source.ndim == 2:
+                found.append(flat.reshape(-1, step.size))
+            else:
+                by_move = self._by_move(flat.reshape(*source.shape[:2], -1))
+                found.append(by_move.reshape(-1, source.shape[1], step.size))
+        return found
+
+    def predict(self, nodes: Beliefs) -> Array:
+        """The expected value of each column after each move: `[node, move, agent, column]`."""
+        if self._folded is not None:
+            return self._by_move(transform(nodes[0], self._folded))
+        children, first = self.children(nodes), self.objective.outcomes
+        each = [transform(outer([children[b] for b in home]), x) for home, x in self.tables.items()]
+        joined, extras = each[0], self.columns - first
+        if len(each) > 1:
+            summed = np.sum([x[..., -extras:] for x in each], axis=0)
+            joined = np.concatenate([*(x[..., :-extras] for x in each), summed], axis=-1)
+        joined = joined.reshape(len(nodes[0]), self.count, *joined.shape[1:])
+        for f, table in self.novelty_of_B.items():
+            parents = self.objective.model.B_dependencies[f]
+            before = self.blocks.marginal(nodes, parents), parents
+            gain = contract([before, (table[..., self.moves[:, f]], [*parents, "move"])], ["move"])
+            joined[..., first + 1] += np.moveaxis(gain, -1, 1)
+        return joined
+
+    def _state_entropy(self, nodes: Beliefs) -> Array:
+        children = self.children(nodes)
+        each = [entropy(self.blocks.marginal(children, [f])) for f in self.objective.valued]
+        return np.sum(each, axis=0).reshape(len(nodes[0]), self.count, *nodes[0].shape[1:-1])
+
+    def cost(self, nodes: Beliefs, time: int) -> Array:
+        """G for the step that arrives at `time` (4.10), leaving out what is forbidden."""
+        objective, predicted = self.objective, self.predict(nodes)
+        G = efe.negative_entropy(predicted[..., : objective.outcomes])
+        if objective.entropy_weight is not None:
+            G *= objective.entropy_weight
+        G += np.vecdot(predicted, objective.weights(time)[1])
+        if objective.needs_states:
+            G += objective.coefficients[..., STATE_ENTROPY] * self._state_entropy(nodes)
+        return G
+
+    def parts(self, nodes: Beliefs, time: int) -> Array:
+        """What the terms of that G are made from: `[node, move, agent, part]`."""
+        predicted = self.predict(nodes)
+        parts = transform(predicted, self.objective.weights(time)[0])
+        parts[..., ENTROPY] = 0.0 - efe.negative_entropy(predicted[..., : self.objective.outcomes])
+        if self.objective.valued:
+            parts[..., STATE_ENTROPY] = self._state_entropy(nodes)
+        return parts
+
+    def forbidden(self, nodes: Beliefs, time: int) -> Array:
+        """The probability that the step meets something forbidden, summed over its kinds."""
+        weights = np.vecdot(self.objective.weights(time)[0], self.objective.barring[..., None, :])
+        return np.vecdot(self.predict(nodes), weights)

@@ -1,0 +1,131 @@
+"""Names for factors, modalities and their values, and reading values given by name or index."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from cookbook.engine.discrete.checks import ModelError
+from cookbook.engine.probability import Array
+
+MISSING = -1
+
+
+class Variables:
+    """A model's hidden states, outcomes or actions.
+
+    Attributes:
+        names: The name of each factor or modality.
+        labels: For each of them, the name of each value.
+        sizes: For each of them, the number of values.
+    """
+
+    def __init__(
+        self, argument: str, kind: str, given: Mapping[str, Any] | None, sizes: Sequence[int]
+    ) -> None:
+        self.kind, self.noun, self.sizes = kind, argument[:-1], tuple(sizes)
+        self.names = variable_names(argument, kind, given, len(sizes))
+        listed = [None] * len(sizes) if given is None else list(given.values())
+        self.labels = tuple(
+            check_labels(argument, i, labels, size)
+            for i, (labels, size) in enumerate(zip(listed, sizes, strict=True))
+        )
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def find(self, variable: int | str) -> int:
+        """The index of a factor or modality that is given by name or index."""
+        return position(variable, self.names, self.kind)
+
+    def value(self, variable: int | str, value: Any) -> int:
+        """The index of one of its values."""
+        i = self.find(variable)
+        return position(value, self.labels[i], f"{self.noun} of {self.names[i]!r}")
+
+    def describe(self, indices: Sequence[int] | Array) -> dict[str, str | None]:
+        """One index for each variable, as names."""
+        triples = zip(self.names, self.labels, indices, strict=True)
+        return {name: None if i == MISSING else labels[i] for name, labels, i in triples}
+
+    def read(self, given: Any, batch: int | None, *, optional: bool = False) -> Any:
+        """Check a value for each variable, or `[agent, variable]`, and return a row per variable.
+
+        Where values are `optional`, None stands for one that is missing.
+        """
+        if type(given) is np.ndarray and given.ndim == 1 and batch is None:
+            given = given.tolist()
+        if type(given) in (list, tuple) and len(given) == len(self.sizes):
+            for value, size in zip(given, self.sizes):  # noqa: B905 - on every step's path
+                if type(value) is not int or not 0 <= value < size:
+                    break
+            else:
+                return list(given)
+        table = self.table(given, batch)
+        if table.ndim == 1:
+            return [self._one(i, value, optional) for i, value in enumerate(table.tolist())]
+        if table.dtype.kind in "iub" and ((table >= 0) & (table < self.sizes)).all():
+            return table.T.astype(np.intp)
+        columns = enumerate(table.T.tolist())
+        return np.array([[self._one(i, value, optional) for value in row] for i, row in columns])
+
+    def _one(self, i: int, value: Any, optional: bool) -> int:
+        if value is None and (optional or self.sizes[i] == 1):
+            return MISSING if optional else 0
+        return self.value(i, value)
+
+    def table(self, given: Any, batch: int | None) -> Array:
+        """The values as `[variable]` or `[agent, variable]`, with only their shape checked."""
+        count = len(self)
+        if given is None or isinstance(given, Mapping):
+            by_index = {self.find(key): value for key, value in (given or {}).items()}
+            given = [by_index.get(i) for i in range(count)]
+        table = given if isinstance(given, np.ndarray) else np.array(given, dtype=object)
+        if count == 1 and table.shape in ((), (batch,)):
+            table = table[..., None]
+        if table.shape not in ((count,), (batch, count)):
+            each = "" if batch is None else f", or shape {(batch, count)} for the batch"
+            raise ValueError(
+                f"expected one {self.noun} for each {self.kind} ({count}){each}, "
+                f"but got shape {table.shape}"
+            )
+        return table
+
+
+def position(value: Any, names: Sequence[str], what: str) -> int:
+    """The index of something that is given by name or index."""
+    if isinstance(value, str):
+        if value in names:
+            return names.index(value)
+    elif isinstance(value, int | float | np.number | np.bool_) and value in range(len(names)):
+        return int(value)
+    shown = ", ".join(map(repr, names[:8])) + (", ..." if len(names) > 8 else "")
+    value = value.item() if isinstance(value, np.generic) else value
+    raise ValueError(f"{value!r} is no {what}: give an index from 0 to {len(names) - 1} or {shown}")
+
+
+def variable_names(argument: str, kind: str, given: Any, count: int) -> tuple[str, ...]:
+    """The names of the factors or modalities, which are numbered where none are given."""
+    if given is None:
+        return tuple(f"{kind} {i}" for i in range(count))
+    if not isinstance(given, Mapping) or len(given) != count:
+        message = f"{argument} must map the name of each {kind} ({count}) to its values' names"
+        raise ModelError(message, argument)
+    return check_labels(argument, None, list(given), count)
+
+
+def check_labels(argument: str, index: int | None, labels: Any, size: int) -> tuple[str, ...]:
+    """Check a list of names. Where there is none, values are named by their indices."""
+    if labels is None:
+        return tuple(map(str, range(size)))
+    where = argument if index is None else f"{argument}[{index}]"
+    if not isinstance(labels, list | tuple | np.ndarray) or len(labels) != size:
+        message = f"{where} must be a list of {size} names, to fit the arrays, not {labels!r:.60}"
+        raise ModelError(message, argument, index)
+    seen: set[str] = set()
+    for i, label in enumerate(labels):
+        if not isinstance(label, str) or not label or label in seen:
+            message = f"{where} has the name {label!r}, but names are text, distinct and not empty"
+            raise ModelError(message, argument, index, (i,), label)
+        seen.add(label)
+    return tuple(map(str, labels))

@@ -1,0 +1,119 @@
+"""The variants of perception, planning and learning that an `Agent` can be given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cookbook.engine.discrete import checks
+from cookbook.engine.plain import fields, plain
+
+
+def _switch(name: str, value: Any) -> None:
+    if value not in (True, False):
+        raise ValueError(f"{name} must be true or false, not {value!r}")
+
+
+@dataclass(frozen=True)
+class MeanField:
+    """Keep a separate belief about each factor, even where the joint would fit.
+
+    Attributes:
+        floor: The least likelihood inside a logarithm, for a sense that couples factors. Without
+            it, one zero in A would rule out every state that it touches.
+    """
+
+    floor: float = 1e-16
+
+    def __post_init__(self) -> None:
+        checks.number("floor", self.floor, 1e-300, 0.5)
+
+
+@dataclass(frozen=True)
+class Sophisticated:
+    """Plan by recursion over future observations, so that later moves depend on what is seen.
+
+    Attributes:
+        prune_moves: Drop a move whose probability, judged on its own step, is below this.
+        prune_outcomes: Drop an outcome whose probability is below this. The likeliest move and
+            outcome are always kept.
+        backup: Whether the agent expects its later moves to follow their `"softmax"`, or to be
+            the best (`"min"`).
+    """
+
+    prune_moves: float = 0.0
+    prune_outcomes: float = 0.0
+    backup: str = "softmax"
+
+    def __post_init__(self) -> None:
+        checks.number("prune_moves", self.prune_moves, 0, 1)
+        checks.number("prune_outcomes", self.prune_outcomes, 0, 1)
+        checks.one_of("backup", self.backup, ("softmax", "min"))
+
+
+@dataclass(frozen=True)
+class WholeTrial:
+    """Let policies span the whole trial, so that what has been observed is evidence on them (4.14).
+
+    Attributes:
+        infer_precision: Infer γ at each step (B.20). The agent's `gamma` is then its prior mean.
+    """
+
+    infer_precision: bool = False
+
+    def __post_init__(self) -> None:
+        _switch("infer_precision", self.infer_precision)
+
+
+@dataclass(frozen=True)
+class Learning:
+    """How an agent updates the counts in its model.
+
+    Attributes:
+        rate: The count that one observation adds. A number, or one for each agent.
+        forgetting: The share of what has been learned that fades before each update, from 0 to 1.
+            A number, or one for each agent.
+        expected_log: Perceive with E[ln A], as in 7.10, in place of the log of the mean of A.
+    """
+
+    rate: Any = 1.0
+    forgetting: Any = 0.0
+    expected_log: bool = False
+
+    def __post_init__(self) -> None:
+        checks.parameter("the learning rate", self.rate)
+        checks.parameter("forgetting", self.forgetting, 0, 1)
+        _switch("expected_log", self.expected_log)
+
+
+Option = MeanField | Sophisticated | WholeTrial | Learning
+KINDS: dict[str, type[Option]] = {
+    "mean-field": MeanField,
+    "sophisticated": Sophisticated,
+    "whole-trial": WholeTrial,
+    "dirichlet": Learning,
+}
+
+
+def settings_to_dict(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """An agent's keyword arguments as strict JSON data. An option is `{"kind": ..., ...}`."""
+    kinds = {option: kind for kind, option in KINDS.items()}
+
+    def encode(value: Any) -> Any:
+        if isinstance(value, checks.PerAgent):
+            return value.values
+        if isinstance(value, Option):
+            value = {"kind": kinds[type(value)], **vars(value)}
+        return {k: encode(v) for k, v in value.items()} if isinstance(value, Mapping) else value
+
+    return plain(encode(settings))
+
+
+def settings_from_dict(data: Any) -> dict[str, Any]:
+    """The keyword arguments that `settings_to_dict` described."""
+    settings = fields(data, "the agent's settings", (), data)
+    for name in ("inference", "planner", "learning"):
+        if isinstance(value := settings.get(name), Mapping):
+            option = KINDS[checks.one_of(f"the kind of {name}", value.get("kind"), [*KINDS])]
+            given = fields(value, name, ["kind"], option.__dataclass_fields__)
+            settings[name] = option(**{key: given[key] for key in given if key != "kind"})
+    return settings

@@ -1,0 +1,127 @@
+"""What an agent carries from step to step. Each step takes one state and returns the next."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cookbook.engine.discrete import learning, planning
+from cookbook.engine.discrete.blocks import Beliefs
+from cookbook.engine.discrete.knowledge import Counts, Knowledge
+from cookbook.engine.discrete.learning import Learner, Origins
+from cookbook.engine.discrete.names import MISSING
+from cookbook.engine.discrete.options import WholeTrial
+from cookbook.engine.discrete.perception import Belief
+from cookbook.engine.discrete.planning import Tracks
+from cookbook.engine.plain import plain
+from cookbook.engine.probability import Array
+
+
+class State(NamedTuple):
+    """An agent at one moment."""
+
+    knowledge: Knowledge
+    time: int  # the number of actions taken in this trial
+    logs: Beliefs  # the log belief, for each block
+    action: Any  # `[factor]` or `[factor, agent]`, if taken and not yet applied to `logs`
+    seen: bool  # whether there has been an observation at this time
+    origins: Origins
+    tracks: Tracks | None
+    active: Any  # True, or which agents have not been paused
+
+
+def begin(knowledge: Knowledge) -> State:
+    """The start of a trial."""
+    spans = isinstance(knowledge.setup.planner, WholeTrial)
+    tracks = planning.first_tracks(knowledge) if spans else None
+    origins = learning.first_origins(knowledge)
+    return State(knowledge, 0, knowledge.log_D, None, False, origins, tracks, True)
+
+
+def advance(state: State) -> State:
+    """Apply the action that is waiting, if there is one."""
+    knowledge, time, logs, action, _, origins, tracks, active = state
+    if action is None:
+        return state
+    predicted = knowledge.predict(logs, action)
+    if active is not True:
+        pairs = zip(predicted, logs, strict=True)
+        predicted = [np.where(active[:, None], new, old) for new, old in pairs]
+    origins = origins and learning.move_origins(knowledge, origins, logs, action)
+    tracks = tracks and planning.move_tracks(knowledge, tracks, time - 1)
+    return State(knowledge, time, predicted, None, False, origins, tracks, active)
+
+
+def observe(state: State, observation: Any, learner: Learner | None) -> tuple[State, Belief]:
+    """Predict, update on one outcome for each modality, and learn from it."""
+    knowledge, time, priors, _, _, origins, tracks, active = advance(state)
+    setup = knowledge.setup
+    logs, F, evidence = knowledge.senses.infer(priors, observation)
+    if (F if F.ndim == 0 else F.max()) == np.inf:
+        raise _impossible(
+            knowledge, observation, np.inf == F, "the model, given the agent's belief"
+        )
+    belief = Belief(setup.model, setup.blocks, priors, logs, F, evidence)
+    if tracks:
+        each, surprise, _ = knowledge.senses.infer(tracks.logs, observation)
+        tracks = Tracks(each, tracks.F + surprise)
+        log_E = 0.0 if knowledge.log_E is None else knowledge.log_E
+        if (lost := (log_E - tracks.F == -np.inf).all(axis=0)).any():
+            raise _impossible(knowledge, observation, lost, "every policy")
+    if learner:
+        counts = knowledge.counts
+        if origins or learner.factors:
+            ratios = learning.log_ratios(logs, priors)
+            origins = {f: x + ratios[setup.blocks.home[f]] for f, x in origins.items()}
+            if state.action is not None:
+                before = state.logs, state.action
+                counts = learner.transitions(knowledge, *before, ratios, observation, active)
+        counts = learner.outcomes(counts, observation, logs, active)
+        if counts is not knowledge.counts:
+            knowledge = Knowledge(setup, counts, knowledge)
+    return State(knowledge, time, logs, None, True, origins, tracks, active), belief
+
+
+def _impossible(knowledge: Knowledge, observation: Any, which: Array, under: str) -> ValueError:
+    seen, whose = np.asarray(observation), ""
+    if which.ndim:
+        agent = int(which.argmax())
+        seen, whose = seen[:, agent] if seen.ndim == 2 else seen, f" of agent {agent}"
+    named = knowledge.setup.model.outcomes.describe(seen)
+    indices = [None if i == MISSING else i for i in seen.tolist()]
+    return ValueError(f"the observation{whose} {indices}, {named}, is impossible under {under}")
+
+
+def to_dict(state: State) -> dict[str, Any]:
+    """A state as strict JSON data."""
+    data = state._asdict()
+    data["counts"] = data.pop("knowledge").counts._asdict()
+    return plain(data)
+
+
+def from_dict(data: Mapping[str, Any], fresh: State) -> State:
+    """The state that `to_dict` described, which must fit that of a `fresh` agent."""
+    setup, prior = fresh.knowledge.setup, fresh.knowledge.counts
+
+    def like(saved: Any, own: Any) -> Any:
+        if own is None and saved is None:
+            return None
+        if isinstance(own, list | tuple):
+            return [like(*pair) for pair in zip(saved, own, strict=True)]
+        array = np.array(saved, dtype=float)
+        if own is None or array.shape != own.shape or not (array < np.inf).all():
+            raise ValueError(f"an array of shape {array.shape} is not what this agent holds")
+        return array
+
+    a, b, d = (tuple(like(data["counts"][name], getattr(prior, name))) for name in "abd")
+    knowledge = Knowledge(setup, Counts(a, b, d, like(data["counts"]["e"], prior.e)))
+    action, tracks = data["action"], fresh.tracks
+    if action is not None:
+        action = setup.model.actions.read(np.array(action).T, setup.batch)
+    if tracks:
+        logs, F = data["tracks"]
+        tracks = Tracks(like(logs, tracks.logs), -like(-np.array(F, dtype=float), tracks.F))
+    origins = {f: like(data["origins"][str(f)], x) for f, x in fresh.origins.items()}
+    active = data["active"] is True or like(data["active"], np.empty(setup.lead)) > 0
+    logs = like(data["logs"], fresh.logs)
+    return State(knowledge, int(data["time"]), logs, action, data["seen"], origins, tracks, active)

@@ -1,0 +1,93 @@
+"""A model, a world and an agent's settings: everything that decides a run, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from cookbook.engine.discrete import checks
+from cookbook.engine.discrete.agent import Agent
+from cookbook.engine.discrete.model import Model
+from cookbook.engine.discrete.options import settings_from_dict, settings_to_dict
+from cookbook.engine.plain import check_version, fields
+from cookbook.worlds.episode import Episode
+from cookbook.worlds.run import Run
+from cookbook.worlds.world import World
+
+VERSION = 1
+MAX_SEED = 2**53 - 1  # the largest whole number that JavaScript keeps
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """A run that has not happened yet. The same scenario always gives the same run.
+
+    Attributes:
+        model: What the agent believes.
+        world: What is true. By default the model's own A, B and D.
+        agent: Keyword arguments for `Agent`, other than its model and seed.
+        steps: The most actions in one trial.
+        trials: The number of trials.
+        seed: The seed, from which the agent and the world each get a generator.
+    """
+
+    model: Model
+    world: World | None = None
+    agent: Mapping[str, Any] = field(default_factory=dict)
+    steps: int = 10
+    trials: int = 1
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        checks.whole_number("seed", self.seed, 0, MAX_SEED)
+        checks.whole_number("steps", self.steps, 0)
+        checks.whole_number("trials", self.trials, 1)
+        if not isinstance(self.world, World | None):
+            raise ValueError(f"world must be a World, such as World(model), not {self.world!r:.40}")
+        if not isinstance(self.agent, Mapping) or {"model", "seed"} & {*self.agent}:
+            raise ValueError("agent must map Agent's options, but for model and seed, to values")
+
+    def replace(self, **changes: Any) -> "Scenario":
+        """A copy with some fields changed. Any other name changes one of the agent's settings."""
+        own = {name: changes.pop(name) for name in self.__dataclass_fields__ if name in changes}
+        return replace(self, **own | {"agent": {**own.get("agent", self.agent), **changes}})
+
+    def start(self, saved: Mapping[str, Any] | None = None, *, record: bool = True) -> Episode:
+        """The episode at its beginning, or where `Episode.save` left it."""
+        for_agent, for_world = np.random.SeedSequence(self.seed).spawn(2)
+        world, settings = self.world or World(self.model), dict(self.agent)
+        if world.batch:
+            settings.setdefault("batch", world.batch)
+        agent = Agent(self.model, seed=for_agent, **settings)
+        episode = Episode(agent, world, self.steps, self.trials, for_world, record=record)
+        if saved is not None:
+            episode.restore(saved)
+        return episode
+
+    def run(self, *, record: bool = True) -> Run:
+        """Run it to the end."""
+        return self.start(record=record).run()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The scenario as strict JSON data, with a version."""
+        return {
+            "version": VERSION,
+            "model": self.model.to_dict(),
+            "world": self.world and self.world.to_dict(),
+            "agent": settings_to_dict(self.agent),
+            **{name: int(getattr(self, name)) for name in ("steps", "trials", "seed")},
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Scenario":
+        """The scenario that `to_dict` described. Only `version` and `model` are required."""
+        check_version(data, "scenario", VERSION)
+        optional = ("world", "agent", "steps", "trials", "seed")
+        given = fields(data, "the scenario", ("version", "model"), optional)
+        del given["version"]
+        given["model"] = Model.from_dict(given["model"])
+        given["agent"] = settings_from_dict(given.get("agent", {}))
+        if given.get("world") is not None:
+            given["world"] = World.from_dict(given["world"])
+        return cls(**given)
