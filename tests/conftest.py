@@ -1,6 +1,11 @@
+import subprocess
+import sys
+
 import pytest
-from cookbook.recipe.library import find
+from filelock import FileLock
 from hypothesis import settings
+
+from cookbook.recipe.library import find
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -26,3 +31,16 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture(scope="session")
 def seeds(request):
     return range(20 if request.config.getoption("--full") else 3)
+
+
+@pytest.fixture(scope="session")
+def site(request, tmp_path_factory, worker_id):
+    """The site, built once however many processes run the tests."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "site"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.with_suffix(".built").exists():
+            options = ["--site-dir", folder, "--only", request.config.getoption("--only")]
+            subprocess.run([sys.executable, "-m", "cookbook", "build", *options], check=True)
+            folder.with_suffix(".built").touch()
+    return folder

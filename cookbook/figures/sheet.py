@@ -166,10 +166,10 @@ class Sheet:
             return {"left": 4, "right": 4, "top": top - 6, "bottom": 4}, {}
         names = [line for lines in tick_lines(y, 150).values() for line in lines]
         left = round(max(map(text_width, names), default=36)) + 10 + 20 * bool(y.title)
-        slot = (WIDTH - left - 16) / max(1, len(x.ticks or ())) - 4
+        slot = (WIDTH - left - 20) / max(1, len(x.ticks or ())) - 4
         rows = max(map(len, tick_lines(x, slot).values()), default=1)
         bottom = 10 + LINE_HEIGHT * rows + 20 * bool(x.title)
-        return {"left": left, "right": 16, "top": top, "bottom": bottom}, {"x": slot, "y": 150}
+        return {"left": left, "right": 20, "top": top, "bottom": bottom}, {"x": slot, "y": 150}
 
 
 def _equalise(limits: dict[str, list[float]], width: int, height: int) -> None:

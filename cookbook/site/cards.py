@@ -1,0 +1,100 @@
+"""A recipe, run at build time and turned into the parts of its card and the files beside it."""
+
+import json
+import math
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from cookbook.equations.registry import registry
+from cookbook.recipe.checks import predicted
+from cookbook.recipe.dials import SEED, Control, Dial, resolve
+from cookbook.recipe.module import RecipeModule, blaming
+from cookbook.recipe.notebook import notebook
+from cookbook.recipe.page import view
+from cookbook.recipe.result import uses_chance
+from cookbook.site.assets.cache import digest
+from cookbook.site.maths import typeset
+from cookbook.site.memory import code_version, remembered
+from cookbook.site.pictures import inline_svg, thumbnail
+from cookbook.site.templating import render
+
+PARTS = ("live", "claims", "prediction", "lesson", "workings")
+LOG_STEPS = 100
+
+
+class Card(NamedTuple):
+    module: RecipeModule
+    parts: dict[str, Markup]  # HTML, by the name of its template in `templates/card/`
+    files: dict[str, str]  # by name
+    has_scenario: bool
+
+    @property
+    def path(self) -> str:
+        return f"cookbook/{self.module.slug}/"
+
+
+def _control(dial: Control) -> dict[str, Any]:
+    """A dial as the page's script knows it."""
+    about = dial._asdict() | {"kind": type(dial).__name__.lower(), "allowed": dial.allowed}
+    if isinstance(dial, Dial):
+        about["whole"] = dial.whole
+        about["slider"] = {
+            "min": dial.low,
+            "max": dial.high,
+            "step": dial.step,
+            "value": dial.default,
+        }
+        if dial.log:
+            share = math.log(dial.default / dial.low) / math.log(dial.high / dial.low)
+            about["slider"] = {
+                "min": 0,
+                "max": LOG_STEPS,
+                "step": 1,
+                "value": round(share * LOG_STEPS),
+            }
+    return about
+
+
+def _make(module: RecipeModule) -> dict[str, Any]:
+    slug, recipe = module.slug, module.recipe
+    outcome = module.cook(traced=True)
+    foreseen = module.cook(recipe.preset(recipe.prediction.preset).dials)
+    shown = view(module, outcome)
+    built = json.dumps(shown, separators=(",", ":"), allow_nan=False)
+    equations = [registry()[name] for name in recipe.equations]
+    config = {
+        "slug": slug,
+        "source": module.source,
+        "built": f"built.json?{digest(built)}",
+        "controls": [_control(dial) for dial in recipe.dials],
+        "seed": _control(SEED),
+        "presets": {p.name: resolve(recipe.dials, p.dials) for p in recipe.presets},
+        "equations": {e.id: f"{e.title} ({e.number})" if e.number else e.title for e in equations},
+    }
+    context = {
+        "slug": slug,
+        "recipe": recipe,
+        "config": config,
+        "outcome": outcome,
+        "foreseen": foreseen,
+        "answer": predicted(module, foreseen),
+        "equations": equations,
+        "uses_chance": uses_chance(module.run),
+    }
+    with blaming(module.filename):
+        context["figures"] = [(spec["usermeta"], inline_svg(spec)) for spec in shown["figures"]]
+        parts = {part: typeset(str(render(f"card/{part}.html", **context))) for part in PARTS}
+    files = {
+        "built.json": built,
+        "thumbnail.svg": thumbnail(shown["figures"][0]),
+        f"{slug}.py": module.source,
+        f"{slug}.ipynb": notebook(slug, module.source, {}),
+    }
+    return {"parts": parts, "files": files, "has_scenario": outcome.scenario is not None}
+
+
+def build_card(module: RecipeModule) -> Card:
+    made = remembered("card", [module.slug, module.source, code_version()], lambda: _make(module))
+    parts = {name: Markup(html) for name, html in made["parts"].items()}
+    return Card(module, parts, made["files"], made["has_scenario"])

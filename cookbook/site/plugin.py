@@ -1,0 +1,93 @@
+"""Hands `pages.Site` to MkDocs."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mkdocs.config import base, config_options
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.pages import Page
+
+from cookbook.locations import CONTENT
+from cookbook.site import search
+from cookbook.site.assets import built_assets
+from cookbook.site.assets.offline import write_offline
+from cookbook.site.markup import EXTENSIONS
+from cookbook.site.pages import Site
+from cookbook.site.pictures import palette_css
+
+# Marks a folder as a build's own, which the next build may therefore empty.
+MARKER = ".cookbook-site"
+
+log = get_plugin_logger(__name__)
+
+
+class Options(base.Config):
+    recipes = config_options.ListOfItems(config_options.Dir(exists=True), default=[])
+    only = config_options.Type(str, default="*")
+
+
+@contextmanager
+def _reported(place: str = "") -> Iterator[None]:
+    """MkDocs prints a `PluginError` as a sentence, and a server outlives it."""
+    try:
+        yield
+    except ValueError as error:
+        raise PluginError(f"{place}{error}") from error
+
+
+class CookbookPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+    def on_config(self, config: MkDocsConfig) -> None:
+        config.markdown_extensions += [e for e in EXTENSIONS if e not in config.markdown_extensions]
+        config.mdx_configs.update(EXTENSIONS)
+
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        self._index: list[dict[str, Any]] = []
+        target = Path(config.site_dir)
+        if target.exists() and any(target.glob("[!.]*")) and not (target / MARKER).exists():
+            raise PluginError(
+                f"{target} holds files that a build would delete; name an empty folder"
+            )
+        with _reported():
+            self._assets = built_assets()
+            self._site = Site(
+                Path(config.docs_dir), map(Path, self.config.recipes), self.config.only
+            )
+        target.mkdir(parents=True, exist_ok=True)
+        (target / MARKER).touch()
+        config.extra.update(assets=self._assets, palette=palette_css())
+
+    @event_priority(-100)
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        with _reported():
+            for path, content in self._site.files().items():
+                unlisted = InclusionLevel.NOT_IN_NAV
+                files.append(File.generated(config, path, content=content, inclusion=unlisted))
+
+    @event_priority(-100)
+    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
+        with _reported(f"{page.file.src_uri}: "):
+            html = self._site.finish(html, page.url)
+        while self._site.warnings:
+            log.warning("%s: %s", page.file.src_uri, self._site.warnings.pop())
+        about = page.meta.get("description", "")
+        self._index.append(search.entry(page.url, str(page.title), about, html))
+        return html
+
+    @event_priority(-100)
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        target = Path(config.site_dir)
+        shutil.copytree(self._assets.directory, target / "assets", dirs_exist_ok=True)
+        (target / "search.json").write_text(json.dumps(self._index), encoding="utf-8")
+        write_offline(target, self._assets)
+
+    def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
+        for folder in (CONTENT / "recipes", *self.config.recipes):
+            server.watch(str(folder))

@@ -1,0 +1,1 @@
+"""The MkDocs theme: the frame round every page."""

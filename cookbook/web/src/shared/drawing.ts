@@ -1,0 +1,70 @@
+/** Draws what `cookbook.figures.vega.vega_lite` specifies, and compiles only when it must. */
+import type { View } from "vega";
+import type { TopLevelSpec } from "vega-lite";
+import { make } from "./dom";
+
+export interface FigureSpec {
+  params: { name: string; value: unknown }[];
+  datasets: Record<string, Record<string, unknown>[]>;
+  usermeta: {
+    title: string;
+    summary: string;
+    frames: string[];
+    tables: { data: string; label: string; headings: Record<string, string> }[];
+  };
+}
+
+export class Drawing {
+  #view?: View;
+  #structure = "";
+  #queue = Promise.resolve();
+
+  constructor(readonly container: HTMLElement) {}
+
+  /** With `holdAxes`, the limits stay as they are, so that only the data seem to move. */
+  show(spec: FigureSpec, frame?: number, holdAxes = false): Promise<void> {
+    return this.#inTurn(async () => {
+      const { params, datasets, usermeta: _, ...rest } = spec;
+      const structure = JSON.stringify(rest);
+      const held = holdAxes ? this.#view : undefined;
+      const fresh = structure !== this.#structure;
+      const view = fresh || !this.#view ? await compiled({ ...rest, params }) : this.#view;
+      for (const { name, value } of params) {
+        view.signal(name, name === "frame" ? (frame ?? value) : (held?.signal(name) ?? value));
+      }
+      for (const [name, rows] of Object.entries(datasets)) {
+        view.data(
+          name,
+          rows.map((row) => ({ ...row })),
+        );
+      }
+      await view.runAsync();
+      if (!fresh) return;
+      this.#view?.finalize();
+      this.container.replaceChildren(...(view.container()?.querySelectorAll("svg") ?? []));
+      [this.#view, this.#structure] = [view, structure];
+    });
+  }
+
+  setFrame(frame: number): Promise<void> {
+    return this.#inTurn(async () => void (await this.#view?.signal("frame", frame).runAsync()));
+  }
+
+  dispose(): void {
+    this.#view?.finalize();
+  }
+
+  /** A view must finish one change before it takes the next. */
+  #inTurn(change: () => Promise<void>): Promise<void> {
+    const done = this.#queue.then(change);
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+}
+
+/** A view that is drawn off the page, so the old picture stays until the new one is whole. */
+async function compiled(spec: object): Promise<View> {
+  const { compile, parse, View } = await import("./vega");
+  const dataflow = parse(compile(spec as TopLevelSpec).spec);
+  return new View(dataflow, { renderer: "svg", container: make("div"), hover: false });
+}

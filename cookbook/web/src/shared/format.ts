@@ -1,0 +1,36 @@
+/** Numbers and arrays as short text. */
+import { make } from "./dom";
+
+const SHOWN_ENTRIES = 12;
+
+export function formatNumber(value: number, digits = 4): string {
+  const rounded = Number.isInteger(value) ? value : Number(value.toPrecision(digits));
+  const tiny = rounded !== 0 && Math.abs(rounded) < 1e-4;
+  return (tiny ? rounded.toExponential() : String(rounded)).replaceAll("-", "−");
+}
+
+export function formatValue(value: unknown): string {
+  if (typeof value === "number") return formatNumber(value);
+  if (Array.isArray(value)) {
+    const more = value.length > SHOWN_ENTRIES ? `, … ${value.length} in all` : "";
+    return `[${value.slice(0, SHOWN_ENTRIES).map(formatValue).join(", ")}${more}]`;
+  }
+  if (value && typeof value === "object") {
+    return Object.entries(value)
+      .map(([name, item]) => `${name} ${formatValue(item)}`)
+      .join(", ");
+  }
+  return value === "inf" ? "∞" : value === "-inf" ? "−∞" : String(value ?? "–");
+}
+
+export function table(headings: string[], rows: unknown[][], caption = ""): HTMLTableElement {
+  const row = (tag: "th" | "td", cells: unknown[]) =>
+    make("tr", {}, ...cells.map((cell) => make(tag, {}, formatValue(cell))));
+  return make(
+    "table",
+    {},
+    ...(caption ? [make("caption", {}, caption)] : []),
+    make("thead", {}, row("th", headings)),
+    make("tbody", {}, ...rows.map((cells) => row("td", cells))),
+  );
+}
