@@ -29,7 +29,7 @@ MARKER = ".cookbook-site"
 log = get_plugin_logger(__name__)
 
 
-class Options(base.Config):
+class Options(base.Config):  # type: ignore[no-untyped-call]
     recipes = config_options.ListOfItems(config_options.Dir(exists=True), default=[])
     only = config_options.Type(str, default="*")
 

@@ -57,11 +57,10 @@ def scrolls_sideways(page):
 def small_targets(page):
     """Visible controls under 44 px either way. Links in sentences are exempt, as in WCAG."""
     return page.evaluate(
-        """() => [...document.querySelectorAll("button, input, select, summary, .button, .chip, nav a")]
+        """() => [...document.querySelectorAll("button,input,select,summary,.button,.chip,nav a")]
             .filter((control) => control.checkVisibility())
-            .filter((control) => {
-                const boxes = [control, ...(control.labels ?? [])].map((e) => e.getBoundingClientRect());
-                return !boxes.some(({ width, height }) => Math.min(width, height) >= 43.5);
-            })
+            .filter((control) => ![control, ...(control.labels ?? [])]
+                .map((part) => part.getBoundingClientRect())
+                .some(({ width, height }) => Math.min(width, height) >= 43.5))
             .map((control) => control.outerHTML.slice(0, 120))"""
     )

@@ -4,4 +4,4 @@ from cookbook.site.pages import Site
 
 
 def embed(site: Site, what: str) -> str:
-    return str(len({"recipes": site.cards, "equations": site.equations}[what]))
+    return str({"recipes": len(site.cards), "equations": len(site.equations)}[what])
