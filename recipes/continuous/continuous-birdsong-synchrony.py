@@ -42,7 +42,7 @@ recipe = Recipe(
         "local-linearisation",
     ],
     spec=[
-        Dial("hearing", "Precision of hearing", 0.15, 0.0001, 2.0, quantity="precision", log=True),
+        Dial("hearing", "Precision of hearing", 0.25, 0.0001, 2.0, quantity="precision", log=True),
         Dial("rho", "The second bird's ρ", 28.0, 28.0, 45.0, 0.5, quantity="prior"),
         Fixed("first_rho", "The first bird's ρ", 28.0),
         Fixed("turn", "Steps in a turn", 100),
@@ -102,8 +102,9 @@ recipe = Recipe(
             \dot\mu_2=\dots+\q{precision}{\Pi_y}\,\q{error}{(y-\mu_2)}
             $$
 
-            and nothing else passes between them. Their states start {{ first_gap:.0f }} apart, and
-            over the last two turns are {{ gap:.2f }} apart on average.
+            and nothing else passes between them. They sing apart for one turn, then meet. Their
+            states start {{ first_gap:.0f }} apart, and over the last two turns are {{ gap:.2f }}
+            apart on average.
         """,
         derivation=r"""
             Suppose that hearing is good enough to hold the listener's $x_2$ at the singer's. Write
@@ -143,19 +144,21 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     birds = ContinuousModel(level, orders=2, smoothness=0.02, batch=[2])
 
     steps = 5 * settings.turn
-    time, singer = np.arange(steps), np.arange(steps) // settings.turn % 2
+    time = np.arange(steps)
+    met, singer = time >= settings.turn, (time // settings.turn + 1) % 2
     belief, states = initial_belief(birds), []
-    for who in singer:
-        song = belief.mean[who, 1:2]  # the pitch that the singer predicts, and its rate of change
+    for t in time:
+        songs = belief.mean[:, 1:2]  # the pitch that each bird predicts, and its rate of change
         states.append(belief.mean[..., 0])
-        belief = step(birds, belief, song, dt=1)
+        # For the first turn they are apart, and each hears only itself.
+        belief = step(birds, belief, songs[singer[t]] if met[t] else songs, dt=1)
 
     x, late = np.array(states), slice(-2 * settings.turn, None)  # x[time, bird, state]
     pitch, gap = x[..., 1], np.linalg.norm(x[:, 0] - x[:, 1], axis=1)
     match = np.corrcoef(pitch[late].T)[0, 1]
     # Each frame shows the last 24 steps of both birds' paths.
     trails = np.maximum(time[9::10, None] + np.arange(-23, 1), 0)
-    now, sung = trails[:, -1:], x[time, singer]
+    now, sung = trails[:, -1:], x[time, singer][met]
     names = ["first bird", "second bird"]
     return Result(
         values={
@@ -170,14 +173,17 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
                 x=Axis("first hidden state"),
                 y=Axis("third hidden state"),
                 layers=[
-                    Line("the whole song", sung[:, 0], sung[:, 2], "reference", faint=True),
+                    Line("the duet", sung[:, 0], sung[:, 2], "reference", faint=True),
                     *(Line(names[i], x[trails, i, 0], x[trails, i, 2], i) for i in (0, 1)),
                     *(
                         Points(names[i], x[now, i, 0], x[now, i, 2], i, size=size)
                         for i, size in enumerate([17, 10])
                     ),
                 ],
-                frames=[f"step {t}: the {names[singer[t]]} sings" for t in trails[:, -1]],
+                frames=[
+                    f"step {t}: " + (f"the {names[singer[t]]} sings" if met[t] else "apart")
+                    for t in trails[:, -1]
+                ],
             ),
             Plot(
                 "The pitch that each bird expects",
@@ -185,7 +191,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
                 x=Axis("step"),
                 y=Axis("pitch"),
                 layers=[
-                    Rule("change of singer", x=time[:: settings.turn][1:]),
+                    Rule("they meet", x=settings.turn, colour="evidence"),
+                    Rule("new singer", x=time[:: settings.turn][2:]),
                     *(Line(names[i], time, pitch[:, i], i) for i in (0, 1)),
                 ],
             ),

@@ -143,8 +143,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     good = np.logical_and.accumulate(miss[:, 1:] < settings.tolerance, axis=1)
     horizons = good.sum(axis=1).mean(axis=0) * lags[1]
 
-    now, ahead = time[:32, None], slice(0, 81, 4)
-    canvas = np.linspace(0, 10.4, 105)
+    now, ahead = time[:35, None], slice(0, 81, 4)
+    canvas = np.linspace(0, 11, 111)
     return Result(
         values={
             "horizons": horizons,
@@ -157,7 +157,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
                 "The path that one instant predicts",
                 f"With {orders} orders the forecast stays near the swing "
                 f"for {horizons[-1]:.2f} units of time, on average.",
-                x=Axis("time", (0, 10.4)),
+                x=Axis("time", (0, 11)),
                 y=Axis("position", (-2, 2)),
                 layers=[
                     Line("the swing", canvas, np.sin(canvas), "truth"),
@@ -165,11 +165,11 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
                         Line(
                             f"{n} order{'s' * (n > 1)}",
                             now + lags[ahead],
-                            forecast[:32, ahead, n - 1],
+                            forecast[:35, ahead, n - 1],
                         )
                         for n in sorted({1, 2, min(3, orders), orders}, reverse=True)
                     ),
-                    Points("now", now, belief[:32, :1], "truth", size=11),
+                    Points("now", now, belief[:35, :1], "truth", size=11),
                 ],
                 frames=[f"time {t:.1f}" for t in now[:, 0]],
             ),

@@ -180,7 +180,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
                 f"From the dots, it names the true leader {accuracy:.0%} of the time; "
                 f"the largest dot is right {raw:.0%} of the time.",
                 x=Axis("time"),
-                y=Axis("population (thin line: the truth)", (-0.6, 1.6)),
+                y=Axis("population (thin line: the truth)"),
                 layers=[
                     layer
                     for i, name in enumerate("ABC")

@@ -176,9 +176,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
                 x=Axis("time"),
                 y=Axis("state"),
                 layers=[
-                    Line("samples", time, y[:, 0, 0], "observation", faint=True),
-                    Line("true state", time, x[:, 0, 0], "truth"),
                     Line("belief", time, belief[:, 0, 0], "belief"),
+                    Line("true state", time, x[:, 0, 0], "truth"),
+                    Line("samples", time, y[:, 0, 0], "observation", faint=True),
                 ],
             ),
             Plot(

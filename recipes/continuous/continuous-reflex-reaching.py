@@ -44,7 +44,7 @@ recipe = Recipe(
     ],
     spec=[
         Dial("arc", "Strength of the reflex", 1.0, 0.0, 3.0, 0.05, quantity="action"),
-        Dial("current", "Sideways current", -0.15, -0.4, 0.4, quantity="truth"),
+        Dial("current", "Sideways current", -0.25, -0.4, 0.4, quantity="truth"),
         Dial("sensory", "Sensory precision", 1.0, 0.3, 10.0, quantity="precision", log=True),
         Fixed("target", "Target", [1.0, 0.0]),
     ],
@@ -169,8 +169,8 @@ def run(settings: Settings) -> Result:
                 y=Axis("sideways", (-0.55, 0.55)),
                 layers=[
                     Points("target", target[0], target[1], "preference", size=24),
-                    Line("belief", belief[shown, 0], belief[shown, 1], "belief", grow=True),
                     Line("hand", hand[shown, 0], hand[shown, 1], "truth", grow=True),
+                    Line("belief", belief[shown, 0], belief[shown, 1], "belief", grow=True),
                     Points("belief", belief[shown, :1], belief[shown, 1:], "belief", size=11),
                     Points("hand", hand[shown, :1], hand[shown, 1:], "truth", size=11),
                 ],

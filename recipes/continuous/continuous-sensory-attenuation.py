@@ -206,6 +206,12 @@ def run(settings: Settings) -> Result:
                 layers=[
                     Line("touch", sweep, by_touch, "precision"),
                     Line("the reflex's sense", sweep, by_stretch, "action"),
+                    Points(
+                        "your settings",
+                        [settings.touch, settings.stretch],
+                        [hands[-1, 0]] * 2,
+                        "belief",
+                    ),
                 ],
             ),
         ],

@@ -117,8 +117,9 @@ recipe = Recipe(
             $1/\Pi$. Raising $\Pi$ shortens the delay, but lets in more noise.
 
             With two orders, $\dot\mu=\mu'+\Pi\,(y-\mu)$, and $\mu'$ settles on $y'=c$. Now
-            $\dot\mu=c$ holds with no error at all. In general $n$ orders follow a polynomial of
-            degree $n-1$ exactly, and a wave is close to a polynomial over a short enough time.
+            $\dot\mu=c$ holds with no error at all. With the flow's prior left aside, $n$ orders
+            follow a polynomial of degree $n-1$ exactly, and a wave is close to a polynomial over a
+            short enough time.
         """,
     ),
     things_to_try=[
@@ -157,7 +158,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     lags = np.arctan2(behind, level) / settings.frequency
     errors = np.sqrt(((estimates - wave[:, None])[:, late] ** 2).mean(axis=(1, 2)))
 
-    shown, label = slice(60, 160), f"{settings.orders} order{'s' * (settings.orders > 1)}"
+    shown, label = slice(60, 135), f"{settings.orders} order{'s' * (settings.orders > 1)}"
     return Result(
         values={
             "lag": lags[1],
@@ -175,9 +176,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
                 y=Axis("position"),
                 layers=[
                     Points("samples", time[shown], y[shown, 0, 0], "observation", size=4),
+                    Line(label, time[shown], belief[shown, 0], "belief"),
                     Line("wave", time[shown], wave[shown], "truth"),
                     Line("value alone", time[shown], plain[shown, 0], "error"),
-                    Line(label, time[shown], belief[shown, 0], "belief"),
                 ],
             ),
             Bars(

@@ -158,11 +158,11 @@ def run(settings: Settings) -> Result:
                 x=Axis("belief about the first cause", (-0.6, 4.2)),
                 y=Axis("belief about the second", (-1.6, 1.8)),
                 layers=[
+                    Line("belief", shown[:, 0], shown[:, 1], "belief", grow=True),
                     *(
                         Line("equal F", c[:, 0], c[:, 1], "free_energy", faint=True)
                         for c in contours
                     ),
-                    Line("belief", shown[:, 0], shown[:, 1], "belief", grow=True),
                     Points("belief", shown[:, :1], shown[:, 1:], "belief", size=11),
                     Points("posterior mean", best[0], best[1], "truth"),
                 ],

@@ -154,7 +154,7 @@ def run(settings: Settings) -> Result:
 
     tone, firing = heard.time / (period * dt) + 0.75, heard.mean("v1")
     last = (count - 1) * period
-    axis = Axis("tone", ticks={n: str(n) for n in range(1, count)} | {count: "odd"})
+    axis = Axis("tone")
     return Result(
         values={
             "responses": responses,
@@ -170,8 +170,8 @@ def run(settings: Settings) -> Result:
                 x=axis,
                 y=Axis("size of the weighted error"),
                 layers=[
-                    Line("usual tones", tone[: last + 1], potential[: last + 1], "prior"),
                     Line("oddball", tone[last:], potential[last:], "error"),
+                    Line("usual tones", tone[: last + 1], potential[: last + 1], "prior"),
                 ],
             ),
             Plot(

@@ -150,9 +150,9 @@ def run(settings: Settings) -> Result:
                 x=Axis("time since the flash began"),
                 y=Axis("brightness", (0, 1.05)),
                 layers=[
-                    Line("flash", time[:-1], flash[1:, 0], "observation", steps=True),
                     *(Line(name, time, belief[:, i], hue) for i, (name, hue) in enumerate(sides)),
-                    Rule("noticed", y=settings.threshold),
+                    Line("flash", time[:-1], flash[1:, 0], "observation", steps=True),
+                    Rule("noticed", y=settings.threshold, colour="evidence"),
                 ],
             ),
             Plot(

@@ -201,8 +201,8 @@ def _require_bounded(model: ContinuousModel, belief: Belief, euler: bool) -> Non
     row = worst // model.orders + model.hidden.start
     readers = [link.map.name for link in model.links if link.reads.start <= row < link.reads.stop]
     what = f"the belief under {' and '.join(readers)}" if readers else "action or learning"
-    advice = "local linearisation" if euler else "a higher rate"
-    raise ValueError(f"{what} diverged: try a shorter dt or {advice}")
+    advice = "local linearisation" if euler else "fewer orders, a higher rate"
+    raise ValueError(f"{what} diverged: try {advice} or a shorter dt")
 
 
 def _trace(
