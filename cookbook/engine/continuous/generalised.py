@@ -28,13 +28,6 @@ def at_rest(value: Array, orders: int) -> Array:
     return tilde
 
 
-def shift(tilde: Array) -> Array:
-    """D x̃: each order takes the value of the next, and the last becomes zero."""
-    shifted = np.zeros(tilde.shape)
-    shifted[..., :-1] = tilde[..., 1:]
-    return shifted
-
-
 def generalise(value: Array, jacobian: Array, tilde: Array) -> Array:
     """f̃ (4.18): f itself at order 0, and above it the Jacobian times that order of the inputs."""
     result = jacobian @ tilde

@@ -8,13 +8,17 @@ from scipy.stats import multivariate_normal
 
 from cookbook.engine.continuous import ContinuousModel, Level, initial_belief, step, track_motion
 from cookbook.engine.continuous.flows import lorenz, lorenz_jacobian
-from cookbook.engine.continuous.generalised import generalised_precision, shift
+from cookbook.engine.continuous.generalised import generalised_precision
 from cookbook.engine.continuous.learning import parameter_gradient
 
 RNG = np.random.default_rng(0)
 G1, F1, G2, F2 = (RNG.normal(size=shape) for shape in [(2, 3), (2, 3), (1, 2), (1, 2)])
 SENSORY = np.array([[3.0, 1.0], [1.0, 2.0]])
 PRECISION = block_diag(SENSORY, np.diag([2.0, 5.0]), 4.0, 0.5, 1.5)
+
+
+def shift(tilde):
+    return tilde @ np.eye(tilde.shape[-1], k=-1)
 
 
 def squashed(matrix):

@@ -11,7 +11,6 @@ from cookbook.engine.continuous.generalised import (
     embed,
     extrapolate,
     generalised_precision,
-    shift,
     taylor,
 )
 from cookbook.engine.continuous.integrate import expm, expm1, local_linearisation
@@ -78,4 +77,3 @@ def test_extrapolation_follows_the_path():
     cubic = np.array([[1.0, 3, 6, 6]])
     assert_allclose(extrapolate(cubic, 1.0), [[8, 12, 12, 6]])
     assert_allclose(taylor([-1, 2], 4) @ cubic[0], [0, 27])
-    assert_allclose(shift(cubic), [[3, 6, 6, 0]])

@@ -9,7 +9,14 @@ from scipy.integrate import solve_ivp
 from scipy.linalg import expm
 from scipy.stats import multivariate_normal
 
-from cookbook.engine.continuous import ContinuousModel, Level, track, track_motion
+from cookbook.engine.continuous import (
+    ContinuousModel,
+    Level,
+    initial_belief,
+    step,
+    track,
+    track_motion,
+)
 from cookbook.engine.continuous.flows import lorenz, spring
 from cookbook.engine.continuous.kalman import discretise, kalman_filter
 from cookbook.engine.trace import recording
@@ -126,6 +133,14 @@ def test_close_noisy_samples_are_tracked_at_the_defaults(dt):
         for window in (None, 3)
     )
     assert default < 0.15 < narrow
+
+
+def test_one_long_step_of_action_meets_the_prior_through_the_real_response():
+    """The data are 2u, whatever the arcs say, so u must end at half the expected value."""
+    model = ContinuousModel(Level(g=[[1]], v=3), orders=1)
+    belief = initial_belief(model, action=0)
+    after = step(model, belief, [[0]], 200, sensitivity=[[[1]]], response=[[[2]]])
+    assert_allclose(after.action, [1.5])
 
 
 def test_a_changing_prior_is_followed():
