@@ -7,22 +7,22 @@ replay of the trials costs little more for a thousand rows than for one.
 from collections.abc import Callable
 from functools import cache
 from itertools import combinations
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-from cookbook.engine.estimation.gaussian import Gaussian, log_determinant, quadratic
+from cookbook.engine.estimation.gaussian import Gaussian, log_determinant, quadratic, solve
 from cookbook.engine.probability import Array, expectation
 from cookbook.engine.trace import emit, tracing, untraced
 
 # (theta[point, row, parameter], subjects[row]) -> L[point, row]
 LogLikelihood = Callable[[Array, Array], Array]
 
-SPACING = 2.0**-7  # of the finite differences, in prior standard deviations
+SPACING = 0.02  # of the finite differences, in posterior standard deviations
 TOLERANCE = 1e-8  # a climb ends when its next step promises fewer nats than this
 SLACK = 1e-4  # heights closer than this, in nats, count as equal
 LONGEST_STEP = 1.5  # in prior standard deviations
+Z90 = 1.6448536269514722  # standard deviations either side of the mean that hold 90%
 RIDGE = 0.9  # a posterior correlation beyond which parameters cannot be told apart
 
 
@@ -66,9 +66,9 @@ def laplace_evidence(log_likelihood: Array, prior: Gaussian, posterior: Gaussian
     return log_likelihood - distance / 2 - narrowing / 2
 
 
-def interval(posterior: Gaussian, mass: float = 0.9) -> tuple[Array, Array]:
-    """The central interval that holds `mass` of each parameter's posterior."""
-    reach = NormalDist().inv_cdf((1 + mass) / 2) * posterior.sd
+def interval(posterior: Gaussian) -> tuple[Array, Array]:
+    """The central interval that holds 90% of each parameter's posterior."""
+    reach = Z90 * posterior.sd
     return posterior.mean - reach, posterior.mean + reach
 
 
@@ -123,18 +123,24 @@ def starting_points(prior: Gaussian, starts: int) -> Array:
     return prior.mean + np.vstack([np.zeros((1, size)), pairs])[:starts] * prior.sd
 
 
-def expand(log_likelihood: LogLikelihood, theta: Array, who: Array, spacing: Array) -> Expansion:
-    """Differentiate twice by central differences, in one call of the likelihood."""
+def expand(log_likelihood: LogLikelihood, theta: Array, who: Array, precision: Array) -> Expansion:
+    """Differentiate twice by central differences, in one call of the likelihood.
+
+    The differences follow the axes of the posterior expected, so they suit a narrow ridge too.
+    Those axes are triangular: the first parameters move at the fewest points, and a likelihood
+    that is slow in them can share that work.
+    """
     size = theta.shape[-1]
     offsets, first, second = _stencil(size)
-    L = log_likelihood(theta + (offsets * spacing)[:, None], who).T
+    axes = SPACING * np.linalg.cholesky(np.linalg.inv(precision))
+    L = log_likelihood(theta + np.matvec(axes, offsets[:, None]), who).T
     up, down = np.split(L[:, 1:] - L[:, :1], 2, axis=1)
     bend = up + down
     hessian = bend[:, :size, None] * np.eye(size)
     cross = (bend[:, size:] - bend[:, first] - bend[:, second]) / 2
     hessian[:, first, second] = hessian[:, second, first] = cross
-    gradient = (up - down)[:, :size] / (2 * spacing)
-    return Expansion(L[:, 0], gradient, hessian / np.outer(spacing, spacing))
+    back = np.linalg.inv(axes)
+    return Expansion(L[:, 0], np.vecmat((up - down)[:, :size] / 2, back), back.mT @ hessian @ back)
 
 
 @cache
@@ -158,23 +164,27 @@ def _climb(
     log_likelihood: LogLikelihood, prior: Gaussian, theta: Array, who: Array, max_iterations: int
 ) -> tuple[Expansion, Array, Array, Array]:
     """Newton's method, which moves `theta` in place. A step that loses height is shortened."""
-    sd = prior.sd
+    sd, subjects = prior.sd, who[-1] + 1
 
     def survey(points: Array, rows: Array) -> tuple[Expansion, Array]:
-        there = expand(log_likelihood, points, who[rows], SPACING * sd)
+        there = expand(log_likelihood, points, who[rows], curvature[rows])
         sound = np.isfinite(there.value + there.hessian.sum(axis=(1, 2)))
         return there, np.where(sound, log_joint(there.value, prior, points), -np.inf)
 
+    curvature = np.tile(25.0 * prior.precision, (len(who), 1, 1))
     here, height = survey(theta, np.arange(len(who)))
     radius = np.full(len(who), LONGEST_STEP)
     settled, steps = np.zeros(len(who), bool), np.zeros(len(who), int)
     rows = np.flatnonzero(np.isfinite(height))
     for iteration in range(max_iterations + 1):
         slope = ascent(here.gradient[rows], prior, theta[rows])
-        curvature = _bowl(prior.precision - here.hessian[rows], prior)
-        step = np.linalg.solve(curvature, slope[..., None])[..., 0]
-        going = np.vecdot(slope, step) / 2 > TOLERANCE
-        settled[rows[~going]] = True
+        curvature[rows] = _bowl(prior.precision - here.hessian[rows], prior)
+        step = solve(curvature[rows], slope)
+        settled[rows] = np.vecdot(slope, step) / 2 <= TOLERANCE
+        # A start that is heading for a peak on which a higher one stands has nothing to add.
+        leader = (height.reshape(-1, subjects).argmax(axis=0) * subjects)[who[rows]] + who[rows]
+        gap = quadratic(curvature[leader], theta[rows] + step - theta[leader])
+        going = ~settled[rows] & ((gap > 1) | (height[rows] > height[leader] - 2 * SLACK))
         rows, step = rows[going], step[going]
         if not len(rows) or iteration == max_iterations:
             break
