@@ -1,0 +1,84 @@
+"""Where each nat of a log-likelihood came from."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cookbook.engine.estimation.laplace import choice_log_likelihood
+from cookbook.engine.probability import Array
+from cookbook.fitting.jobs import JOB_SIZE
+from cookbook.fitting.replay import replay
+from cookbook.fitting.results import Fit
+from cookbook.fitting.study import Study
+from cookbook.fitting.tables.sheet import listed
+from cookbook.fitting.trials import one_hot
+
+SCORING = "choice-likelihood"
+
+
+class Scores(NamedTuple):
+    """One model's view of one subject's trials, at the fitted parameters."""
+
+    actions: Array  # [trial, option]: its probabilities, before the outcome was seen
+    log_likelihood: Array  # [trial]: 0 where the trial was missed
+    terms: dict[str, Array]  # [trial, option or policy]: what it weighed
+
+
+def scores(result: Fit, subjects: range) -> Iterator[tuple[int, dict[str, Scores]]]:
+    """Each subject's place, and the scores of each model that fitted them."""
+    study = result.study
+    longest = max(len(study.subjects[i].choices) for i in subjects)
+    step = max(1, 3 * JOB_SIZE // (longest * len(study.task.choices)))
+    for first in range(0, len(subjects), step):
+        who = np.array(subjects[first : first + step])
+        trials = study.trials(who)
+        chosen = one_hot(trials.choices, len(study.task.choices))
+        found: dict[int, dict[str, Scores]] = {i: {} for i in who.tolist()}
+        for name, model in result.models.items():
+            if not len(rows := np.flatnonzero(model.fitted[who])):
+                continue
+            log_actions, terms = replay(model.candidate, model.theta[who[rows]], trials.take(rows))
+            each = choice_log_likelihood(log_actions, chosen[rows])
+            for k, row in enumerate(rows):
+                own = k, slice(trials.lengths[row])
+                weighed = {term: values[own] for term, values in terms.items()}
+                found[who[row]][name] = Scores(np.exp(log_actions[own]), each[own], weighed)
+        yield from found.items()
+
+
+def locate(study: Study, subject: str, trial: int | None) -> int:
+    """The subject's place in the study, if they and their trial exist."""
+    names = [each.name for each in study.subjects]
+    if subject not in names:
+        raise ValueError(f"no subject is called {subject!r}; there are {listed(names, 4)}")
+    last = len(study.subjects[names.index(subject)].choices)
+    if trial is not None and not 1 <= trial <= last:
+        raise ValueError(f"{subject!r} has the trials 1 to {last}, not {trial}")
+    return names.index(subject)
+
+
+def audit(result: Fit, subject: str, trial: int | None = None) -> list[dict[str, Any]]:
+    """For each of a subject's trials, or one (from 1): what happened, and each model's score."""
+    i, task = locate(result.study, subject, trial), result.study.task
+    _, choices, outcomes, starts, _ = result.study.subjects[i]
+    models, blocks = next(scores(result, range(i, i + 1)))[1], starts.cumsum()
+    return [
+        {
+            "subject": subject,
+            "trial": t + 1,
+            "block": int(blocks[t]),
+            "choice": (*task.choices, None)[choices[t]],
+            "outcome": (*task.outcomes, None)[outcomes[t]],
+            "models": {
+                name: {
+                    "action_posterior": dict(zip(task.choices, s.actions[t].tolist(), strict=True)),
+                    "log_likelihood": float(s.log_likelihood[t]) if choices[t] >= 0 else None,
+                    "equation_id": SCORING,
+                    "terms": {term: values[t].tolist() for term, values in s.terms.items()},
+                }
+                for name, s in models.items()
+            },
+        }
+        for t in (range(len(choices)) if trial is None else [trial - 1])
+    ]

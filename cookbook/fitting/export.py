@@ -1,0 +1,197 @@
+"""Results as JSON and as tidy tables."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, TextIO
+
+import numpy as np
+
+from cookbook.fitting.auditing import SCORING, scores
+from cookbook.fitting.recovery import Recovery
+from cookbook.fitting.results import Comparison, Fit, GroupDifference, ModelFit, mean
+from cookbook.fitting.verdicts import cautions, verdict
+
+FORMAT, VERSION = "active-inference-cookbook/fit", 1
+RESULT = "result.json"
+FILES = (
+    RESULT,
+    "subjects.csv",
+    "parameters.csv",
+    "trials.csv",
+    "evidence.csv",
+    "groups.csv",
+    "recovery.csv",
+)
+
+Table = Iterable[Sequence[Any]]  # a header, then rows
+
+
+def to_json(result: Fit, recovery: Recovery | None = None) -> dict[str, Any]:
+    """What `cookbook fit --json` prints. A number that does not exist is `None`."""
+    task = result.study.task
+    return _plain(
+        {
+            "format": FORMAT,
+            "version": VERSION,
+            "task": {"name": task.name, "choices": task.choices, "outcomes": task.outcomes},
+            "simulated": result.study.simulated,
+            "verdict": verdict(result)._asdict(),
+            "cautions": list(cautions(result)),
+            "models": {name: _model(result, name) for name in result.models},
+            "comparison": comparison_json(result.comparison),
+            "groups": [row._asdict() for row in result.groups],
+            "recovery": recovery and _recovery(recovery),
+        }
+    )
+
+
+def comparison_json(comparison: Comparison) -> dict[str, Any]:
+    """What `cookbook compare --json` prints. Lists follow the order of `models`."""
+    effects = {
+        "fixed_effects": comparison.fixed_effects._asdict(),
+        "random_effects": comparison.random_effects._asdict(),
+    }
+    return _plain(comparison._asdict() | effects)
+
+
+def files(result: Fit, recovery: Recovery | None = None) -> dict[str, Callable[[TextIO], None]]:
+    """For each of the `FILES` that this result has, a function that writes it once."""
+    writers = {name: partial(write_csv, rows) for name, rows in tables(result, recovery).items()}
+    return {RESULT: lambda file: json.dump(to_json(result, recovery), file, indent=2), **writers}
+
+
+def tables(result: Fit, recovery: Recovery | None = None) -> dict[str, Table]:
+    """Each CSV file's rows by its name. Rows are made as they are read."""
+    names = [subject.name for subject in result.study.subjects]
+    evidence = zip(names, *(m.log_evidence.tolist() for m in result.models.values()), strict=True)
+    found: dict[str, Table] = {
+        "subjects.csv": _subjects(result),
+        "parameters.csv": _parameters(result),
+        "trials.csv": _trials(result),
+        "evidence.csv": [("subject", *result.models), *evidence],
+    }
+    if result.groups:
+        found["groups.csv"] = [GroupDifference._fields, *result.groups]
+    if recovery:
+        found["recovery.csv"] = [("model", "parameter", "true", "estimate", "covered")] + [
+            (r.model, r.parameter, *row)
+            for r in recovery.parameters
+            for row in zip(*(column.tolist() for column in r[2:]), strict=True)
+        ]
+    return found
+
+
+def write_csv(table: Table, file: TextIO) -> None:
+    """NaN is written blank. Text that a spreadsheet would run as a formula gets a leading `'`."""
+    safe = _SafeText()
+    rows = ([safe[v] if isinstance(v, str) else v if v == v else "" for v in row] for row in table)
+    csv.writer(file, lineterminator="\n").writerows(rows)
+
+
+class _SafeText(dict[str, str]):
+    def __missing__(self, text: str) -> str:
+        runs = re.match(r"\s*[=+\-@]|[\t\r]", text) and not re.fullmatch(r"-\d+(\.\d+)?", text)
+        return self.setdefault(text, f"'{text}" if runs else text)
+
+
+def _model(result: Fit, name: str) -> dict[str, Any]:
+    model = result.models[name]
+    return {
+        "title": model.candidate.title,
+        "equations": model.candidate.equations,
+        "priors": {
+            p.name: {"fitted_as": p.fitted_as, "mean": p.mean, "sd": p.sd}
+            for p in model.candidate.parameters
+        },
+        "log_likelihood_per_choice": mean(result.per_choice(name)),
+        "held_out_per_choice": mean(result.per_choice(name, held_out=True)),
+        "subjects": [
+            _subject(result, model, i)
+            | {
+                "parameters": {key: values[i] for key, values in model.parameters.items()},
+                "intervals": {key: values[i] for key, values in model.intervals.items()},
+            }
+            for i in range(len(result.study.subjects))
+        ],
+    }
+
+
+def _subject(result: Fit, model: ModelFit, i: int) -> dict[str, Any]:
+    subject = result.study.subjects[i]
+    return {
+        "subject": subject.name,
+        "group": subject.group,
+        "trials": int(result.trials[i]),
+        "missed": len(subject.choices) - int(result.trials[i]),
+        "log_likelihood": float(model.log_likelihood[i]),
+        "log_evidence": float(model.log_evidence[i]),
+        "held_out_trials": int(result.held_out_trials[i]),
+        "held_out_log_likelihood": float(model.held_out[i]),
+        "converged": bool(model.converged[i]),
+        "ridge": model.ridges[i],
+        "failure": model.failures[i],
+    }
+
+
+def _subjects(result: Fit) -> Iterator[Sequence[Any]]:
+    yield "model", *_subject(result, next(iter(result.models.values())), 0)
+    for i in range(len(result.study.subjects)):
+        for name, model in result.models.items():
+            yield (
+                name,
+                *(_subject(result, model, i) | {"ridge": " ".join(model.ridges[i])}).values(),
+            )
+
+
+def _parameters(result: Fit) -> Iterator[Sequence[Any]]:
+    yield "model", "subject", "group", "parameter", "estimate", "low", "high", "theta", "theta_sd"
+    for name, model in result.models.items():
+        theta, sd = model.posterior.mean, model.posterior.sd
+        for i in np.flatnonzero(model.fitted):
+            subject = result.study.subjects[i]
+            for p, (parameter, values) in enumerate(model.parameters.items()):
+                numbers = values[i], *model.intervals[parameter][i], theta[i, p], sd[i, p]
+                yield name, subject.name, subject.group, parameter, *map(float, numbers)
+
+
+def _trials(result: Fit) -> Iterator[Sequence[Any]]:
+    task = result.study.task
+    options = [f"p_{label}" for label in task.choices]
+    header = "model", "subject", "block", "trial", "choice", "outcome", *options
+    yield *header, "log_likelihood", "equation_id"
+    for i, models in scores(result, range(len(result.study.subjects))):
+        name, choices, outcomes, starts, _ = result.study.subjects[i]
+        labels = np.array([*task.choices, ""])[choices], np.array([*task.outcomes, ""])[outcomes]
+        happened = [x.tolist() for x in (starts.cumsum(), np.arange(len(starts)) + 1, *labels)]
+        for model, own in models.items():
+            each = np.where(choices >= 0, own.log_likelihood, np.nan)
+            numbers = np.vstack([own.actions.T, each]).round(10).tolist()
+            for row in zip(*happened, *numbers, strict=True):
+                yield model, name, *row, SCORING
+
+
+def _recovery(recovery: Recovery) -> dict[str, Any]:
+    summaries = [
+        {
+            "model": r.model,
+            "parameter": r.parameter,
+            "correlation": r.correlation,
+            "coverage": mean(r.covered),
+        }
+        for r in recovery.parameters
+    ]
+    return recovery._asdict() | {"parameters": summaries}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

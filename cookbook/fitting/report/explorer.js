@@ -1,0 +1,109 @@
+// Shows the audit that explorer.py packed. Every name is set as text.
+(() => {
+  const data = JSON.parse(document.getElementById("audit-data").textContent);
+  const ROWS = 12;
+  const make = (name, properties, ...children) => {
+    const element = Object.assign(document.createElement(name), properties);
+    element.append(...children);
+    return element;
+  };
+  const select = (names) => make("select", {}, ...names.map((name, i) => new Option(name, i)));
+  const number = (text) => make("td", { className: "number" }, text);
+
+  const subject = select(data.subjects.map((each) => each.name));
+  const model = select(data.models);
+  const first = make("input", { type: "number", min: 1, value: 1 });
+  const move = (by) => () => {
+    first.value = Math.min(Math.max(1, Number(first.value) + by), first.max);
+    draw();
+  };
+  const fitted = make("p", { className: "quiet" });
+  const table = make("table");
+  const scroll = make("div", { className: "scroll", tabIndex: 0, role: "group" }, table);
+  scroll.ariaLabel = "Trial by trial";
+  const controls = make(
+    "div",
+    { className: "controls", oninput: draw },
+    make("label", {}, "Subject", subject),
+    make("label", {}, "Model", model),
+    make("label", {}, "From trial", first),
+    make("button", { onclick: move(-ROWS) }, "Earlier"),
+    make("button", { onclick: move(ROWS) }, "Later"),
+  );
+  document.getElementById("audit").append(controls, fitted, scroll);
+
+  function unpack(text) {
+    const bytes = new DataView(Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer);
+    return (trial, option) =>
+      bytes.getUint16(2 * (trial * data.choices.length + option), true) / 1000;
+  }
+
+  function posterior(surprise, trial, chosen) {
+    const parts = data.choices.map((label, option) => {
+      const p = Math.exp(-surprise(trial, option));
+      const part = make("span", { className: option === chosen ? "chosen" : "" });
+      part.style.setProperty("--share", `${100 * p}%`);
+      part.append(`${label}: ${p.toFixed(2)}`);
+      return part;
+    });
+    return make("td", {}, make("div", { className: "shares" }, ...parts));
+  }
+
+  function draw() {
+    const own = data.subjects[subject.value];
+    const shown = Number(model.value);
+    const order = [shown, ...[...data.models.keys()].filter((k) => k !== shown)];
+    const surprises = own.models.map((each) => each && unpack(each.surprise));
+    first.max = own.choices.length;
+    const from = Math.min(Math.max(1, Math.floor(first.value)), own.choices.length) - 1;
+    const values = Object.entries(own.models[shown]?.parameters ?? {});
+    fitted.textContent = own.models[shown]
+      ? values.map(([name, value]) => `${name} = ${value}`).join(", ") || "No free parameters."
+      : "This model could not be fitted to this subject.";
+
+    const rows = own.choices.slice(from, from + ROWS).map((choice, i) => {
+      const t = from + i;
+      const term = (k) => (choice < 0 || !surprises[k] ? "" : (-surprises[k](t, choice)).toFixed(3));
+      return make(
+        "tr",
+        {},
+        make("th", { scope: "row" }, t + 1),
+        make("td", {}, data.choices[choice] ?? "missed"),
+        make("td", {}, data.outcomes[own.outcomes[t]] ?? "none"),
+        surprises[shown] ? posterior(surprises[shown], t, choice) : make("td"),
+        ...order.map((k) => number(term(k))),
+      );
+    });
+    const total = (label, key) =>
+      make(
+        "tr",
+        {},
+        make("th", { scope: "row", colSpan: 4 }, label),
+        ...order.map((k) => number(own.models[k]?.[key].toFixed(1) ?? "")),
+      );
+    const headings = ["Trial", "Choice", "Outcome", "Action posterior"];
+    const head = make(
+      "tr",
+      {},
+      ...headings.map((text) => make("th", { scope: "col" }, text)),
+      ...order.map((k) => make("th", { scope: "col", className: "number" }, data.models[k])),
+    );
+    table.replaceChildren(
+      make("thead", {}, head),
+      make("tbody", {}, ...rows),
+      make(
+        "tfoot",
+        {},
+        total("Log-likelihood of all trials", "logLikelihood"),
+        total("Log evidence", "logEvidence"),
+      ),
+    );
+  }
+  draw();
+
+  // Inside the site's page, the frame grows to fit.
+  if (parent !== window) {
+    const tell = () => parent.postMessage({ reportHeight: document.body.scrollHeight }, "*");
+    new ResizeObserver(tell).observe(document.body);
+  }
+})();

@@ -1,0 +1,131 @@
+"""The report's figures. Recipes draw some of the same ones."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cookbook.figures import Axis, Band, Bars, Heatmap, Line, Plot, Points, Series
+from cookbook.fitting.behaviour import Behaviour
+from cookbook.fitting.candidate import Parameter
+from cookbook.fitting.recovery import Recovered
+from cookbook.fitting.results import Fit, mean
+
+MOST_POINTS = 200
+
+
+def titles(result: Fit) -> list[str]:
+    return [model.candidate.title for model in result.models.values()]
+
+
+def frequencies(result: Fit) -> Bars:
+    shares = result.comparison.random_effects.expected_frequency
+    return Bars(
+        "Who uses which model",
+        f"The commonest is {titles(result)[shares.argmax()]}, "
+        f"in an estimated {shares.max():.0%} of the population.",
+        categories=titles(result),
+        series=[Series("share of subjects", shares, "posterior")],
+        axis=Axis("estimated share of subjects", (0, 1), percent=True),
+        horizontal=True,
+    )
+
+
+def predictions(result: Fit) -> Bars | None:
+    scores = np.exp([mean(result.per_choice(name, held_out=True)) for name in result.models])
+    if not np.isfinite(scores).all():
+        return None
+    return Bars(
+        "Predicting unseen choices",
+        f"Fitted to each first half, {titles(result)[scores.argmax()]} gives a typical choice of "
+        f"the second half the most probability: {scores.max():.0%}.",
+        categories=titles(result),
+        series=[Series("held out", scores, "evidence")],
+        axis=Axis("probability of the choice made", (0, 1), percent=True),
+        horizontal=True,
+    )
+
+
+def real_and_simulated(result: Fit, found: Behaviour, models: Sequence[str]) -> Bars:
+    arose = np.isfinite(found.real)
+    gaps = np.nan_to_num(np.abs(found.simulated[models[0]] - found.real))
+    return Bars(
+        "The subjects, and the models in their place",
+        f"The widest miss by {result.models[models[0]].candidate.title} is on "
+        f"“{found.measures[gaps.argmax()]}”: {100 * gaps.max():.0f} percentage points.",
+        categories=np.array(found.measures)[arose].tolist(),
+        series=[Series("subjects", found.real[arose], "truth")]
+        + [
+            Series(result.models[name].candidate.title, found.simulated[name][arose], k)
+            for k, name in enumerate(models)
+        ],
+        axis=Axis("share of the occasions", (0, 1), percent=True),
+        horizontal=True,
+        height=110 + 52 * int(arose.sum()),
+    )
+
+
+def estimates(result: Fit, name: str, parameter: Parameter) -> Plot:
+    """Each group's subjects in order of their estimates, each with its interval."""
+    model = result.models[name]
+    values, (low, high) = model.parameters[parameter.name], model.intervals[parameter.name].T
+    groups = np.array([subject.group or "estimate" for subject in result.study.subjects])
+    order = np.lexsort((values, groups))
+    order = order[model.fitted[order]]
+    ranks = np.linspace(0, len(order) - 1, min(len(order), MOST_POINTS)).round().astype(int)
+    shown, x = order[ranks], ranks + 1
+    edges = np.add.outer(x, [-0.5, 0.5]).ravel()
+    members = {group: groups[shown] == group for group in dict.fromkeys(groups[shown].tolist())}
+    medians = (
+        f"{np.median(values[model.fitted & (groups == group)]):.3g}"
+        + f" in {group}" * (len(members) > 1)
+        for group in members
+    )
+    return Plot(
+        f"Each subject's {parameter.name.replace('_', ' ')}",
+        f"The median estimate is {' and '.join(medians)}.",
+        x=Axis("subjects, in order of their estimate", (0, len(order) + 1)),
+        y=Axis(parameter.name, log=parameter.scale == "log"),
+        layers=[
+            Band("90% interval", edges, low[shown].repeat(2), high[shown].repeat(2), "reference"),
+            *(
+                Points(group, x[own], values[shown][own], k, size=6 if len(x) > 40 else 9)
+                for k, (group, own) in enumerate(members.items())
+            ),
+        ],
+        height=260,
+    )
+
+
+def true_and_recovered(found: Recovered, parameter: Parameter) -> Plot:
+    true, estimate = (parameter.value(x[:MOST_POINTS]) for x in (found.true, found.estimate))
+    covered = found.covered[:MOST_POINTS]
+    ends = [min(true.min(), estimate.min()), max(true.max(), estimate.max())]
+    log = parameter.scale == "log"
+    return Plot(
+        f"Recovering {parameter.name}",
+        f"{mean(found.covered):.0%} of the 90% intervals hold the true value.",
+        x=Axis(f"true {parameter.name}", log=log),
+        y=Axis("estimate", log=log),
+        layers=[
+            Line("perfect", ends, ends, "reference"),
+            Points("interval holds it", true[covered], estimate[covered], "posterior", size=7),
+            Points("misses", true[~covered], estimate[~covered], "error", size=7),
+        ],
+        height=270,
+    )
+
+
+def confusion(shares: np.ndarray, names: Sequence[str]) -> Heatmap:
+    right = np.diag(shares)
+    return Heatmap(
+        "Telling the models apart",
+        f"The model that made the choices has the most evidence for {right.mean():.0%} of "
+        f"simulated subjects. The hardest to recognise is {names[int(right.argmin())]}.",
+        values=shares,
+        label="share of subjects",
+        rows=[f"{k + 1}. {name}" for k, name in enumerate(names)],
+        columns=[str(k + 1) for k in range(len(names))],
+        row_title="simulated from",
+        column_title="best evidence",
+        colour="posterior",
+    )

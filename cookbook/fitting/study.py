@@ -1,0 +1,76 @@
+"""A task, and the people who did it."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from cookbook.engine.probability import Array
+from cookbook.fitting.tasks.task import Task
+from cookbook.fitting.trials import Trials
+
+MAX_TRIALS = 2_000_000
+MAX_TRIALS_EACH = 20_000
+
+
+class Subject(NamedTuple):
+    """Choices and outcomes index the task's labels, and are -1 where there was none."""
+
+    name: str
+    choices: Array
+    outcomes: Array
+    starts: Array  # whether each trial begins a block
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class Study:
+    """What `fit` takes.
+
+    Attributes:
+        task: The task, with the labels of this study's table.
+        subjects: Each subject's trials.
+        notes: What the reader of the table had to assume, or thinks you should check.
+        simulated: Whether a model made the choices.
+    """
+
+    task: Task
+    subjects: tuple[Subject, ...]
+    notes: tuple[str, ...] = ()
+    simulated: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.subjects:
+            raise ValueError("a study needs at least one subject")
+        lengths = [len(subject.choices) for subject in self.subjects]
+        check_size(sum(lengths), max(lengths))
+
+    def trials(self, subjects: Sequence[int] | Array | None = None) -> Trials:
+        which = range(len(self.subjects)) if subjects is None else subjects
+        return Trials.of([self.subjects[i][1:4] for i in which])
+
+    def only(self, models: Sequence[str]) -> Self:
+        """The same study with just these candidates."""
+        return replace(self, task=self.task.only(models))
+
+    def to_csv(self) -> str:
+        """The study as one long table."""
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(["subject", "group", "block", "choice", "outcome"])
+        choices, outcomes = (*self.task.choices, ""), (*self.task.outcomes, "")
+        for name, made, seen, starts, group in self.subjects:
+            for block, choice, outcome in zip(starts.cumsum(), made, seen, strict=True):
+                writer.writerow([name, group, block, choices[choice], outcomes[outcome]])
+        return text.getvalue()
+
+
+def check_size(total: int, longest: int) -> None:
+    if total > MAX_TRIALS:
+        raise ValueError(f"{total:,} trials are over the limit of {MAX_TRIALS:,} in one study")
+    if longest > MAX_TRIALS_EACH:
+        raise ValueError(
+            f"one subject has {longest:,} trials, and the limit is {MAX_TRIALS_EACH:,}. "
+            "If the table holds several subjects, name their column with --subject."
+        )

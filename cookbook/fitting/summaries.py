@@ -1,0 +1,114 @@
+"""Small tables of text, which the terminal and the report both show. Each starts with a header."""
+
+from collections import Counter
+
+import numpy as np
+
+from cookbook.fitting.recovery import Recovery
+from cookbook.fitting.results import Comparison, Fit, mean
+from cookbook.fitting.study import Study
+from cookbook.fitting.tables.sheet import listed
+from cookbook.fitting.verdicts import featured
+
+Rows = list[list[str]]
+
+
+def decimal(value: float, places: int = 2) -> str:
+    return f"{value:z,.{places}f}" if np.isfinite(value) else "n/a"
+
+
+def percent(value: float) -> str:
+    return f"{value:.0%}" if np.isfinite(value) else "n/a"
+
+
+def counts(result: Fit) -> dict[str, int]:
+    scored = int(result.trials.sum())
+    return {
+        "subjects": len(result.study.subjects),
+        "choices scored": scored,
+        "missed trials": sum(len(subject.choices) for subject in result.study.subjects) - scored,
+        "models": len(result.models),
+    }
+
+
+def reading(study: Study) -> dict[str, str]:
+    """What each label was taken to mean."""
+    task = study.task
+    read = {"Options": listed(task.choices[: -1 if task.hint else None])}
+    if task.wins:
+        read["Outcomes"] = f"{task.outcomes[0]!r} is a loss, and {task.outcomes[1]!r} a win"
+    else:
+        read["Outcomes"] = listed(task.outcomes)
+    if task.hint:
+        pairs = zip(task.outcomes[2:], task.choices, strict=False)
+        named = ", ".join(f"{outcome!r} names {option!r}" for outcome, option in pairs)
+        read["Hint"] = f"the choice {task.choices[-1]!r}; then {named}"
+    if sizes := Counter(subject.group for subject in study.subjects if subject.group):
+        read["Groups"] = ", ".join(f"{name} ({size})" for name, size in sorted(sizes.items()))
+    return read
+
+
+def comparison_rows(comparison: Comparison) -> Rows:
+    fixed, random = comparison.fixed_effects, comparison.random_effects
+    header = ["Model", "Log Bayes factor", "Posterior", "Share of subjects", "Protected exceedance"]
+    return [header] + [
+        [
+            name,
+            decimal(fixed.log_bayes_factor[k], 1),
+            decimal(fixed.posterior[k], 3),
+            percent(random.expected_frequency[k]),
+            decimal(random.protected_exceedance[k], 3),
+        ]
+        for k, name in enumerate(comparison.models)
+    ]
+
+
+def model_rows(result: Fit) -> Rows:
+    header, *rows = comparison_rows(result.comparison)
+    return [[*header, "Per choice", "Held out"]] + [
+        row + [decimal(mean(result.per_choice(row[0], later)), 3) for later in (False, True)]
+        for row in rows
+    ]
+
+
+def parameter_rows(result: Fit, name: str) -> Rows:
+    model, rows = result.models[name], [["Parameter", "Median", "Middle half", "Meaning"]]
+    for p in model.candidate.parameters:
+        low, middle, high = np.quantile(model.parameters[p.name][model.fitted], [0.25, 0.5, 0.75])
+        rows.append([p.name, f"{middle:.3g}", f"{low:.3g} to {high:.3g}", p.meaning])
+    return rows
+
+
+def group_rows(result: Fit, name: str) -> Rows:
+    header = ["Parameter", "Groups", "Typical values", "Difference", "90% interval", "Probability"]
+    return [header] + [
+        [
+            g.parameter,
+            f"{g.group} against {g.reference}",
+            f"{g.group_value:.3g} against {g.reference_value:.3g}",
+            decimal(g.difference),
+            f"{decimal(g.low)} to {decimal(g.high)}",
+            decimal(g.probability, 3),
+        ]
+        for g in result.groups
+        if g.model == name
+    ]
+
+
+def recovery_rows(result: Fit, recovery: Recovery) -> Rows:
+    shown = featured(result)
+    return [["Model", "Parameter", "Correlation", "Inside the 90% interval"]] + [
+        [r.model, r.parameter, decimal(r.correlation), percent(mean(r.covered))]
+        for r in recovery.parameters
+        if r.model in shown
+    ]
+
+
+def confusion_rows(recovery: Recovery) -> Rows:
+    header = ["Simulated from", "Recovered", "Most often mistaken for"]
+    rows = [header]
+    for k, (name, shares) in enumerate(zip(recovery.models, recovery.confusion, strict=True)):
+        others = np.where(np.arange(len(shares)) == k, 0, shares)
+        mistake = f"{recovery.models[others.argmax()]} ({percent(others.max())})"
+        rows.append([name, percent(shares[k]), mistake if others.any() else "none"])
+    return rows

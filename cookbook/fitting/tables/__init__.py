@@ -1,0 +1,1 @@
+"""From the tables that researchers keep to a `Study`."""

@@ -1,0 +1,188 @@
+"""Decide what each value in the choice and outcome columns means, or say why it is unclear."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from cookbook.fitting.tables.layout import Layout
+from cookbook.fitting.tables.runs import Cells, Run, canonical
+from cookbook.fitting.tables.sheet import listed, number
+
+LOSSES = ("loss", "lose", "lost", "no reward", "unrewarded", "incorrect", "wrong", "false", "no")
+WINS = ("win", "won", "reward", "rewarded", "correct", "true", "yes")
+NO_RESPONSE = ("none", "miss", "missed", "missing", "timeout", "no response", "-", ".")
+
+
+class Value(NamedTuple):
+    """One of a column's distinct values."""
+
+    spelling: str
+    place: str  # where it first stands
+    times: int
+
+
+Values = dict[str, Value]  # by canonical spelling
+
+
+class Census(NamedTuple):
+    choices: Values
+    outcomes: Values  # after an option
+    hints: Values  # after the hint
+    answered: set[str]  # the choices that ever had an outcome
+
+
+class Codes(NamedTuple):
+    """Labels in the order of the task's own numbers. The hint and its outcomes come last."""
+
+    choices: tuple[str, ...]
+    outcomes: tuple[str, ...]
+    hint: bool
+
+
+def skipped(layout: Layout, named: Sequence[str] = ()) -> set[str]:
+    """The choices that mean no response."""
+    options = map(canonical, (*layout.choices, *named))
+    return {"", *map(canonical, layout.missed), *set(NO_RESPONSE).difference(options)}
+
+
+def take_census(runs: Iterable[Run], missed: set[str], hint: str | None) -> Census:
+    census = Census({}, {}, {}, set())
+    for run in runs:
+        pairs: dict[tuple[str, str], list[int]] = {}
+        for i, pair in enumerate(zip(run.choices.text, run.outcomes.text, strict=True)):
+            pairs.setdefault(pair, []).append(i)
+        for (choice, outcome), where in pairs.items():
+            if canonical(choice) in missed:
+                continue
+            _count(census.choices, run.choices, where)
+            if canonical(outcome):
+                census.answered.add(canonical(choice))
+                kind = census.hints if canonical(choice) == hint else census.outcomes
+                _count(kind, run.outcomes, where)
+    return census
+
+
+def win_or_lose_codes(census: Census, layout: Layout, hint: str | None, arms: int | None) -> Codes:
+    """For a task in which each option wins or loses. `arms` is their number, if that is fixed."""
+    if not census.choices:
+        raise ValueError("every trial is marked as missed, so there is no choice to fit")
+    asked = census.choices.get(hint or "")
+    if layout.hint is not None and not asked:
+        raise ValueError(
+            f"no choice is {layout.hint!r}, the hint; they are {_seen(census.choices)}"
+        )
+    if layout.hint_outcomes and not asked:
+        raise ValueError("--hint-outcomes needs --hint, the choice that asks for a hint")
+    chosen = {key: value for key, value in census.choices.items() if key != hint}
+    options = _options(chosen, census.answered, layout.choices, arms)
+    outcomes = _loss_and_win(census.outcomes, layout.outcomes)
+    if not asked:
+        return Codes(options, outcomes, hint=False)
+    hints = _hints(census.hints, layout.hint_outcomes, options)
+    return Codes((*options, _shown(asked)), outcomes + hints, hint=True)
+
+
+def among(
+    values: Values, labels: Sequence[str], advice: str, size: int | None = None
+) -> tuple[str, ...]:
+    """Check that the labels are distinct, and that the table holds no others."""
+    keys = set(map(canonical, labels))
+    if len(keys - {""}) != len(labels) or len(labels) < 2 or size not in (None, len(labels)):
+        raise ValueError(
+            f"{advice} needs {size or 'two or more'} different values: {listed(labels)}"
+        )
+    for key, value in values.items():
+        if key not in keys:
+            raise ValueError(
+                f"{value.place}: {value.spelling!r} is not one of {listed(labels)} ({advice}). "
+                "If the trial was missed, say so with --missed or --missed-if."
+            )
+    return tuple(labels)
+
+
+def _options(
+    chosen: Values, answered: set[str], given: Sequence[str], arms: int | None
+) -> tuple[str, ...]:
+    if given:
+        return among(chosen, given, "--choices", arms)
+    keys = _ordered(chosen)
+    odd = [key for key in keys if key not in answered]
+    if arms and len(keys) > arms:
+        odd = odd or [_rarest(chosen)]
+    elif len(keys) > 2:  # among numbered arms, a stray code stands out
+        words = [key for key in keys if number(key) is None]
+        if not words:
+            odd += [key for key in keys if float(key) < 0]
+            odd += [b for a, b in pairwise(keys) if float(b) - float(a) != 1]
+        elif len(words) < len(keys):
+            odd += words
+    if odd:
+        hint = "with --hint if it asks for a hint, " if arms else ""
+        raise ValueError(
+            f"{chosen[odd[0]].place}: is {chosen[odd[0]].spelling!r} an option? The choices are "
+            f"{_seen(chosen)}{f', and this task has {arms} options' if arms else ''}. Name it "
+            f"{hint}with --missed if it means no response, or list the options with --choices."
+        )
+    return (*(_shown(chosen[key]) for key in keys), "(unchosen 1)", "(unchosen 2)")[
+        : max(2, len(keys))
+    ]
+
+
+def _loss_and_win(seen: Values, given: Sequence[str]) -> tuple[str, ...]:
+    if given:
+        return among(seen, given, "--outcomes", 2)
+    sides: dict[bool, str] = {}
+    for key in sorted(seen, key=lambda key: -seen[key].times):
+        value = number(key)
+        won = key in WINS if value is None else value > 0
+        if (value is None and key not in LOSSES + WINS) or sides.setdefault(won, key) != key:
+            raise ValueError(
+                f"{seen[key].place}: is {seen[key].spelling!r} a loss or a win? The outcomes are "
+                f"{_seen(seen)}, and this task has two. Name them with --outcomes LOSS,WIN, and "
+                "mark any missed trials with --missed or --missed-if."
+            )
+    return tuple(_shown(seen[sides[won]]) if won in sides else f"(no {name})"
+                 for won, name in ((False, "loss"), (True, "win")))  # fmt: skip
+
+
+def _hints(seen: Values, given: Sequence[str], options: Sequence[str]) -> tuple[str, ...]:
+    if given:
+        return among(seen, given, "--hint-outcomes", 2)
+    if seen.keys() <= set(map(canonical, options)):
+        return tuple(options)
+    if len(seen) == 2 and all(number(key) is not None for key in (*seen, *options)):
+        codes = _ordered(seen)
+        return tuple(codes if float(options[0]) < float(options[1]) else reversed(codes))
+    value = seen[_rarest(seen)]
+    raise ValueError(
+        f"{value.place}: which option does the hint {value.spelling!r} name? The hints are "
+        f"{_seen(seen)}. Give the two for {listed(options)}, in order, with --hint-outcomes."
+    )
+
+
+def _count(values: Values, cells: Cells, where: list[int]) -> None:
+    text = cells.text[where[0]]
+    value = values.get(canonical(text)) or Value(text, cells.place(where[0]), 0)
+    values[canonical(text)] = value._replace(times=value.times + len(where))
+
+
+def _ordered(values: Values) -> list[str]:
+    numeric = all(number(key) is not None for key in values)
+    return sorted(values, key=float) if numeric else sorted(values)
+
+
+def _rarest(values: Values) -> str:
+    return min(values, key=lambda key: values[key].times)
+
+
+def shown(cell: str) -> str:
+    """A word as it was typed, and a number in its shortest form."""
+    return cell if number(cell) is None else canonical(cell)
+
+
+def _shown(value: Value) -> str:
+    return shown(value.spelling)
+
+
+def _seen(values: Values) -> str:
+    return listed(_shown(values[key]) for key in _ordered(values))

@@ -1,0 +1,65 @@
+"""Compare models from a table of log evidence, wherever it was computed."""
+
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+
+from cookbook.fitting.results import Comparison, compare
+from cookbook.fitting.tables.runs import rows_by_name
+from cookbook.fitting.tables.sheet import (
+    SUBJECT_COLUMNS,
+    File,
+    Sheet,
+    is_blank,
+    load,
+    number,
+    parse,
+)
+
+
+def compare_table(source: str | Path | File) -> Comparison:
+    """A column `subject`, then one of log evidence for each model. A blank excludes its subject."""
+    sheet = parse(load(source), SUBJECT_COLUMNS)
+    names = sheet.find(*SUBJECT_COLUMNS)
+    if names is None:
+        raise ValueError(f"{sheet.name} needs a column 'subject', then a column for each model")
+    columns = [c for c, title in enumerate(sheet.header) if c != names and title]
+    for column in set(range(len(sheet.header))) - {names, *columns}:
+        if any(row[column].strip() for row in sheet.rows if column < len(row)):
+            raise ValueError(f"{sheet.name}, column {column + 1}: the model has no name")
+    models = [sheet.header[column] for column in columns]
+    if len(models) < 2:
+        raise ValueError(f"{sheet.name} needs columns for two or more models")
+    for model in models:
+        sheet.find(model)  # refuses a name that comes twice
+    subjects = np.array(list(rows_by_name(sheet, names)))
+    cells = (cell for column in columns for cell in sheet.cells(column))
+    commas = any(
+        "," in cell and not re.fullmatch(r"\D?[1-9]\d{0,2}(,\d{3})+", cell) for cell in cells
+    )
+    evidence = np.array([_numbers(sheet, column, commas) for column in columns]).T
+    whole = ~np.isnan(evidence).any(axis=1)
+    excluded = {
+        str(
+            subjects[row]
+        ): f"no evidence for {', '.join(np.array(models)[np.isnan(evidence[row])])}"
+        for row in np.flatnonzero(~whole)
+    }
+    return compare(models, subjects[whole].tolist(), evidence[whole], excluded)
+
+
+def _numbers(sheet: Sheet, column: int, decimal_commas: bool) -> list[float]:
+    values = []
+    for row, cell in enumerate(sheet.cells(column)):
+        value = math.nan if is_blank(cell) else number(cell)
+        if value is None or math.isinf(value):
+            raise ValueError(f"{sheet.place(row, column)}: {cell!r} is not a finite number")
+        if ("." if decimal_commas else ",") in cell:
+            raise ValueError(
+                f"{sheet.place(row, column)}: does the {'point' if decimal_commas else 'comma'} in "
+                f"{cell!r} mark decimals or thousands? Write every number with a decimal point."
+            )
+        values.append(value)
+    return values

@@ -1,0 +1,41 @@
+import pytest
+
+from cookbook.fitting.tables.evidence import compare_table
+from cookbook.fitting.tables.sheet import File
+
+
+def compare(text):
+    return compare_table(File("e.csv", text.encode()))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "subject,a,b\n1,-1.5,-2.125\n2,-3,-1\n",
+        "\ufeffEvidence\nSubject;a;b\n1;-1,5;−2,125\n\n2;-3;-1",
+    ],
+)
+def test_evidence_is_summed_by_model(text):
+    assert compare(text).fixed_effects.log_evidence.tolist() == [-4.5, -3.125]
+
+
+def test_a_subject_with_a_blank_is_left_out_by_name():
+    found = compare("subject,a,b\nann,-1,-2\nbob,,-1\n")
+    assert (found.subjects, found.excluded) == (["ann"], {"bob": "no evidence for a"})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("subject;a;b\n1;-1,250;-2\n", "row 2, column 'a': does the comma"),
+        ("subject,a,b\n1,-1,low\n", "row 2, column 'b': 'low' is not a finite number"),
+        ("subject,a,b\n1,-1,-2\n1,-1,-2\n", "row 3, column 'subject': '1' is also in row 2"),
+        ("subject,a,a\n1,-1,-2\n", "both called 'a'"),
+        ("subject,a\n1,-1\n", "two or more models"),
+        ("a,b\n-1,-2\n", "needs a column 'subject'"),
+        ("subject,a,b\n1,,-2\n", "no subject has evidence under every model"),
+    ],
+)
+def test_what_is_ambiguous_is_named(text, message):
+    with pytest.raises(ValueError, match=message):
+        compare(text)
