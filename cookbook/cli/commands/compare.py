@@ -1,0 +1,34 @@
+"""`cookbook compare`: compare models from a table of log evidence."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from cookbook.cli import Commands
+from cookbook.cli.output import print_json, print_table
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add("compare", "compare models from a table of log evidence", json=True)
+    parser.add_argument(
+        "file", type=Path, metavar="EVIDENCE.csv", help="a subject column, then one for each model"
+    )
+    parser.set_defaults(handler=_compare)
+
+
+def _compare(args: argparse.Namespace) -> None:
+    from cookbook.fitting.export import comparison_json
+    from cookbook.fitting.summaries import comparison_rows
+    from cookbook.fitting.tables.evidence import compare_table
+
+    comparison = compare_table(args.file)
+    for subject, why in comparison.excluded.items():
+        print(f"Left out {subject!r}: {why}.", file=sys.stderr)
+    if args.json:
+        print_json(comparison_json(comparison))
+        return
+    print_table(comparison_rows(comparison))
+    print(
+        f"\nSubjects: {len(comparison.subjects):,}. The probability that all models are equally "
+        f"common is {comparison.random_effects.omnibus_risk:.3f}."
+    )
