@@ -2,16 +2,8 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import (
-    ContinuousModel,
-    Level,
-    initial_belief,
-    step,
-)
-from cookbook.engine.continuous.flows import (
-    lorenz,
-    lorenz_jacobian,
-)
+from cookbook.engine.continuous import ContinuousModel, Level, initial_belief, step
+from cookbook.engine.continuous.flows import lorenz, lorenz_jacobian
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,

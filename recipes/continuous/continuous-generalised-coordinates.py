@@ -2,11 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import (
-    ContinuousModel,
-    Level,
-    track_motion,
-)
+from cookbook.engine.continuous import ContinuousModel, Level, track_motion
 from cookbook.engine.continuous.generalised import taylor
 from cookbook.figures import Axis, Bars, Line, Plot, Points, Series
 from cookbook.recipe import (

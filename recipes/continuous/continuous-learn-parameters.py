@@ -2,14 +2,8 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import (
-    ContinuousModel,
-    Level,
-    track_motion,
-)
-from cookbook.engine.continuous.flows import (
-    spring,
-)
+from cookbook.engine.continuous import ContinuousModel, Level, track_motion
+from cookbook.engine.continuous.flows import spring
 from cookbook.figures import Axis, Line, Plot, Rule
 from cookbook.recipe import (
     Dial,

@@ -2,14 +2,8 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import (
-    ContinuousModel,
-    Level,
-    track,
-)
-from cookbook.engine.continuous.flows import (
-    lotka_volterra,
-)
+from cookbook.engine.continuous import ContinuousModel, Level, track
+from cookbook.engine.continuous.flows import lotka_volterra
 from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points
 from cookbook.recipe import (

@@ -2,13 +2,8 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import (
-    ContinuousModel,
-    Level,
-)
-from cookbook.engine.continuous.flows import (
-    point_attractor,
-)
+from cookbook.engine.continuous import ContinuousModel, Level
+from cookbook.engine.continuous.flows import point_attractor
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,

@@ -2,11 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import (
-    ContinuousModel,
-    Level,
-    track,
-)
+from cookbook.engine.continuous import ContinuousModel, Level, track
 from cookbook.engine.continuous.kalman import discretise, kalman_filter
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import untraced

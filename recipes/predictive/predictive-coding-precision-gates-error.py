@@ -2,11 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import (
-    ContinuousModel,
-    Level,
-    track,
-)
+from cookbook.engine.continuous import ContinuousModel, Level, track
 from cookbook.figures import Axis, Line, Plot, Rule
 from cookbook.recipe import (
     Dial,
