@@ -1,0 +1,125 @@
+"""Saving for offline use, on a small site whose every file the tests control."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from cookbook.site.assets import built_assets
+from cookbook.site.assets.offline import write_offline
+from tests.browser.hosting import SUB_PATH, hosted
+
+PAGE = """<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">
+<script type="module" src="{assets}/{script}"></script>
+<main><h1>{title}</h1></main><cb-offline></cb-offline>"""
+
+SAVED = """async () => {
+  const opened = await Promise.all((await caches.keys()).map((name) => caches.open(name)));
+  const keys = await Promise.all(opened.map((cache) => cache.keys()));
+  return keys.flat().map(({ url }) => decodeURI(new URL(url).pathname));
+}"""
+UPDATE = """async () => {
+  const registration = await navigator.serviceWorker.ready;
+  const ended = new Promise((resolve) => (registration.onupdatefound = () => {
+    registration.installing.onstatechange = ({ target: { state } }) =>
+      ["activated", "redundant"].includes(state) && resolve(state);
+  }));
+  registration.update();
+  return ended;
+}"""
+
+
+def deploy(folder, titles):
+    assets = built_assets()
+    shutil.rmtree(folder)
+    shutil.copytree(assets.directory, folder / "assets")
+    for address, title in titles.items():
+        (folder / address).mkdir(parents=True, exist_ok=True)
+        page = PAGE.format(assets=f"{SUB_PATH}assets", script=assets.script, title=title)
+        (folder / address / "index.html").write_text(page, encoding="utf-8")
+    write_offline(folder, assets)
+
+
+@pytest.fixture
+def host(tmp_path):
+    deploy(tmp_path, {"": "Home", "a/deep": "First", "γ 100%": "Odd", "old": "Old"})
+    with hosted(tmp_path) as host:
+        yield host
+
+
+@pytest.fixture
+def tab(browser, host):
+    with browser.new_page() as page:
+        page.goto(f"{host.url}a/deep/")
+        yield page
+
+
+def save(page, state="saved"):
+    page.get_by_role("button", name="Save for offline").click()
+    expect(page.locator("cb-offline")).to_have_attribute("data-state", state, timeout=120_000)
+
+
+def disconnect(page, host):
+    """Nothing answers, and nothing is left in the browser's ordinary cache."""
+    host.drops = lambda path: True
+    page.context.new_cdp_session(page).send("Network.clearBrowserCache")
+
+
+def title_at(page, url):
+    page.goto(url)
+    return page.locator("h1").inner_text()
+
+
+def test_every_page_and_all_of_python_work_with_the_network_off(tab, host):
+    expect(tab.locator("cb-offline")).to_have_attribute("data-state", "unsaved")
+    assert tab.evaluate("navigator.serviceWorker.getRegistrations()") == []
+    save(tab)
+    disconnect(tab, host)
+    addresses = {"": "Home", "a/deep?x=1": "First", "old/index.html": "Old", "γ 100%25/": "Odd"}
+    assert {address: title_at(tab, host.url + address) for address in addresses} == addresses
+    expect(tab.locator("cb-offline")).to_contain_text("Saved")
+    leap = tab.evaluate(
+        """async ([url, source]) =>
+          (await import(url)).runtime.call("pyodide.code:eval_code", { source })""",
+        [f"{host.url}assets/{built_assets().starter}", "import calendar; calendar.isleap(2028)"],
+    )
+    assert leap is True
+
+
+def test_a_new_deployment_replaces_the_old_one_whole_or_not_at_all(tab, host):
+    save(tab)
+    deploy(host.folder, {"": "Home", "a/deep": "Second", "new": "New"})
+    host.drops = lambda path: path.endswith("/new/")
+    assert tab.evaluate(UPDATE) == "redundant"
+    disconnect(tab, host)
+    assert title_at(tab, f"{host.url}a/deep/") == "First"
+
+    host.drops = lambda path: False
+    host.requests.clear()
+    assert tab.evaluate(UPDATE) == "activated"
+    assert not [path for path in host.requests if "/assets/" in path]
+    pages = sorted(path for path in tab.evaluate(SAVED) if "/assets/" not in path)
+    assert pages == [SUB_PATH + address for address in ("", "a/deep/", "new/")]
+    disconnect(tab, host)
+    assert [title_at(tab, host.url + a) for a in ("a/deep/", "new/")] == ["Second", "New"]
+
+
+def test_a_reader_who_is_online_sees_the_newest_page(tab, host):
+    save(tab)
+    deploy(host.folder, {"old": "Rewritten"})
+    assert title_at(tab, f"{host.url}old/") == "Rewritten"
+
+
+def test_a_broken_save_says_so_and_carries_on_and_can_be_removed(tab, host):
+    host.drops = lambda path: path.endswith(".wasm")
+    save(tab, "unsaved")
+    expect(tab.get_by_role("status")).to_contain_text("not saved", timeout=60_000)
+    held = set(tab.evaluate(SAVED))
+    host.drops = lambda path: False
+    host.requests.clear()
+    save(tab)
+    assert held and not held & set(host.requests)
+
+    tab.get_by_role("button", name="Remove offline copy").click()
+    expect(tab.locator("cb-offline")).to_have_attribute("data-state", "unsaved")
+    assert tab.evaluate(SAVED) == tab.evaluate("navigator.serviceWorker.getRegistrations()") == []
