@@ -27,8 +27,8 @@ def _choosing(options: Sequence[str]) -> tuple[Array, Array]:
 def _bandit(arms: int, **arrays: Any) -> Model:
     names = [f"arm {i + 1}" for i in range(arms)]
     B, D = _choosing(names)
-    labels = {"states": {"choice": ["start", *names]}, "actions": {"choice": names}}
-    return Model(B=[B], D=[D], outcomes={"result": RESULTS}, **arrays | labels)
+    arrays |= {"states": {"choice": ["start", *names]}, "actions": {"choice": names}}
+    return Model(B=[B], D=[D], outcomes={"result": RESULTS}, **arrays)
 
 
 def _results(wins: ArrayLike, losses: ArrayLike) -> Array:

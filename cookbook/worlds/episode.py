@@ -8,6 +8,7 @@ import numpy as np
 from cookbook.engine import plain
 from cookbook.engine.discrete import checks
 from cookbook.engine.discrete.agent import Agent
+from cookbook.engine.probability import Array
 from cookbook.engine.trace import begin_run
 from cookbook.worlds.run import Run, Step
 from cookbook.worlds.world import World
@@ -33,6 +34,8 @@ class Episode:
         trial: The trial under way, from 0.
         time: The number of actions taken in it.
     """
+
+    _state: Array  # `[factor, agent]`
 
     def __init__(
         self,

@@ -51,7 +51,8 @@ class Scenario:
     def replace(self, **changes: Any) -> "Scenario":
         """A copy with some fields changed. Any other name changes one of the agent's settings."""
         own = {name: changes.pop(name) for name in self.__dataclass_fields__ if name in changes}
-        return replace(self, **own | {"agent": {**own.get("agent", self.agent), **changes}})
+        own["agent"] = {**own.get("agent", self.agent), **changes}
+        return replace(self, **own)
 
     def start(self, saved: Mapping[str, Any] | None = None, *, record: bool = True) -> Episode:
         """The episode at its beginning, or where `Episode.save` left it."""

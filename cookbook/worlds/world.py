@@ -205,7 +205,8 @@ class World:
             change = fields(item, "a change", (), Change.__dataclass_fields__)
             change |= {name: from_plain(name, change.get(name)) for name in "ABD"}
             state = enumerate(_listed(change.get("state"), "a change's state"))
-            changes.append(Change(**change | {"state": {f: s for f, s in state if s is not None}}))
+            change["state"] = {f: s for f, s in state if s is not None}
+            changes.append(Change(**change))
         stop = {f: x for f, x in enumerate(_listed(given.get("stop"), "stop")) if x != []}
         process = Model.from_dict(given["process"])
         return cls(process, changes=changes, stop=stop, layout=given.get("layout"))

@@ -224,6 +224,11 @@ class Agent:
         """The Dirichlet counts so far, as `.a`, `.b`, `.d` and `.e`."""
         return self._state.knowledge.counts
 
+    @property
+    def parameter_complexity(self) -> Array:
+        """The divergence of the belief about the parameters from its prior (7.9)."""
+        return self._learner.complexity(self.counts) if self._learner else np.zeros(self.setup.lead)
+
     def learned_model(self) -> Model:
         """The model with the counts so far in place of its prior counts."""
 

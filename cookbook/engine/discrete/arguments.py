@@ -86,7 +86,7 @@ def state_counts(
     A: Sequence[Entry], A_dependencies: Dependencies, B: Entries, D: Entries
 ) -> list[int]:
     """The number of states of each factor."""
-    sizes = {}
+    sizes: dict[int, int] = {}
     for entry, factors in zip(A, A_dependencies, strict=True):
         if len(entry.shape) != 1 + len(factors):
             hint = "; A is a list of arrays, even if there is only one" * (len(entry.shape) == 1)

@@ -61,7 +61,8 @@ class Learner:
 
         if self.forgets:
             faded = dirichlet.forget(counts, prior, each(self.setup.forgetting))
-            emit("forgetting", array=name, before=counts, prior=prior, counts=faded)
+            values = {"before": counts, "prior": prior, "forgetting": self.setup.forgetting}
+            emit("forgetting", array=name, counts=faded, **values)
             counts = faded
         after = dirichlet.accumulate(counts, seen, each(self.setup.rate))
         equation = "dirichlet-a" if name[0] == "a" else "dirichlet-updates"
@@ -113,6 +114,14 @@ class Learner:
             first = softmax(logsumexp(origin).T)
             d[f] = self._update(f"d[{f}]", d[f], self.prior.d[f], first, True)
         return counts._replace(d=tuple(d))
+
+    def complexity(self, counts: Counts) -> Array:
+        """D_KL[Q(θ) || P(θ)], over every column of every array that is learned (7.9)."""
+        now, before = ([*x.a, *x.b, *x.d, x.e] for x in (counts, self.prior))
+        lead = self.setup.lead
+        pairs = [pair for pair in zip(now, before, strict=True) if pair[0] is not None]
+        each = [dirichlet.divergence(*pair, len(lead)).reshape(*lead, -1) for pair in pairs]
+        return np.concatenate(each, axis=-1).sum(axis=-1)
 
     def habits(self, counts: Counts, posterior: Array, active: Any) -> Counts:
         """Count the posterior over policies (B.12)."""

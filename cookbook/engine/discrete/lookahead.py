@@ -172,7 +172,7 @@ class Lookahead:
 
     def children(self, nodes: Beliefs) -> Beliefs:
         """The belief after each move, as new nodes: `[node and move, agent, state]`."""
-        found = []
+        found: Beliefs = []
         for step, kernel in zip(self.steps, self._kernels):  # noqa: B905 - on every step's path
             source = nodes[0] if len(nodes) == 1 else outer([nodes[b] for b in step.sources])
             if kernel is None:

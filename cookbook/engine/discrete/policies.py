@@ -146,7 +146,7 @@ def least_forbidden(forbidden: Array, allowed: Any, axis: int = 0) -> Array:
 
 def are_best(scores: Array, axis: int = 0) -> Array:
     """Where the scores tie for the highest."""
-    top = np.maximum.reduce(scores, axis, keepdims=axis != 0)
+    top = np.maximum.reduce(scores) if axis == 0 else scores.max(axis, keepdims=True)
     return scores >= top - TIE * (1 + abs(top))
 
 

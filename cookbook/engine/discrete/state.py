@@ -14,7 +14,6 @@ from cookbook.engine.discrete.options import WholeTrial
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.discrete.planning import Tracks
 from cookbook.engine.plain import plain
-from cookbook.engine.probability import Array
 
 
 class State(NamedTuple):
@@ -82,7 +81,7 @@ def observe(state: State, observation: Any, learner: Learner | None) -> tuple[St
     return State(knowledge, time, logs, None, True, origins, tracks, active), belief
 
 
-def _impossible(knowledge: Knowledge, observation: Any, which: Array, under: str) -> ValueError:
+def _impossible(knowledge: Knowledge, observation: Any, which: Any, under: str) -> ValueError:
     seen, whose = np.asarray(observation), ""
     if which.ndim:
         agent = int(which.argmax())

@@ -42,6 +42,16 @@ def merge(nodes: Beliefs) -> tuple[Beliefs, Array | None]:
     return [x[kept] for x in nodes], (kept.cumsum() - 1)[like]
 
 
+def add_step(now: Array, later: Array) -> Array:
+    """One term of B.30: add each move's score to that of every sequence that can follow it.
+
+    `now[node, move]` and `later[node and move, sequence]` give `[node, move and sequence]`.
+    """
+    nodes, moves, *rest = now.shape
+    total = now[:, :, None] + later.reshape(nodes, moves, -1, *rest)
+    return total.reshape(nodes, -1, *rest)
+
+
 def every_sequence(ahead: Lookahead, score: Score, nodes: Beliefs, time: int, depth: int) -> Array:
     """`[node, sequence of moves, ...]`: the sum of `depth` steps' scores, starting after `time`."""
     count, first = len(nodes[0]), nodes[0]
@@ -56,11 +66,7 @@ def every_sequence(ahead: Lookahead, score: Score, nodes: Beliefs, time: int, de
     if rows * ahead.work * ahead.count ** (depth - 1) > WORTH_MERGING and count > 1:
         children, which = merge(children)
     later = every_sequence(ahead, score, children, time + 1, depth - 1)
-    later = later if which is None else later[which]
-    rest = now.shape[2:]
-    return (now[:, :, None] + later.reshape(count, ahead.count, -1, *rest)).reshape(
-        count, -1, *rest
-    )
+    return add_step(now, later if which is None else later[which])
 
 
 def given_sequences(
