@@ -11,6 +11,8 @@ from cookbook.engine.probability import Array, expectation, kl_divergence, log, 
 PRIOR = (0.8, 0.12, 0.07, 0.01)  # nothing is up, the cat, a car backfiring, a burglar
 LIKELIHOOD = (0.01, 0.5, 0.6, 0.9)
 CLOSE_ENOUGH = 0.02  # nats above the floor
+_RATE = 0.15
+_LIFT = 1e-4
 _SHARES = np.linspace(0, 1, 101)
 
 
@@ -58,8 +60,25 @@ def work(
         "q": belief.tolist(),
         "held": held,
         "found": bool(terms.divergence < CLOSE_ENOUGH),
+        "settled": bool(terms.divergence < 1e-4),
         "hint": {"cause": furthest, "raise": bool(best[furthest] > belief[furthest])},
     }
+
+
+def downhill(
+    q: Sequence[float], prior: Sequence[float], likelihood: Sequence[float], held: int = 0
+) -> dict[str, Any]:
+    """The working after one step of descent on F, which uses the slope and not Bayes' answer."""
+    belief, p = _from_bars("the belief", q), _from_bars("the prior", prior)
+    chance = np.asarray(likelihood, dtype=float)
+    bayes.free_energy(belief, p, chance)  # refuses what cannot be scored
+    # Descent moves logs: it leaves out the impossible causes, and lifts the others off zero.
+    possible = p * chance > 0
+    start = normalise(np.maximum(belief[possible], _LIFT))
+    path = bayes.descend(start, normalise(p[possible]), chance[possible], rate=_RATE, steps=1)
+    moved = np.zeros_like(belief)
+    moved[possible] = path.beliefs[-1]
+    return work(moved.tolist(), prior, likelihood, held)
 
 
 def _from_bars(name: str, heights: Sequence[float]) -> Array:

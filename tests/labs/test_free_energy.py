@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cookbook.labs.free_energy import LIKELIHOOD, PRIOR, work
+from cookbook.labs.free_energy import LIKELIHOOD, PRIOR, downhill, work
 
 bars = st.lists(st.integers(0, 100), min_size=4, max_size=4).filter(any)
 
@@ -38,6 +38,16 @@ def test_bayes_answer_reaches_the_floor():
     working = work([8, 60, 42, 9], PRIOR, LIKELIHOOD)
     assert working["found"] and working["posterior"] == pytest.approx(working["q"])
     assert working["F"] == pytest.approx(-log(0.119))
+
+
+@given(bars, st.sampled_from([PRIOR, (0.5, 0, 0.3, 0.2)]))
+def test_sliding_downhill_never_climbs_and_ends_at_bayes_answer(q, prior):
+    path = [work(q, prior, LIKELIHOOD)]
+    while not path[-1]["settled"] and len(path) < 60:
+        path.append(downhill(path[-1]["q"], prior, LIKELIHOOD))
+    heights = [float(working["F"]) for working in path]
+    assert heights == sorted(heights, reverse=True)
+    assert path[-1]["q"] == pytest.approx(path[-1]["posterior"], abs=0.01)
 
 
 def test_believing_the_impossible_is_infinite_and_still_json():

@@ -26,7 +26,7 @@ class View:
         if not 0 < self.zoom <= MAX_ZOOM:
             raise ValueError(f"zoom must be above 0 and at most {MAX_ZOOM:g}, not {self.zoom}")
 
-    def shows(self, wood: Wood, rows: Array) -> Array:
+    def shows(self, wood: Wood, rows: Array | slice) -> Array:
         """Whether each segment is in the rectangle, or nearly, and big enough to make out."""
         size, end = wood.vigour[rows], wood.end[rows]
         return (
@@ -34,6 +34,17 @@ class View:
             & (np.abs(end[:, 0] - self.x) <= self.half_width + 3 * size)
             & (np.abs(end[:, 1] - self.y) <= self.half_height + 3 * size)
         )
+
+    def visible(self, wood: Wood) -> Array:
+        """Marks the living rows that it shows."""
+        return wood.alive & self.shows(wood, slice(None))
+
+
+def unseen_detail(wood: Wood, visible: Array) -> Array:
+    """Marks the segments whose children took zooming to grow, and are now out of sight."""
+    stumps = ~visible & (wood.vigour < FINEST)
+    stumps[wood.parent[visible & (wood.parent >= 0)]] = False
+    return stumps
 
 
 def twigs(wood: Wood, stumps: Array, rank: Array, count: int) -> Array:

@@ -9,7 +9,7 @@ from cookbook.engine import probing
 from cookbook.engine.probability import Array
 from cookbook.engine.probing import Belief
 from cookbook.labs.tree import tips
-from cookbook.labs.tree.budget import FINEST, View, twigs
+from cookbook.labs.tree.budget import FINEST, View, twigs, unseen_detail
 from cookbook.labs.tree.habitat import DEFAULT_SUN, Habitat, cell_of, deflect
 from cookbook.labs.tree.tips import Dials, Plan
 from cookbook.labs.tree.wood import BUDGET, Wood, select
@@ -49,7 +49,7 @@ def _luck(seed: int) -> Luck:
 def _patience(size: Array, root: Array) -> Array:
     """How much error a tip bears before it forks: more in roots and limbs, most in the trunk."""
     stoutness = size / TRUNK
-    return 0.45 + 1.4 * stoutness**2 + 1.2 * stoutness**12 + 0.55 * root
+    return 0.45 + 1.4 * stoutness**2 + 0.7 * stoutness**12 + 0.55 * root
 
 
 class Tree:
@@ -105,6 +105,13 @@ class Tree:
         """The tips that want to grow."""
         rows = self.wood.tips
         return rows[view.shows(self.wood, rows)]
+
+    def stalled(self, view: View) -> bool:
+        """Whether the budget is spent, with nothing out of sight left to prune."""
+        wood = self.wood
+        if len(wood) < BUDGET - 1:
+            return False
+        return not len(twigs(wood, unseen_detail(wood, view.visible(wood)), wood.size, 1))
 
     def move_sun(self, degrees: float) -> None:
         """Move the sun, and wake the buds that this surprises most."""
@@ -205,13 +212,14 @@ class Tree:
         """Prune unseen twigs to make room. If that is not enough, the stoutest tips go first."""
         wood = self.wood
         cost = 1 + (wood.charge[growing] >= 1)
-        visible = wood.alive & view.shows(wood, np.arange(BUDGET))
-        wood.seen[visible] = self.age
-        if (short := int(cost.sum()) - BUDGET + len(wood)) <= 0:
+        short = int(cost.sum()) - BUDGET + len(wood)
+        if short <= 0 and view.zoom <= 1:
             return growing
-        unseen_detail = ~visible & (wood.vigour < FINEST)
-        unseen_detail[wood.parent[visible]] = False
-        self._prune(unseen_detail, wood.seen + wood.size, short)
+        visible = view.visible(wood)
+        wood.seen[visible] = self.age
+        if short <= 0:
+            return growing
+        self._prune(unseen_detail(wood, visible), wood.seen + wood.size, short)
         order = np.argsort(-wood.size[growing].round(12), kind="stable")
         order = order[wood.alive[growing[order]]]
         return growing[order[cost[order].cumsum() <= BUDGET - len(wood)]]

@@ -11,7 +11,7 @@ from cookbook.labs.tree.tips import direction
 CELL = 0.04
 HALF_WIDTH = 48  # cells from the trunk to each edge of the grid
 SUN_LIMIT = 80.0  # degrees from overhead
-DEFAULT_SUN = 10.0
+DEFAULT_SUN = 30.0
 SOIL = ((-1.2, 1.2), (-0.6, 0.0))  # where water can be poured
 PUDDLE = 0.2
 SHADING = 1.2

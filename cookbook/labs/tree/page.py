@@ -17,7 +17,7 @@ from cookbook.labs.tree.measures import shape
 from cookbook.labs.tree.tips import LIMITS, Dials
 from cookbook.labs.tree.wood import BUDGET, select
 
-OPENING = {"seed": 2, "step": 27, "sun": DEFAULT_SUN, **vars(Dials())}
+OPENING = {"seed": 3, "step": 24, "sun": DEFAULT_SUN, **vars(Dials())}
 MAX_CARE = 12
 PRUNED = -2  # in place of a parent
 _SOIL_X, _SOIL_Y = (np.arange(-48, 48) + 0.5) * CELL, -(np.arange(24) + 0.5) * CELL
@@ -75,6 +75,8 @@ def look(view: dict[str, float] | None = None, selected: int | None = None) -> d
     """A frame: the segments that changed since the last one, the soil, and some measures."""
     tree = _current()
     wood, rows = tree.wood, np.flatnonzero(tree.changed)
+    seen = View(**view or {})
+    stalled = tree.stalled(seen)
     tree.changed[:] = False
     soil = tree.habitat.moisture(np.stack(np.meshgrid(_SOIL_X, _SOIL_Y), axis=-1))
     return {
@@ -83,7 +85,8 @@ def look(view: dict[str, float] | None = None, selected: int | None = None) -> d
         "sun": tree.habitat.sun,
         "segments": len(wood),
         "pruned": tree.pruned,
-        "growing": len(tree.growing(View(**view or {}))),
+        "growing": 0 if stalled else len(tree.growing(seen)),
+        "stalled": stalled,
         "shape": shape(wood)._asdict(),
         "context": tree.context.round(6).tolist(),
         "soil": {"columns": len(_SOIL_X), "cell": CELL, "moisture": _byte(soil / 1.5)},

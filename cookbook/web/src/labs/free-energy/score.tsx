@@ -1,0 +1,93 @@
+/** F as a length, and as a valley. Their scale is fixed, so that only the belief moves them. */
+import { fixed, percent } from "../kit/numbers";
+import { STOP } from "./stops";
+import { CAUSES, type Value, type Working } from "./working";
+
+const TOP = 5;
+const share = (nats: Value) => Math.min(Math.abs(+nats) / TOP, 1);
+const length = (nats: Value) => `${100 * share(nats)}%`;
+
+export function Score({ working, at }: { working: Working; at: number }) {
+  const { complexity, accuracy, F, surprise } = working;
+  return (
+    <div class="score" data-empty={at < STOP.complexity}>
+      <p>
+        {at >= STOP.search && (
+          <>
+            <span class="q-free_energy">
+              Free energy <b>{fixed(F)}</b>
+            </span>
+            {" = "}
+          </>
+        )}
+        {at >= STOP.complexity && (
+          <span class="q-complexity">
+            complexity <b>{fixed(complexity)}</b>
+          </span>
+        )}
+        {at >= STOP.accuracy && (
+          <>
+            {at >= STOP.search ? " − " : " and "}
+            <span class="q-accuracy">
+              accuracy <b>({fixed(accuracy)})</b>
+            </span>
+          </>
+        )}
+        {at < STOP.complexity && "Your score will build up here."}
+      </p>
+      <div class="score-track" aria-hidden="true">
+        {at >= STOP.complexity && (
+          <span class="q-complexity" style={{ width: length(complexity) }} />
+        )}
+        {at >= STOP.accuracy && <span class="q-accuracy" style={{ width: length(accuracy) }} />}
+        {at >= STOP.floor && <i class="q-surprise" style={{ left: length(surprise) }} />}
+      </div>
+    </div>
+  );
+}
+
+const [LEFT, WIDE, BASE, TALL] = [22, 258, 130, 122];
+
+export function Valley({ working, floor }: { working: Working; floor: boolean }) {
+  const { valley, held, q, F, surprise } = working;
+  const y = (nats: Value) => BASE - TALL * share(nats);
+  const curve = valley.map((nats, i) => `${LEFT + (WIDE * i) / (valley.length - 1)},${y(nats)}`);
+  const name = CAUSES[held]?.name;
+  const belief = q[held] as number;
+  return (
+    <svg
+      class="valley"
+      viewBox="0 0 286 150"
+      role="img"
+      aria-label={`With ${percent(belief)} belief in ${name}, free energy is ${fixed(F)}.`}
+    >
+      <g class="q-free_energy">
+        <polygon points={`${LEFT},${BASE} ${curve.join(" ")} ${LEFT + WIDE},${BASE}`} />
+        <polyline points={curve.join(" ")} />
+        <circle cx={LEFT + WIDE * belief} cy={y(F)} r="6" />
+      </g>
+      {floor && (
+        <g class="q-surprise">
+          <path d={`M${LEFT} ${y(surprise)}h${WIDE}`} />
+          <text x={LEFT + WIDE - 4} y={y(surprise) + 15} text-anchor="end">
+            the floor: surprise, {fixed(surprise)}
+          </text>
+        </g>
+      )}
+      {[0, 1, 2, 3, 4, TOP].map((nats) => (
+        <text key={nats} x={LEFT - 8} y={y(nats) + 4} text-anchor="end">
+          {nats}
+        </text>
+      ))}
+      <text x={LEFT} y="146">
+        0%
+      </text>
+      <text x={LEFT + WIDE / 2} y="146" text-anchor="middle">
+        F by belief in ‘{name}’
+      </text>
+      <text x={LEFT + WIDE} y="146" text-anchor="end">
+        100%
+      </text>
+    </svg>
+  );
+}
