@@ -98,7 +98,9 @@ export function FreeEnergyLab({ opening }: { opening: Opening }) {
     return more;
   }
   const playback = usePlayback(slide, STEP_MS, useOnScreen(root));
-  useEffect(() => void python.run("work", () => ask("work", settings)), []);
+  useEffect(() => {
+    if (link.linked) python.run("work", () => ask("work", settings));
+  }, []);
 
   function drag(cause: number, height: number): void {
     if (editing === "q") held.current = cause;

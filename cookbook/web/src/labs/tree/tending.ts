@@ -59,6 +59,7 @@ export function useTending(opening: Opening, stage: RefObject<HTMLElement | null
     selected: null as number | null,
     timers: { sun: 0, view: 0 },
     pours: 0,
+    planted: false,
   }).current;
 
   function set(changes: Partial<typeof link.settings>): void {
@@ -67,14 +68,21 @@ export function useTending(opening: Opening, stage: RefObject<HTMLElement | null
   }
 
   async function call(name: string, args: object): Promise<void> {
+    if (name !== "plant" && !now.planted) await plant(now.settings.step);
     const asked = now.selected;
     const next = await runtime.call<Frame>(`cookbook.labs.tree.page:${name}`, args);
     if (asked === now.selected) now.selected = next.tip?.row ?? null;
     now.frame = next;
+    now.planted = true;
     now.scene.show(next);
     setFrame(next);
     if (next.fresh && !now.timers.sun) showSun(next.sun);
     if (next.step !== now.settings.step) set({ step: next.step });
+  }
+
+  function plant(step: number | null): Promise<void> {
+    const { view, ...settings } = now.settings;
+    return call("plant", { ...settings, step });
   }
 
   const sight = () => ({ view: now.scene.destination.view, selected: now.selected });
@@ -86,8 +94,7 @@ export function useTending(opening: Opening, stage: RefObject<HTMLElement | null
     set(changes);
     const step = resting ? null : now.settings.step;
     python.run("plant", async () => {
-      const { view, ...settings } = now.settings;
-      await call("plant", { ...settings, step });
+      await plant(step);
       if (now.scene.destination.zoom > 1) look();
     });
   }
@@ -168,8 +175,10 @@ export function useTending(opening: Opening, stage: RefObject<HTMLElement | null
     now.scene.palette = dark ? DUSK : MORNING;
   }, [dark]);
   useEffect(() => {
-    replant({ step: link.settings.step });
-    if (!link.linked || link.settings.view[2] !== HOME.zoom) playback.autoplay();
+    // With the opening picture on show, a reader who is saving data need not download Python yet.
+    if (link.linked || python.status.state !== "idle") replant({ step: link.settings.step });
+    if (link.linked ? link.settings.view[2] !== HOME.zoom : python.status.state !== "idle")
+      playback.autoplay();
   }, []);
 
   /** Whether the link set anything but the step, which moves by itself. */
