@@ -1,14 +1,13 @@
-/** F as a length, and as a valley. Their scale is fixed, so that only the belief moves them. */
+/** F as a length, and as a valley. Their scale depends on the model, never on the belief. */
 import { fixed, percent } from "../kit/numbers";
 import { STOP } from "./stops";
 import { CAUSES, type Value, type Working } from "./working";
 
-const TOP = 5;
-const share = (nats: Value) => Math.min(Math.abs(+nats) / TOP, 1);
-const length = (nats: Value) => `${100 * share(nats)}%`;
+const topOf = ({ surprise }: Working) => 5 * Math.ceil((surprise + 1) / 5);
 
 export function Score({ working, at }: { working: Working; at: number }) {
   const { complexity, accuracy, F, surprise } = working;
+  const length = (nats: Value) => `${100 * Math.min(Math.abs(+nats) / topOf(working), 1)}%`;
   return (
     <div class="score" data-empty={at < STOP.complexity}>
       <p>
@@ -50,7 +49,8 @@ const [LEFT, WIDE, BASE, TALL] = [22, 258, 130, 122];
 
 export function Valley({ working, floor }: { working: Working; floor: boolean }) {
   const { valley, held, q, F, surprise } = working;
-  const y = (nats: Value) => BASE - TALL * share(nats);
+  const top = topOf(working);
+  const y = (nats: Value) => BASE - TALL * Math.min(+nats / top, 2);
   const curve = valley.map((nats, i) => `${LEFT + (WIDE * i) / (valley.length - 1)},${y(nats)}`);
   const name = CAUSES[held]?.name;
   const belief = q[held] as number;
@@ -74,11 +74,13 @@ export function Valley({ working, floor }: { working: Working; floor: boolean })
           </text>
         </g>
       )}
-      {[0, 1, 2, 3, 4, TOP].map((nats) => (
-        <text key={nats} x={LEFT - 8} y={y(nats) + 4} text-anchor="end">
-          {nats}
-        </text>
-      ))}
+      {[0, 1, 2, 3, 4, 5]
+        .map((tick) => (tick * top) / 5)
+        .map((nats) => (
+          <text key={nats} x={LEFT - 8} y={y(nats) + 4} text-anchor="end">
+            {nats}
+          </text>
+        ))}
       <text x={LEFT} y="146">
         0%
       </text>

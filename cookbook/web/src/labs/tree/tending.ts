@@ -59,11 +59,13 @@ export function useTending(opening: Opening, stage: RefObject<HTMLElement | null
     selected: null as number | null,
     timers: { sun: 0, view: 0 },
     pours: 0,
+    touched: link.linked,
     planted: false,
   }).current;
 
   function set(changes: Partial<typeof link.settings>): void {
     now.settings = { ...now.settings, ...changes };
+    now.touched = true;
     link.set(changes);
   }
 
@@ -77,7 +79,7 @@ export function useTending(opening: Opening, stage: RefObject<HTMLElement | null
     now.scene.show(next);
     setFrame(next);
     if (next.fresh && !now.timers.sun) showSun(next.sun);
-    if (next.step !== now.settings.step) set({ step: next.step });
+    now.settings = { ...now.settings, step: next.step };
   }
 
   function plant(step: number | null): Promise<void> {
@@ -176,10 +178,15 @@ export function useTending(opening: Opening, stage: RefObject<HTMLElement | null
   }, [dark]);
   useEffect(() => {
     // With the opening picture on show, a reader who is saving data need not download Python yet.
-    if (link.linked || python.status.state !== "idle") replant({ step: link.settings.step });
-    if (link.linked ? link.settings.view[2] !== HOME.zoom : python.status.state !== "idle")
-      playback.autoplay();
+    const loading = python.status.state !== "idle";
+    if (link.linked || loading) python.run("plant", () => plant(link.settings.step));
+    if (link.linked ? link.settings.view[2] !== HOME.zoom : loading) playback.autoplay();
   }, []);
+
+  // An address copied from a tree that has only grown by itself should open at the start.
+  useEffect(() => {
+    if (now.planted && (now.touched || !playback.playing)) link.set({ step: frame.step });
+  }, [frame.step, playback.playing, now.touched]);
 
   /** Whether the link set anything but the step, which moves by itself. */
   const [arranged] = useState(
