@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine import blanket, hybrid
+from cookbook.engine import blanket, hybrid, levels
 from cookbook.equations.record import Equation, Symbol, agree
 
 
@@ -22,6 +22,16 @@ def _check_hybrid_prior(mean_target: Any) -> None:
     outcomes, targets, v = [0.2, 0.5, 0.3], [-1.0, 0.5, 2.0], np.linspace(-12, 12, 241)
     density = np.exp(-(np.subtract.outer(v, targets) ** 2) / 2) @ outcomes
     agree(mean_target(outcomes, np.transpose([targets])), [v @ density / density.sum()])
+
+
+def _check_deep_temporal(weigh: Any) -> None:
+    """Against the joint over a slow state, its outcome, and the fast state that is observed."""
+    prior, A = np.array([0.3, 0.7]), np.array([[0.6, 0.1], [0.3, 0.2], [0.1, 0.7]])
+    D, seen = np.array([[0.9, 0.5, 0.2], [0.1, 0.5, 0.8]]), np.array([0.8, 0.1])
+    joint = np.einsum("s,ks,fk,f->skf", prior, A, D, seen)
+    log_posterior, surprise = weigh(np.log(prior), np.log(A), np.log(seen @ D))
+    agree(np.exp(log_posterior), joint.sum(axis=(1, 2)) / joint.sum())
+    agree(surprise, -np.log(joint.sum()))
 
 
 EQUATIONS = [
@@ -48,6 +58,41 @@ EQUATIONS = [
         note="The book gives the first line. The second says the same as a number to compute.",
         implementation=blanket.mutual_information,
         check=_check_blanket,
+    ),
+    Equation(
+        id="deep-temporal",
+        number="",
+        title="Messages between a slow level and a fast one",
+        chapter=7,
+        section="7.6",
+        latex=r"\begin{aligned}\q{prediction}{\mathbf o}&=\mathbf A\,\q{prior}{\mathbf s^-}\\"
+        r"\mathbf D&=\sum_k\q{prediction}{\mathbf o_k}\,\mathbf D_k,\quad"
+        r"\ln\mathbf C=\sum_k\q{prediction}{\mathbf o_k}\ln\mathbf C_k\\"
+        r"\q{posterior}{\mathbf s}&=\sigma\big(\ln\q{prior}{\mathbf s^-}"
+        r"+\ln\mathbf A^\top e^{\q{evidence}{\mathbf L}}\big)\end{aligned}",
+        meaning="One step of the slow level lasts a whole run of the fast one. The slow level's "
+        "predicted outcome goes down, as the fast level's first prior and its preferences. When "
+        "the run ends, its evidence for each outcome comes up, and stands in for an observation.",
+        symbols=[
+            Symbol(r"\q{prior}{\mathbf s^-}", "the slow belief before the run", "prior"),
+            Symbol(r"\mathbf A", "the slow likelihood, over outcomes $k$ that are never seen"),
+            Symbol(r"\q{prediction}{\mathbf o}", "the predicted outcome", "outcomes"),
+            Symbol(r"\mathbf D_k,\mathbf C_k", "the fast prior and preferences that $k$ sets"),
+            Symbol(r"\mathbf D,\mathbf C", "those that the run uses"),
+            Symbol(
+                r"\q{evidence}{\mathbf L}",
+                "for each $k$, the log probability of what the level below observed",
+                "log_evidence",
+            ),
+            Symbol(r"\q{posterior}{\mathbf s}", "the slow belief after the run", "posterior"),
+        ],
+        needs=["likelihood", "state-prior", "filtering"],
+        relation="reconstructed",
+        note="The book describes this scheme in words and figures, with no numbered equation. We "
+        "send up the evidence, and not the fast level's posterior, which already holds the slow "
+        "level's prediction and would count it twice. Preferences set from above are our addition.",
+        implementation=levels.weigh,
+        check=_check_deep_temporal,
     ),
     Equation(
         id="hybrid-prior",

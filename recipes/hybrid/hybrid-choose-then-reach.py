@@ -1,0 +1,267 @@
+"""Three cups, a flickering light over one of them, and a hand."""
+
+from itertools import product
+
+import numpy as np
+
+from cookbook import Model
+from cookbook.engine.continuous import ContinuousModel, Level
+from cookbook.engine.levels import UpperLevel
+from cookbook.engine.probability import log_softmax
+from cookbook.figures import Axis, Line, Plot, Points, Rule
+from cookbook.recipe import (
+    Dial,
+    Explanations,
+    Finding,
+    Fixed,
+    Law,
+    Prediction,
+    Preset,
+    Recipe,
+    Result,
+    Settings,
+)
+from cookbook.worlds.continuous import ContinuousWorld
+from cookbook.worlds.hybrid import simulate_hybrid
+
+CUPS, WAIT = ["left", "middle", "right"], 3
+AIMS = np.array(
+    [[-1.0, 1.5], [0.0, 1.8], [1.0, 1.5], [0.0, 0.0]]
+)  # the cups, then the resting place
+STEPS, DT = 4, 0.5
+
+recipe = Recipe(
+    title="Choose, then reach",
+    question="How does a choice among a few options become a smooth movement, and hear back "
+    "from the senses?",
+    chapter=8,
+    level="advanced",
+    minutes=10,
+    tags=["hybrid", "action", "hierarchical"],
+    family="hybrid",
+    equations=[
+        "hybrid-prior",
+        "gaussian-reduction",
+        "deep-temporal",
+        "efe",
+        "policy-posterior",
+        "reflex",
+        "generalised-filtering",
+        "generalised-coordinates",
+        "generalised-precision",
+        "laplace-free-energy",
+        "local-linearisation",
+        "model-and-process",
+    ],
+    spec=[
+        Dial(
+            "flicker", "Flicker of the light (sd)", 0.9, 0.2, 4.0, step=0.1, quantity="observation"
+        ),
+        Dial(
+            "penalty",
+            "Cost of a wrong cup (prize: 1)",
+            4.0,
+            0.0,
+            20.0,
+            step=0.5,
+            quantity="preference",
+        ),
+        Fixed("glimpses", "Glimpses in a trial", 16),
+        Fixed("trials", "Trials", 30),
+    ],
+    presets=[
+        Preset("reckless", "Nothing to lose", {"penalty": 0.0}),
+        Preset("careful", "Much to lose", {"penalty": 20.0}),
+        Preset("fog", "Thick fog", {"flicker": 4.0}),
+    ],
+    prediction=Prediction(
+        ask="Take away the cost of a wrong cup, so that the hand sets off after one glimpse. "
+        "Where do most reaches end?",
+        options=["At the prize, some after a swerve", "Between the cups", "At any cup, by chance"],
+        preset="reckless",
+        answer=lambda v: 0 if v.success > 0.6 else 1 + int(v.at_a_cup > 0.6),
+        because="""
+            {{ success:.0% }} end at the prize, and {{ false_starts:.0% }} aimed at a wrong cup on
+            the way. Moving does not stop the [[evidence]] from coming in, and the choice is made
+            afresh after each glimpse. A change of mind simply moves the point that pulls the hand.
+        """,
+    ),
+    claims=[
+        Law(
+            "Model reduction gives each cup the evidence that a model of that cup alone would.",
+            lambda v, s: v.reduction_error < 0.02,
+        ),
+        Law(
+            "The hand is sent to a cup only when the odds on it reach the cost of being wrong.",
+            lambda v, s: v.least_belief_when_reaching >= s.penalty / (1 + s.penalty) - 1e-9,
+        ),
+        Finding(
+            "At least two reaches in three end at the prize.",
+            lambda v, s: v.success >= 2 / 3,
+            fails_at="fog",
+        ),
+        Finding(
+            "On average, the hand waits for more than two glimpses before it moves.",
+            lambda v, s: v.wait > 2,
+            fails_at="reckless",
+        ),
+    ],
+    explain=Explanations(
+        kid="""
+            A firefly is dancing above the cup that hides a sweet, but it wobbles so much that you
+            can't tell which cup at first. Part of you thinks in boxes: left, middle or right? Part
+            of you thinks in smooth swoops, because that is how arms move.
+
+            The box part watches until it is sure enough, then says just one thing: "The hand
+            belongs *there*." The swoopy part does the rest, and keeps sending news of the firefly.
+            If the news changes, so does *there*, and your hand bends in mid-air.
+        """,
+        real_world="""
+            Ask people to report which way a noisy cloud of dots is drifting by moving a handle to
+            one of two targets. Now and then the hand sets off towards one and curves across to the
+            other, and such changes of mind correct more errors than they cause. Deciding goes on
+            after moving has begun.
+
+            A warehouse robot is split in the same way: a planner picks one bin from a list, and a
+            controller, which has never heard of bins, drives the gripper to a point.
+        """,
+        equation=r"""
+            A discrete outcome $k$ is a pair: which cup has the prize, and where I aim. Its target
+            $\eta_k$ is three numbers: where the light hovers, and the point that pulls the hand.
+            The continuous level gets the average $\q{prediction}{\sum_k \mathbf o_k \eta_k}$ as its
+            prior. It expects the hand to drift to that point, and a reflex makes it so.
+
+            After each glimpse, model reduction turns its one posterior into [[evidence]] for all
+            twelve outcomes. The discrete level updates, and picks the aim with the best
+            [[pragmatic_value]]. Here it waited {{ wait:.1f }} glimpses on average, and
+            {{ success:.0% }} of reaches ended at the prize.
+        """,
+        derivation=r"""
+            Swapping the prior on the light's position $v$ leaves the likelihood alone. So divide
+            Bayes' rule under target $k$ by Bayes' rule under the averaged prior, and integrate:
+
+            $$
+            \q{evidence}{\frac{p(y \mid k)}{p(y)}}
+            = \int \q{posterior}{p(v \mid y)}\, \frac{p(v \mid k)}{\q{prior}{p(v)}}\, dv
+            $$
+
+            All three densities on the right are Gaussian, and B.40 is this integral in closed form.
+            The averaged prior is divided out, so the discrete level does not hear its own guess
+            come back as news.
+
+            For the choice, let $p$ be the belief in the best cup, and $c$ the cost of a wrong one.
+            Reaching is worth $p - c\,(1 - p)$ and waiting is worth 0, so the hand goes when
+            $p / (1 - p) > c$. The threshold of a decision is a ratio of preferences.
+        """,
+    ),
+    things_to_try=[
+        "Choose “Nothing to lose”, and play the first figure. Can you spot a change of mind?",
+        "Raise the cost of a wrong cup. How much more waiting does it take to avoid false starts?",
+        "In thick fog, why does no hand ever set out for the middle cup?",
+    ],
+)
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    trials = settings.trials
+    prize = np.arange(trials) % 3
+
+    # The discrete level. Its states are [prize, aim], and it can move its aim anywhere.
+    pair = np.eye(12).reshape(12, 3, 4)
+    payoff = np.stack([np.eye(3, 4), 1 - np.eye(3, 4), np.zeros((3, 4))])  # win, lose, nothing
+    payoff[:, :, WAIT] = [[0], [0], [1]]
+    discrete = Model(
+        A=[pair, payoff],
+        B=[None, np.eye(4)[:, None, :].repeat(4, axis=1)],
+        D=[None, np.eye(4)[WAIT]],
+        log_C=[None, [1, -settings.penalty, 0]],
+    )
+    chooser = UpperLevel(discrete, link=0, terms={"pragmatic_value": 1}, seed=rng, batch=trials)
+    targets = np.array([[*AIMS[aim], AIMS[cup, 0]] for cup, aim in product(range(3), range(4))])
+
+    # The continuous level. Each matrix acts on: hand (2), the point that pulls it (2), light (1).
+    sharp, precision = 50.0, settings.flicker**-2
+    level = Level(
+        g=np.eye(5)[[0, 1, 4]],
+        f=0.6 * (np.eye(5)[2:4] - np.eye(5)[:2]),
+        x=[0, 0],
+        v=[0, 0, 0],
+        g_precision=[4, 4, precision],
+        f_precision=8,
+    )
+    continuous = ContinuousModel(level, eta_precision=sharp, orders=2, rate=20, batch=(trials,))
+    # In the world nothing pulls the hand: it moves only by action. The light is over the prize.
+    world = ContinuousWorld(
+        f=np.eye(5)[[3, 4, 2]] * [[1], [1], [0]],
+        g=np.eye(3, 5),
+        x=np.outer(AIMS[prize, 0], [0, 0, 1]),
+        u=[0, 0],
+        sensor_noise=[0.05, 0.05, settings.flicker],
+        smoothness=100,  # each glimpse holds still while it lasts
+        batch=(trials,),
+    )
+    epochs = simulate_hybrid(
+        chooser, targets, continuous, world, epochs=settings.glimpses, steps=STEPS, dt=DT, rng=rng
+    )
+
+    hand = np.concatenate([epoch.history.x[1:, :, :2] for epoch in epochs])  # [time, trial, 2]
+    seen = np.array([epoch.history.y[-1, :, 2, 0] for epoch in epochs])  # [glimpse, trial]
+    beliefs = np.array([epoch.conclusion.marginals[0] for epoch in epochs])
+    aims = np.array([epoch.conclusion.action[:, 1] for epoch in epochs])
+
+    # The check on model reduction: each cup's own Gaussian likelihood for each glimpse.
+    direct = -((seen[..., None] - AIMS[:3, 0]) ** 2) / (1 / precision + 1 / sharp) / 2
+    reduced = np.array([epoch.conclusion.log_evidence[:, WAIT::4] for epoch in epochs])
+
+    arrived = np.linalg.norm(hand[-1, :, None] - AIMS[:3], axis=-1) < 0.25
+    success, reaching = arrived[range(trials), prize].mean(), aims != WAIT
+    wait = np.where(reaching.any(axis=0), reaching.argmax(axis=0) + 1, len(aims)).mean()
+    glimpse, belief = (
+        np.arange(len(aims) + 1),
+        np.insert(beliefs[:, range(trials), prize], 0, 1 / 3, axis=0),
+    )
+    paths = [
+        Line("", hand[:, i, 0], hand[:, i, 1], int(prize[i]), grow=True, faint=True)
+        for i in range(trials)
+    ]
+    hands = [
+        Points(f"prize {name}", hand[:, cup::3, 0], hand[:, cup::3, 1], cup, size=10)
+        for cup, name in enumerate(CUPS)
+    ]
+    return Result(
+        values={
+            "success": success,
+            "at_a_cup": arrived.any(axis=-1).mean(),
+            "wait": wait,
+            "false_starts": (reaching & (aims != prize)).any(axis=0).mean(),
+            "least_belief_when_reaching": beliefs.max(axis=-1)[reaching].min(initial=1),
+            "reduction_error": np.abs(log_softmax(reduced) - log_softmax(direct)).max(),
+        },
+        figures=[
+            Plot(
+                "The continuous level: the hand",
+                f"Of {trials} reaches, {success:.0%} end at the prize.",
+                x=Axis("across the table", (-1.6, 1.6)),
+                y=Axis("", (-0.2, 2.3), ticks={}),
+                layers=[Points("", AIMS[:3, 0], AIMS[:3, 1], "reference", size=34), *paths, *hands],
+                equal=True,
+                frames=[
+                    f"glimpse {t // STEPS + 1}, time {(t + 1) * DT:g}" for t in range(len(hand))
+                ],
+            ),
+            Plot(
+                "The discrete level: which cup?",
+                f"The hand first moves after {wait:.1f} glimpses, on average.",
+                x=Axis("glimpses"),
+                y=Axis("belief in the prize's cup", (0, 1), percent=True),
+                layers=[
+                    *(
+                        Line("single trials", glimpse, one, "belief", faint=True)
+                        for one in belief.T[:12]
+                    ),
+                    Line("average", glimpse, belief.mean(axis=1), "prediction"),
+                    Rule("sure enough to reach", y=settings.penalty / (1 + settings.penalty)),
+                ],
+            ),
+        ],
+    )
