@@ -66,9 +66,10 @@ def python(page, source, **names):
     return page.evaluate("([source, names]) => python(source, names)", [source, names])
 
 
-def rest_packs(host):
-    names = (path.rpartition("/")[2] for path in host.requests if "-rest-" in path)
-    return sorted(name.partition("-")[0] for name in names)
+def packs(host, ending=""):
+    names = (path.rpartition("/")[2] for path in host.requests if path.endswith(".pack"))
+    kinds = (name.rpartition("-")[0] for name in names)
+    return sorted(kind.removesuffix(ending) for kind in kinds if kind.endswith(ending))
 
 
 def test_progress_rises_to_ready(ready):
@@ -154,12 +155,15 @@ def test_imports_all_that_stock_pyodide_and_numpy_do(ready):
 
 def test_what_was_left_out_comes_when_it_is_imported(fresh, host):
     fresh.goto(f"{host.url}two/deep/")
-    every_module = """import cookbook, pkgutil, numpy as np
+    assert python(fresh, "import cookbook.recipe.page; 1") == 1
+    assert packs(host) == ["engine", "numpy", "python"]
+
+    every_module = """import cookbook.equations, cookbook.fitting, pkgutil, numpy as np
 for module in pkgutil.walk_packages(cookbook.__path__, "cookbook."): __import__(module.name)
 np.median(np.unique(np.random.default_rng(0).integers(3, size=99)))"""
     assert python(fresh, every_module) == 1
     assert python(fresh, "import scipy")["kind"] == "ModuleNotFoundError"
-    assert rest_packs(host) == []
+    assert packs(host, "-rest") == []
 
     host.drops = lambda path: "-rest-" in path
     error = python(fresh, "import calendar")
@@ -168,9 +172,9 @@ np.median(np.unique(np.random.default_rng(0).integers(3, size=99)))"""
     host.drops = lambda path: False
     host.requests.clear()
     assert python(fresh, "import calendar; calendar.isleap(2028)") is True
-    assert rest_packs(host) == ["python"]
+    assert packs(host, "-rest") == ["python"]
     fresh.evaluate("python('0', {}, { everything: true })")
-    assert rest_packs(host) == ["numpy", "python"]
+    assert packs(host, "-rest") == ["numpy", "python"]
     assert python(fresh, "import numpy as np; np.polynomial.Polynomial([1, 2])(3)") == 7
 
 

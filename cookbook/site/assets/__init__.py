@@ -5,8 +5,9 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from cookbook.locations import CONTENT, PACKAGE
 from cookbook.site.assets import cache, licences, node, packs
-from cookbook.site.assets.layout import BUNDLED, PACKAGE, WEB, files_under
+from cookbook.site.assets.layout import WEB, files_under
 
 MANIFEST = "manifest.json"
 BUILDS_KEPT = 4  # another process may still be copying a recent one
@@ -32,8 +33,8 @@ class Assets:
 
 def built_assets() -> Assets:
     """The assets of this installation, after rebuilding whatever is stale."""
-    if BUNDLED.is_dir():
-        return _read(BUNDLED / "web")
+    if CONTENT.is_relative_to(PACKAGE):  # an installed wheel
+        return _read(CONTENT / "web")
     engine = packs.engine_sources()
     inputs = [*files_under(WEB / "src"), *files_under(WEB / "scripts"), WEB / "package-lock.json"]
     inputs += files_under(PACKAGE / "site" / "assets")

@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from cookbook.site.assets import cache, node
+from cookbook.site.assets.layout import WEB
 
 Files = dict[str, bytes]
 
@@ -64,7 +65,7 @@ def compiled(sources: Files) -> Files:
 
 
 def modules_loaded_by(imports: Iterable[str]) -> list[str]:
-    """Every module that Pyodide holds after it has started and made these imports."""
+    """Every module that Pyodide reads to start and make these imports. Frozen ones it has."""
     names, source = sorted(imports), libraries()
 
     def fill(out: Path) -> None:
@@ -73,7 +74,8 @@ def modules_loaded_by(imports: Iterable[str]) -> list[str]:
             loaded = _in_pyodide(Path(work), {"import": names, "stdlib": f"{source}/python.zip"})
         (out / "modules.json").write_text(loaded)
 
-    folder = cache.folder(cache.entry("imports", source.name, names), fill)
+    script = (WEB / "scripts" / "python.mjs").read_bytes()
+    folder = cache.folder(cache.entry("imports", source.name, script, names), fill)
     return json.loads((folder / "modules.json").read_text())
 
 

@@ -1,11 +1,10 @@
-"""Where things are, in a checkout and in an installed wheel."""
+"""Where the front end's sources are, and which files of a folder count."""
 
 from pathlib import Path
 
-PACKAGE = Path(__file__).resolve().parents[2]
+from cookbook.locations import PACKAGE
+
 WEB = PACKAGE / "web"
-BUNDLED = PACKAGE / "_bundled"
-"""Only in a wheel: `recipes/`, `docs/`, `mkdocs.yml` and the built `web/`."""
 
 
 def files_under(folder: Path) -> list[Path]:

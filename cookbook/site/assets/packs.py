@@ -6,18 +6,22 @@ browser inflates it natively as it arrives, which is much quicker than a zip is 
 
 import ast
 import gzip
+import hashlib
 import json
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from cookbook.locations import PACKAGE
 from cookbook.site.assets import bytecode, cache
 from cookbook.site.assets.bytecode import Files
-from cookbook.site.assets.layout import PACKAGE, files_under
+from cookbook.site.assets.layout import files_under
 
 NOT_IN_THE_PAGE = {"site", "cli", "web", "_bundled", "__main__.py", "py.typed"}
+# Most cards import none of these, so each is a pack of its own that comes when it is imported.
+ON_DEMAND = ["equations", "fitting", "labs", "workbench"]
 # NumPy imports these on first use, where no import statement of ours shows it.
 IMPLIED_IMPORTS = {"numpy.random", "numpy.ma", "numpy.rec", "numpy.strings", "encodings.utf_8_sig"}
 
@@ -40,7 +44,7 @@ def write_runtime(engine: Files, public: Path) -> dict[str, Any]:
     for name in ("pyodide.asm.mjs", "pyodide.asm.wasm"):
         shutil.copyfile(bytecode.PYODIDE / name, public / interpreter / name)
 
-    code = _pack("engine", engine, lambda: bytecode.compiled(engine))
+    code, *code_rest = _engine_packs(bytecode.compiled(engine))
     needed = set(bytecode.modules_loaded_by(IMPLIED_IMPORTS | set(_library_imports(engine))))
     python, python_rest = _split("python", needed)
     numpy, numpy_rest = _split("numpy", needed)
@@ -55,8 +59,21 @@ def write_runtime(engine: Files, public: Path) -> dict[str, Any]:
         "lock": {"info": lock["info"], "packages": {}},
         "python": publish(python),
         "packages": [publish(numpy), publish(code)],
-        "rest": [publish(python_rest), publish(numpy_rest)],
+        "rest": [publish(pack) for pack in (python_rest, numpy_rest, *code_rest)],
     }
+
+
+def _engine_packs(files: Files) -> list[Path]:
+    """The pack that every page needs, and then those that come on demand."""
+    later = []
+    for package in ON_DEMAND:
+        own = {
+            name: data for name, data in files.items() if name.startswith(f"cookbook/{package}/")
+        }
+        files = {name: data for name, data in files.items() if name not in own}
+        if own:
+            later.append(_pack(package, own, [f"cookbook.{package}"]))
+    return [_pack("engine", files), *later]
 
 
 def _library_imports(sources: Files) -> Iterator[str]:
@@ -74,17 +91,13 @@ def _library_imports(sources: Files) -> Iterator[str]:
 
 def _split(library: str, needed: set[str]) -> tuple[Path, Path]:
     """Two packs of a library: the modules that are needed, and the rest."""
-    source = bytecode.libraries()
-    files = bytecode.read_zip(source / f"{library}.zip")
+    files = bytecode.read_zip(bytecode.libraries() / f"{library}.zip")
     first = {name: data for name, data in files.items() if _module(name) in needed}
     rest = {name: data for name, data in files.items() if name not in first}
     left_out = {module for module in map(_module, rest) if module}
     # An import reaches a submodule only through its package, so the outermost name is enough.
     outermost = sorted(module for module in left_out if module.rpartition(".")[0] not in left_out)
-    return (
-        _pack(library, [source.name, list(first)], lambda: first),
-        _pack(f"{library}-rest", [source.name, list(rest)], lambda: rest, outermost),
-    )
+    return _pack(library, first), _pack(f"{library}-rest", rest, outermost)
 
 
 def _module(path: str) -> str | None:
@@ -93,15 +106,13 @@ def _module(path: str) -> str | None:
     return path.split(".")[0].removesuffix("/__init__").replace("/", ".")
 
 
-def _pack(
-    kind: str, inputs: object, contents: Callable[[], Files], modules: list[str] | None = None
-) -> Path:
-    def fill(out: Path) -> None:
-        files = contents()
-        index = json.dumps([[name, len(data)] for name, data in files.items()])
-        packed = gzip.compress(b"".join([index.encode(), b"\n", *files.values()]), 6, mtime=0)
-        (out / "pack").write_bytes(packed)
-        (out / "about").write_text(json.dumps({"size": len(packed), "modules": modules or []}))
+def _pack(kind: str, files: Files, modules: Sequence[str] = ()) -> Path:
+    index = json.dumps([[name, len(data)] for name, data in files.items()])
+    contents = b"".join([index.encode(), b"\n", *files.values()])
 
-    made_by = [bytecode.libraries().name, Path(__file__).read_bytes()]
-    return cache.folder(cache.entry(kind, made_by, inputs), fill)
+    def fill(out: Path) -> None:
+        packed = gzip.compress(contents, 6, mtime=0)
+        (out / "pack").write_bytes(packed)
+        (out / "about").write_text(json.dumps({"size": len(packed), "modules": modules}))
+
+    return cache.folder(cache.entry(kind, hashlib.sha256(contents).hexdigest(), modules), fill)

@@ -26,7 +26,8 @@ sys.path.append("/work")
 for name in names:
     with contextlib.suppress(ImportError):  # not every module exists under wasm
         __import__(name)
-print(json.dumps(sorted(sys.modules)))
+from importlib.machinery import FrozenImporter
+print(json.dumps(sorted(name for name in sys.modules if not FrozenImporter.find_spec(name))))
 `;
 
 try {
