@@ -1,0 +1,103 @@
+"""The cookbook as users get it: from a wheel or a git URL, and run in an empty folder."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from cookbook.locations import CONTENT
+from tests.browser.hosting import launch_chromium
+
+SLUG = "bayes-one-step-coin"
+OUTSIDE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+NO_NODE = OUTSIDE | {"PATH": ""}
+
+
+def run(*command, cwd=None, env=OUTSIDE):
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def check_commands(cookbook, folder, env=NO_NODE):
+    folder.mkdir()
+    result = json.loads(run(*cookbook, "run", SLUG, "--json", cwd=folder, env=env))
+    assert result["recipe"] == SLUG and all(claim["holds"] for claim in result["claims"])
+    run(*cookbook, "build", "--site-dir", "out", "--only", SLUG, cwd=folder, env=env)
+    assert "<cb-card" in (folder / f"out/cookbook/{SLUG}/index.html").read_text(encoding="utf-8")
+    assert any(folder.glob("out/assets/python/engine-*.pack"))
+
+
+def install(requirement, folder):
+    """The `cookbook` command of a new environment."""
+    run(sys.executable, "-m", "venv", folder)
+    pins = ["--constraint", CONTENT / "requirements.txt"]
+    run(folder / "bin/python", "-m", "pip", "install", "--no-compile", *pins, requirement)
+    return folder / "bin/cookbook"
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as it stands, committed to a repository of its own."""
+    folder = tmp_path_factory.mktemp("repository")
+    listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=CONTENT)
+    for name in listed.split("\0"):
+        if (CONTENT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CONTENT / name, folder / name)
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    for command in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Copy"]):
+        run("git", *command, cwd=folder)
+    return folder
+
+
+def test_the_wheel_holds_all_it_needs_inside_one_package(tmp_path):
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=CONTENT)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        names = wheel.namelist()
+        wheel.extractall(tmp_path / "lib")
+    assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"cookbook"}
+    assert not [name for name in names if name.endswith((".ts", ".pyc")) or "node_modules" in name]
+
+    env = NO_NODE | {"PYTHONPATH": str(tmp_path / "lib")}
+    where = "from cookbook.locations import CONTENT; print(CONTENT)"
+    assert str(tmp_path) in run(sys.executable, "-c", where, cwd=tmp_path, env=env)
+    check_commands([sys.executable, "-m", "cookbook"], tmp_path / "empty", env)
+
+
+@pytest.mark.full
+def test_installs_from_a_git_url(repository, tmp_path):
+    check_commands([install(f"git+{repository.as_uri()}", tmp_path / "env")], tmp_path / "empty")
+
+
+@pytest.mark.full
+def test_installs_from_a_wheel_and_serves_a_new_recipe(repository, tmp_path):
+    run(sys.executable, "-m", "build", "--outdir", tmp_path, repository)  # by way of an sdist
+    cookbook, folder = install(next(tmp_path.glob("*.whl")), tmp_path / "env"), tmp_path / "empty"
+    check_commands([cookbook], folder)
+
+    run(cookbook, "new", "my-idea", "--recipes", "mine", cwd=folder, env=NO_NODE)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    serve = [cookbook, "serve", "--recipes", "mine", "--only", "my-idea", "--port", str(port)]
+    with subprocess.Popen(serve, cwd=folder, env=NO_NODE, stderr=subprocess.PIPE) as server:
+        try:
+            assert any(b"Serving on" in line for line in server.stderr)
+            with ThreadPoolExecutor() as pool:  # this thread may hold other tests' Playwright
+                pool.submit(until_it_runs, f"http://127.0.0.1:{port}/cookbook/my-idea/").result()
+        finally:
+            server.terminate()
+
+
+def until_it_runs(url):
+    with sync_playwright() as playwright, launch_chromium(playwright) as browser:
+        page = browser.new_page()
+        page.goto(url)
+        page.wait_for_selector("cb-card[data-run-state=done]", timeout=90_000)
