@@ -88,7 +88,7 @@ def recognise(y: ArrayLike, targets: ArrayLike, precision: ArrayLike) -> Recogni
     log_joint = np.dot(weighted, targets.T) - squares / 2 - np.log(len(targets))
     log_belief, log_evidence = condition(log_joint)
     belief = np.exp(log_belief)
-    emit("bayes", posterior=belief, evidence=np.exp(log_evidence))
+    emit("bayes", posterior=belief)
     return Recognition(belief, -log_evidence)
 
 

@@ -28,7 +28,7 @@ CUPS, WAIT = ["left", "middle", "right"], 3
 AIMS = np.array(
     [[-1.0, 1.5], [0.0, 1.8], [1.0, 1.5], [0.0, 0.0]]
 )  # the cups, then the resting place
-STEPS, DT = 4, 0.5
+STEPS, DT = 2, 0.8
 
 recipe = Recipe(
     title="Choose, then reach",

@@ -5,6 +5,7 @@ import numpy as np
 from cookbook.engine import hybrid
 from cookbook.engine.continuous.filtering import reflex
 from cookbook.engine.probability import entropy
+from cookbook.engine.trace import locate
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Choice,
@@ -171,6 +172,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     age, history = np.zeros((CELLS, 1)), []
 
     for step in range(2 * settings.steps):
+        locate(step)
         if step == settings.steps:
             # The cut. Cells at the wound divide until the count is restored.
             direction, edge = KNIFE[settings.cut]
