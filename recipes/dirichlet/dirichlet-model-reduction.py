@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cookbook import Model, PerAgent
+from cookbook import Agent, Model, PerAgent
 from cookbook.engine.discrete import dirichlet
 from cookbook.engine.probability import kl_divergence, normalise
 from cookbook.engine.trace import emit, untraced
@@ -56,7 +56,7 @@ recipe = Recipe(
             quantity="evidence",
         ),
         Fixed("pruned", "Prior count of a pruned entry", 0.02),
-        Fixed("tasters", "Tasters", 30),
+        Fixed("tasters", "Tasters", 12),
     ],
     presets=[
         Preset("messy", "Any fruit, any flavour", {"stray": 0.6}),
@@ -192,7 +192,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
 
     # The slow way to the same answer: the same bites again, starting from the reduced prior.
     with untraced():
-        replay = scenario.replace(model=island.replace(a=[PerAgent(reduced_prior)])).run()
+        again = Agent(island.replace(a=[PerAgent(reduced_prior)]))
+        replay = [again.perceive(bite).free_energy for bite in day.observations]
 
     learned = normalise([counts, reduced.posterior], axis=-2)
     loss = kl_divergence(A, learned, axis=-2).mean(axis=(1, 2))
@@ -200,7 +201,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         values={
             "loss": loss,
             "evidence_gained": reduced.log_evidence_ratio.sum(axis=-1).mean(),
-            "evidence_by_replay": (day.free_energy - replay.free_energy).sum(axis=0).mean(),
+            "evidence_by_replay": (day.free_energy - replay).sum(axis=0).mean(),
             "spurious_pruned": prune[:, SPARSE == 0].mean(),
             "real_pruned": prune[:, SPARSE > 0].mean(),
         },
