@@ -4,7 +4,9 @@ import ast
 import copy
 import dataclasses
 import inspect
+import signal
 import textwrap
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -66,6 +68,22 @@ def negated(value):
     if inspect.isfunction(value):
         return lambda *args, **kwargs: negated(value(*args, **kwargs))
     return value
+
+
+@contextmanager
+def cpu_limit(seconds):
+    """Raise TimeoutError in a mutant whose iteration no longer converges."""
+
+    def stop(*_):
+        raise TimeoutError
+
+    before = signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
 
 
 def mutants(function, mistake):

@@ -11,7 +11,7 @@ import pytest
 from cookbook.equations.record import CheckFailed, Relation
 from cookbook.equations.registry import registry, verification_status
 from cookbook.figures.quantities import QUANTITIES
-from tests.equations.mutants import flip_product, flip_sign, mutants, negate_result
+from tests.equations.mutants import cpu_limit, flip_product, flip_sign, mutants, negate_result
 
 each_record = pytest.mark.parametrize("equation", registry().values(), ids=list(registry()))
 
@@ -54,14 +54,14 @@ def test_the_record_is_verified(equation):
 def mistakes_missed(equation):
     """Nothing, if the check finds some mutant's numbers wrong; otherwise the mutants that pass.
 
-    A mutant that merely crashes counts neither way. Where a function has no sign that bears on
+    A mutant that merely crashes or spins counts neither way. Where a function has no sign that bears on
     its numbers, * is swapped with /, and failing that its result is negated.
     """
     for mistake in (flip_sign, flip_product, negate_result):
         missed = []
         for text, mutant in mutants(equation.implementation, mistake):
             try:
-                with np.errstate(all="ignore"):
+                with np.errstate(all="ignore"), cpu_limit(1):
                     verification_status(dataclasses.replace(equation, implementation=mutant))
             except CheckFailed:
                 return []
