@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cookbook.engine.bayes import as_distribution, as_weights
+from cookbook.engine.discrete import checks
+from cookbook.engine.discrete.model import Model
+from cookbook.engine.discrete.names import Variables
 from cookbook.engine.probability import Array, log
 
 
@@ -21,12 +25,14 @@ class Chain:
         log_likelihoods: For each modality, ln P(what was seen | s) as `[..., step, s1, s2, ...]`.
             A factor that the modality ignores has an axis of length 1; a missing observation is 0.
         actions: `[..., move, factor]`. Move t leads from step t to step t + 1.
+        B_dependencies: As in `Model`. By default, each factor depends on itself alone.
     """
 
     D: Sequence[Array]
     B: Sequence[Array]
     log_likelihoods: Sequence[Array]
     actions: Array
+    B_dependencies: Sequence[Sequence[int]] = ()
 
     @property
     def states(self) -> tuple[int, ...]:
@@ -42,16 +48,73 @@ class Chain:
         return np.broadcast_shapes(self.actions.shape[:-2], *seen)
 
     @cached_property
-    def _log_B(self) -> list[Array]:
-        return [log(np.moveaxis(B, -1, 0).copy()) for B in self.B]
+    def parents(self) -> Sequence[Sequence[int]]:
+        """For each factor, the factors whose previous states its B has axes for."""
+        return self.B_dependencies or [[f] for f in range(len(self.D))]
 
-    def log_transitions(self, move: int) -> list[Array]:
-        """For each factor, ln B[..., next, previous] under the action of this move."""
-        return [log_B[self.actions[..., move, f]] for f, log_B in enumerate(self._log_B)]
+    @cached_property
+    def _by_action(self) -> list[Array]:
+        return [np.moveaxis(B, -1, 0).copy() for B in self.B]
+
+    def transition(self, factor: int, move: int) -> Array:
+        """One factor's `B[..., next, previous]` under the action of this move."""
+        return self._by_action[factor][self.actions[..., move, factor][()]]
 
     def log_likelihood(self) -> Array:
         """All the modalities together, as a new array `[..., step, s1, s2, ...]`."""
-        return sum(self.log_likelihoods, np.zeros((*self.batch, self.steps, *self.states)))
+        total = np.zeros((*self.batch, self.steps, *self.states))
+        for table in self.log_likelihoods:
+            total += table
+        return total
+
+
+def chain_of(
+    model: Model,
+    observations: Sequence[Any] | Array,
+    actions: Any = None,
+    *,
+    batch: int | None = None,
+) -> Chain:
+    """The chain for one recorded sequence, or for a batch of them.
+
+    Args:
+        model: The generative model. Counts are read as their means.
+        observations: For each step, what `Agent.perceive` takes: an outcome for each modality, by
+            index or name, with None for one that is missing.
+        actions: For each move between two steps, what `Agent.act` takes. A model with no choice of
+            action needs none.
+        batch: The number of sequences, where a step's outcomes or actions are given for each.
+    """
+    if model.batch is not None:
+        raise ValueError("a chain takes one model, but this one has PerAgent arrays")
+    if not (steps := len(observations)):
+        raise ValueError("a sequence needs at least one step")
+    if actions is None and (steps == 1 or max(model.actions.sizes) == 1):
+        actions = [[0] * len(model.actions)] * (steps - 1)
+    if actions is None or len(actions) != steps - 1:
+        given = "none" if actions is None else len(actions)
+        raise ValueError(f"{steps} observations need {steps - 1} actions between them, not {given}")
+    seen = _indices(model.outcomes, observations, batch, optional=True)
+    tables = []
+    for m, (A, parents) in enumerate(zip(model.A, model.A_dependencies, strict=True)):
+        shape = [n if f in parents else 1 for f, n in enumerate(model.states.sizes)]
+        log_A = log(A).transpose(0, *(1 + np.argsort(parents))).reshape(-1, *shape)
+        with_missing = np.concatenate([log_A, np.zeros_like(log_A[:1])])  # MISSING is the last row
+        tables.append(with_missing[seen[..., m]])
+    taken = _indices(model.actions, actions, batch, optional=False)
+    return Chain(model.D, model.B, tables, taken, model.B_dependencies)
+
+
+def _indices(variables: Variables, steps: Any, batch: int | None, *, optional: bool) -> Array:
+    """Each step's values, checked, as `[..., step, variable]`."""
+    lead = () if batch is None else (checks.whole_number("batch", batch, 1),)
+    indices = np.empty((*lead, len(steps), len(variables)), dtype=np.intp)
+    for t, given in enumerate(steps):
+        try:
+            indices[..., t, :] = np.transpose(variables.read(given, batch, optional=optional))
+        except ValueError as error:
+            raise ValueError(f"at step {t}: {error}") from None
+    return indices
 
 
 def hidden_markov(D: ArrayLike, B: ArrayLike, likelihoods: ArrayLike) -> Chain:

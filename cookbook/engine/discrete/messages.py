@@ -6,12 +6,14 @@ model has zeros, F depends on it.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from cookbook.engine.discrete import checks
 from cookbook.engine.discrete.chain import Chain
-from cookbook.engine.probability import Array, entropy, log, log_softmax
+from cookbook.engine.probability import Array, entropy, log, log_softmax, softmax
 from cookbook.engine.trace import emit
 
 FLOOR = 1e-16
@@ -36,6 +38,7 @@ class Logs(NamedTuple):
     B: list[Array]  # for each factor, [action, next, previous]
     A: list[Array]  # for each modality, [..., step, s1, s2, ...]
     actions: Array  # [..., move, factor]
+    parents: Sequence[Sequence[int]]
 
     def transition(self, factor: int, move: int) -> Array:
         return self.B[factor][self.actions[..., move, factor]]
@@ -50,6 +53,7 @@ def floored_logs(chain: Chain, floor: float = FLOOR) -> Logs:
         [log(np.maximum(np.moveaxis(B, -1, 0), floor)) for B in chain.B],
         [np.maximum(table, log(floor)) for table in chain.log_likelihoods],
         chain.actions,
+        chain.parents,
     )
 
 
@@ -71,7 +75,8 @@ def step_free_energies(beliefs: Sequence[Array], logs: Logs) -> Array:
     F = np.asarray(-sum(map(entropy, beliefs)) - sum(average(A, beliefs) for A in logs.A))
     for f, s in enumerate(beliefs):
         for t in range(1, s.shape[-2]):
-            F[..., t] -= average(logs.transition(f, t - 1), [s[..., t, :], s[..., t - 1, :]])
+            before = [beliefs[g][..., t - 1, :] for g in logs.parents[f]]
+            F[..., t] -= average(logs.transition(f, t - 1), [s[..., t, :], *before])
     return F
 
 
@@ -81,47 +86,74 @@ def policy_free_energy(beliefs: Sequence[Array], logs: Logs) -> Array:
     return step_free_energies(beliefs, logs).sum(axis=-1) - first
 
 
-def variational_target(s: Array, seen: Array, logs: Logs, f: int, t: int) -> Array:
-    """Where 4.13 sends the log belief about factor f at step t: the sum of three messages."""
-    past = np.matvec(logs.transition(f, t - 1), s[..., t - 1, :]) if t else logs.D[f]
-    if t == s.shape[-2] - 1:
-        return seen + past
-    return seen + past + np.vecmat(s[..., t + 1, :], logs.transition(f, t))
+class Neighbour(NamedTuple):
+    """The belief about the step before or after, and the link between that step and this."""
+
+    belief: Array  # [..., s]
+    log_B: Array  # [..., next, previous]
 
 
-def marginal_target(s: Array, seen: Array, logs: Logs, f: int, t: int) -> Array:
+def variational_target(seen: Array, past: Neighbour, future: Neighbour | None) -> Array:
+    """Where 4.13 sends a log belief: the sum of the messages from senses, past and future."""
+    forward = np.matvec(past.log_B, past.belief)
+    if future is None:
+        return seen + forward
+    return seen + forward + np.vecmat(future.belief, future.log_B)
+
+
+def marginal_target(seen: Array, past: Neighbour, future: Neighbour | None) -> Array:
     """Where B.6 sends it: past and future count half each, but the last step has only a past."""
-    past = log(np.matvec(np.exp(logs.transition(f, t - 1)), s[..., t - 1, :])) if t else logs.D[f]
-    if t == s.shape[-2] - 1:
-        return seen + past
-    reverse = np.exp(log_softmax(logs.transition(f, t)))
-    return seen + (past + log(np.vecmat(s[..., t + 1, :], reverse))) / 2
+    forward = log(np.matvec(np.exp(past.log_B), past.belief))
+    if future is None:
+        return seen + forward
+    return seen + (forward + log(np.vecmat(future.belief, softmax(future.log_B)))) / 2
 
 
-Target = Callable[[Array, Array, Logs, int, int], Array]
+Target = Callable[[Array, Neighbour, Neighbour | None], Array]
+
+
+def _link(logs: Logs, s: Sequence[Array], f: int, move: int) -> Array:
+    """Factor f's ln B[..., next, previous], averaged over any other factors that it depends on."""
+    log_B, parents = logs.transition(f, move), logs.parents[f]
+    if len(parents) == 1:
+        return log_B
+    return average(log_B, [s[g][..., move, None, :] for g in parents], but=parents.index(f))
+
+
+def _messages(
+    logs: Logs, s: Sequence[Array], f: int, t: int
+) -> tuple[Array, Neighbour, Neighbour | None]:
+    """What bears on factor f at step t. The first step's past is one state, which leads to D."""
+    now = [each[..., t, :] for each in s]
+    seen = np.asarray(sum(average(A.take(t, -len(s) - 1), now, but=f) for A in logs.A))
+    past = Neighbour(np.ones(1), logs.D[f][:, None])
+    if t:
+        past = Neighbour(s[f][..., t - 1, :], _link(logs, s, f, t - 1))
+    if t == s[f].shape[-2] - 1:
+        return seen, past, None
+    for g, parents in enumerate(logs.parents):  # other factors that this one drives are evidence
+        if g != f and f in parents:
+            beliefs = [s[g][..., t + 1, :], *(now[h] for h in parents)]
+            seen = seen + average(logs.transition(g, t), beliefs, but=1 + parents.index(f))
+    return seen, past, Neighbour(s[f][..., t + 1, :], _link(logs, s, f, t))
 
 
 def _iterate(
     equation_id: str, target: Target, chain: Chain, passes: int, rate: float, floor: float
 ) -> Passes:
     """Sweep from the first step to the last, updating one factor at a time."""
-    if not isinstance(passes, int | np.integer) or passes < 0:
-        raise ValueError(f"passes must be a whole number, 0 or more, not {passes}")
+    passes = checks.whole_number("passes", passes, 0)
     if not 0 < rate <= 1:
         raise ValueError(f"rate must be above 0 and at most 1, not {rate}")
     logs, time = floored_logs(chain, floor), len(chain.batch)
-    tables = [np.moveaxis(table, -len(chain.D) - 1, 0) for table in logs.A]
     v = [np.full((*chain.batch, chain.steps, n), -log(n)) for n in chain.states]
     s = [np.exp(each) for each in v]
     kept = [[each.copy()] for each in s]
     for _ in range(passes):
-        for t in range(chain.steps):
-            now = [each[..., t, :] for each in s]
-            for f, belief in enumerate(now):
-                seen = np.asarray(sum(average(table[t], now, but=f) for table in tables))
-                error = target(s[f], seen, logs, f, t) - v[f][..., t, :]
-                v[f][..., t, :] = log_softmax(v[f][..., t, :] + rate * error)
-                belief[...] = np.exp(v[f][..., t, :])
+        for t, f in product(range(chain.steps), range(len(s))):
+            error = target(*_messages(logs, s, f, t)) - v[f][..., t, :]
+            v[f][..., t, :] = log_softmax(v[f][..., t, :] + rate * error)
+            s[f][..., t, :] = np.exp(v[f][..., t, :])
         for history, each in zip(kept, s, strict=True):
             history.append(each.copy())
     F = np.moveaxis(policy_free_energy([np.stack(history) for history in kept], logs), 0, -1)
@@ -151,4 +183,6 @@ def marginal_messages(
 
     It is less confident than 4.13. Its F still bounds surprise, but a pass may raise it.
     """
+    if any(len(parents) > 1 for parents in chain.parents):
+        raise ValueError("B.6 needs each factor's B to depend on that factor alone: use 4.13")
     return _iterate("marginal-message-passing", marginal_target, chain, passes, rate, floor)

@@ -1,19 +1,23 @@
 """Exact beliefs about a whole sequence of states: filtering and smoothing, in logs.
 
 The joint state has one axis for each factor, after the axis of time. Any axes before time are a
-batch of sequences.
+batch of sequences. Between steps the joint state is flat, and the joint B is never built.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import product
 from math import prod
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from cookbook.engine.contract import Labelled, contract, transform
 from cookbook.engine.discrete.chain import Chain
-from cookbook.engine.probability import Array, log, logsumexp
-from cookbook.engine.trace import emit, tracing
+from cookbook.engine.discrete.transitions import bands
+from cookbook.engine.probability import Array, log, log_softmax, logsumexp
+from cookbook.engine.trace import emit, locate, tracing
 
 MAX_JOINT_ENTRIES = 50_000_000
 
@@ -27,33 +31,62 @@ def _require_room(chain: Chain, numbers_each: int) -> None:
         )
 
 
-def carry(log_belief: Array, log_B: Array, axis: int, factors: int) -> Array:
-    """Move one factor of a joint log belief a step on: ln Σ B[next, previous] Q(previous) (4.6).
+def _labels(chain: Chain, when: str) -> list[Hashable]:
+    return [(when, f) for f in range(len(chain.D))]
 
-    The last `factors` axes of `log_belief` are states, and `axis` counts back from the end.
+
+def _labelled(chain: Chain, flat: Array, when: str) -> Labelled:
+    return flat.reshape(*flat.shape[:-1], *chain.states), _labels(chain, when)
+
+
+def _transitions(chain: Chain, move: int) -> list[Labelled]:
+    return [
+        (chain.transition(f, move), [("next", f), *(("previous", g) for g in parents)])
+        for f, parents in enumerate(chain.parents)
+    ]
+
+
+def _through(chain: Chain, move: int, weights: Array, start: str, end: str) -> Array:
+    if len(chain.D) == 1 and (B := chain.transition(0, move)).ndim == 2:
+        return transform(weights, B.T if end == "next" else B)
+    operands = [_labelled(chain, weights, start), *_transitions(chain, move)]
+    moved = contract(operands, _labels(chain, end))
+    return moved.reshape(*moved.shape[: -len(chain.D)], -1)
+
+
+def carry(chain: Chain, move: int, log_belief: Array, *, backwards: bool = False) -> Array:
+    """Take a flat joint log belief through one move: ln Σ B[next, previous] Q(previous) (4.6).
+
+    Backwards, the sum is over the next state.
     """
-    lined_up = np.expand_dims(log_B, tuple(range(-factors - 1, -2)))
-    moved = logsumexp(lined_up + log_belief.swapaxes(axis, -1)[..., None, :])
-    return moved.swapaxes(axis, -1)
+    ends = ("next", "previous") if backwards else ("previous", "next")
+    parts = (log(_through(chain, move, p, *ends)) + scale for p, scale in bands(log_belief))
+    return reduce(np.logaddexp, parts)
 
 
-def _carry_all(log_belief: Array, log_Bs: Sequence[Array], but: int | None = None) -> Array:
-    for f, log_B in enumerate(log_Bs):
-        if f != but:
-            log_belief = carry(log_belief, log_B, f - len(log_Bs), len(log_Bs))
-    return log_belief
+def _by_step(chain: Chain, joint: Array) -> Array:
+    """A view of `[..., step, s1, s2, ...]` as `[step, ..., joint state]`."""
+    return np.moveaxis(joint.reshape(*chain.batch, chain.steps, -1), -2, 0)
 
 
-def _normalised(log_weights: Array, factors: int) -> Array:
-    return log_weights - logsumexp(log_weights, tuple(range(-factors, 0)), keepdims=True)
+def _marginals(log_joint: Array, factors: int) -> list[Array]:
+    joint, axes = np.exp(log_joint), set(range(-factors, 0))
+    return [joint.sum(axis=tuple(axes - {axis})) for axis in sorted(axes)]
 
 
 @dataclass(frozen=True)
 class Filtered:
-    """Beliefs about each step, given the observations up to that step."""
+    """Beliefs about each step, given the observations up to that step.
 
-    log_joint: Array  # [..., step, s1, s2, ...]
-    surprises: Array  # [..., step]: -ln P(this step's observations | those before)
+    Attributes:
+        chain: What was inferred from.
+        log_joint: `[..., step, s1, s2, ...]`: the log of the belief about all factors together.
+        surprises: `[..., step]`: -ln P(this step's observations | those before).
+    """
+
+    chain: Chain
+    log_joint: Array
+    surprises: Array
 
     @property
     def surprise(self) -> Array:
@@ -62,80 +95,101 @@ class Filtered:
 
     @cached_property
     def marginals(self) -> list[Array]:
-        """For each factor, [..., step, s]."""
-        joint = np.exp(self.log_joint)
-        axes = set(range(self.surprises.ndim, joint.ndim))
-        return [joint.sum(axis=tuple(axes - {axis})) for axis in sorted(axes)]
+        """For each factor, `[..., step, s]`."""
+        return _marginals(self.log_joint, len(self.chain.D))
+
+    def loss(self, *states: ArrayLike) -> Array:
+        """The log score, -ln Q(true state), given each factor's true `states[..., step]`."""
+        truth = np.ravel_multi_index(tuple(map(np.asarray, states)), self.chain.states)
+        flat = self.log_joint.reshape(*self.surprises.shape, -1)
+        places = np.broadcast_to(truth, self.surprises.shape)[..., None]
+        return 0.0 - np.take_along_axis(flat, places, axis=-1)[..., 0]
 
 
 @dataclass(frozen=True)
 class Smoothed(Filtered):
-    """Beliefs about each step, given all the observations. `filtered` has those of the time."""
+    """Beliefs about each step, given all the observations.
+
+    Attributes:
+        filtered: The beliefs that were held at the time.
+    """
 
     filtered: Filtered
-    chain: Chain
-    log_backward: Array  # [..., step, s1, s2, ...]: ln P(later observations | s), plus a constant
+    _log_later: Array  # [step, ..., joint state]: ln P(this and later observations | s), scaled
 
     @cached_property
     def pairs(self) -> list[Array]:
-        """For each factor, the posterior over each move's two states: [..., move, next, previous].
+        """For each factor, the posterior over each move's states: `[..., move, next, previous]`.
 
-        These are the counts that each move adds to B.
+        These are the counts that the move adds to B, so there is a previous state for each factor
+        that B depends on.
         """
-        chain, factors = self.chain, len(self.chain.D)
-        _require_room(chain, chain.steps * sum(n * n for n in chain.states))
-        time = len(chain.batch)
-        before = np.moveaxis(self.filtered.log_joint, time, 0)
-        after = np.moveaxis(chain.log_likelihood() + self.log_backward, time, 0)
-        pairs = [np.empty((*chain.batch, chain.steps - 1, n, n)) for n in chain.states]
-        for t in range(chain.steps - 1):
-            log_Bs = chain.log_transitions(t)
-            for f in range(factors):
-                previous = _carry_all(before[t], log_Bs, but=f).swapaxes(f - factors, -1)
-                both = after[t + 1].swapaxes(f - factors, -1)[..., None] + previous[..., None, :]
-                log_pair = logsumexp(both, tuple(range(-factors - 1, -2))) + log_Bs[f]
-                pairs[f][..., t, :, :] = np.exp(_normalised(log_pair, 2))
-        return pairs
+        chain, time = self.chain, len(self.chain.batch)
+        _require_room(chain, chain.steps * sum(B[..., 0].size for B in chain.B))
+        pairs = [np.empty((chain.steps - 1, *chain.batch, *B.shape[:-1])) for B in chain.B]
+        before = _by_step(chain, self.filtered.log_joint)
+        for t, f in product(range(chain.steps - 1), range(len(pairs))):
+            pairs[f][t] = _pair(chain, t, f, before[t], self._log_later[t + 1])
+        return [np.moveaxis(each, 0, time) for each in pairs]
 
 
-def _forward(chain: Chain) -> Filtered:
-    _require_room(chain, prod(chain.states) * max(chain.steps, *chain.states))
-    axes, time = tuple(range(-len(chain.D), 0)), len(chain.batch)
-    log_joint = chain.log_likelihood()
-    log_evidence = np.empty((*chain.batch, chain.steps))
-    expected = reduce(np.add.outer, map(log, chain.D))
-    for t, belief in enumerate(np.moveaxis(log_joint, time, 0)):
+def _pair(chain: Chain, move: int, f: int, log_before: Array, log_after: Array) -> Array:
+    others = _transitions(chain, move)
+    B, labels = others.pop(f)
+    parts = []
+    for (before, scale), (after, rescale) in product(bands(log_before), bands(log_after)):
+        ends = _labelled(chain, before, "previous"), _labelled(chain, after, "next")
+        part = log(contract([ends[0], *others, ends[1]], labels)) + log(B)
+        parts.append(part.reshape(*chain.batch, -1) + scale + rescale)
+    return np.exp(log_softmax(reduce(np.logaddexp, parts))).reshape(part.shape)
+
+
+def _forward(chain: Chain, traced: bool = False) -> Filtered:
+    _require_room(chain, prod(chain.states) * chain.steps)
+    log_joint, surprises = chain.log_likelihood(), np.empty((*chain.batch, chain.steps))
+    expected = reduce(np.add.outer, map(log, chain.D)).ravel()
+    for t, belief in enumerate(_by_step(chain, log_joint)):
         belief += expected
-        total = logsumexp(belief, axes, keepdims=True)
-        if total.min() == -np.inf:
+        log_evidence = logsumexp(belief, keepdims=True)
+        if log_evidence.min() == -np.inf:
             raise ValueError(f"the observation at step {t} is impossible after those before it")
-        belief -= total
-        log_evidence[..., t] = total.reshape(chain.batch)
+        belief -= log_evidence
+        surprises[..., t] = 0.0 - log_evidence[..., 0]
+        if traced:
+            _emit_step(chain, t, (expected, belief), surprises[..., t])
         if t < chain.steps - 1:
-            expected = _carry_all(belief, chain.log_transitions(t))
-    return Filtered(log_joint, 0.0 - log_evidence)
+            expected = carry(chain, t, belief)
+    return Filtered(chain, log_joint, surprises)
+
+
+def _emit_step(chain: Chain, step: int, logs: Sequence[Array], surprise: Array) -> None:
+    prior, posterior = (_marginals(_labelled(chain, x, "now")[0], len(chain.D)) for x in logs)
+    locate(step)
+    emit("filtering", prior=prior, posterior=posterior, F=surprise)
 
 
 def filter_states(chain: Chain) -> Filtered:
     """Predict, then apply Bayes' rule, at each step in turn."""
-    filtered = _forward(chain)
-    if tracing():
-        emit("filtering", posterior=filtered.marginals, F=filtered.surprise)
-    return filtered
+    return _forward(chain, tracing())
 
 
 def smooth_states(chain: Chain) -> Smoothed:
     """Forward-backward: weigh each filtered belief by how well it explains what came later."""
-    filtered, factors, time = _forward(chain), len(chain.D), len(chain.batch)
-    seen = np.moveaxis(chain.log_likelihood(), time, 0)
-    log_backward = np.zeros_like(filtered.log_joint)
-    later = np.moveaxis(log_backward, time, 0)
+    filtered = _forward(chain)
+    log_joint, later = filtered.log_joint.copy(), _by_step(chain, chain.log_likelihood())
+    beliefs = _by_step(chain, log_joint)
     for t in reversed(range(chain.steps - 1)):
-        backwards = [log_B.mT for log_B in chain.log_transitions(t)]
-        later[t] = _normalised(_carry_all(seen[t + 1] + later[t + 1], backwards), factors)
-    log_joint = _normalised(filtered.log_joint + log_backward, factors)
-    smoothed = Smoothed(log_joint, filtered.surprises, filtered, chain, log_backward)
+        later[t + 1] = log_softmax(later[t + 1])
+        message = carry(chain, t, later[t + 1], backwards=True)
+        later[t] += message
+        beliefs[t] += message
+    beliefs[...] = log_softmax(beliefs)
+    smoothed = Smoothed(chain, log_joint, filtered.surprises, filtered, later)
     if tracing():
-        beliefs = {"filtered": filtered.marginals, "smoothed": smoothed.marginals}
-        emit("smoothing", **beliefs, F=filtered.surprise)
+        emit(
+            "smoothing",
+            filtered=filtered.marginals,
+            smoothed=smoothed.marginals,
+            F=filtered.surprise,
+        )
     return smoothed

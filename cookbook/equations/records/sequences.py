@@ -30,10 +30,18 @@ def _logs() -> messages.Logs:
     return messages.floored_logs(hidden_markov(D, B, SEEN))
 
 
+def _around(t: int) -> tuple[Array, messages.Neighbour, messages.Neighbour | None]:
+    """What a step hears: its log likelihood, and its neighbours."""
+    start = messages.Neighbour(np.ones(1), np.log(D)[:, None])
+    row = [start, *(messages.Neighbour(belief, np.log(B)) for belief in BELIEFS)]
+    return np.log(SEEN[t]), row[t], row[t + 2] if t < 2 else None
+
+
 def _check_state_prior(carry: Any) -> None:
     """Two steps on, against the sum over every path."""
-    moved = carry(carry(np.log(D), np.log(B), -1, 1), np.log(B), -1, 1)
-    agree(np.exp(moved), np.einsum("i,ji,kj->k", D, B, B))
+    chain, paths = hidden_markov(D, B, SEEN), np.einsum("i,ji,kj->k", D, B, B)
+    for shift in (0, -1000):  # far too small for a float, outside logs
+        agree(carry(chain, 1, carry(chain, 0, np.log(D) + shift)), np.log(paths) + shift)
 
 
 def _check_mean_field(average: Any) -> None:
@@ -58,7 +66,7 @@ def _check_state_update(target: Any) -> None:
     """Each update lands where F, taken over whole paths, has no slope."""
     for t in range(3):
         beliefs, nudge = BELIEFS.copy(), np.outer(np.eye(3)[t], [1e-6, -1e-6])
-        beliefs[t] = softmax(target(BELIEFS, np.log(SEEN[t]), _logs(), 0, t))
+        beliefs[t] = softmax(target(*_around(t)))
         rise = _free_energy_over_paths(beliefs + nudge) - _free_energy_over_paths(beliefs - nudge)
         agree(rise / 2e-6, 0.0, 1e-7)
 
@@ -66,7 +74,7 @@ def _check_state_update(target: Any) -> None:
 def _check_marginal_messages(target: Any) -> None:
     """In probabilities: the likelihood times the geometric mean of two predictions."""
     past, future = [0.64, 0.36], [0.9 * 2 / 3 + 0.1 / 4, 0.9 / 3 + 0.1 * 3 / 4]
-    middle, last = (softmax(target(BELIEFS, np.log(SEEN[t]), _logs(), 0, t)) for t in (1, 2))
+    middle, last = (softmax(target(*_around(t))) for t in (1, 2))
     agree(middle, normalise(SEEN[1] * np.sqrt(np.multiply(past, future))))
     agree(last, normalise(SEEN[2] * [0.54, 0.46]))
 

@@ -5,7 +5,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from cookbook.engine.discrete.chain import Chain, hidden_markov
-from cookbook.engine.discrete.messages import marginal_messages, variational_messages
+from cookbook.engine.discrete.messages import (
+    floored_logs,
+    marginal_messages,
+    policy_free_energy,
+    variational_messages,
+)
+from cookbook.engine.probability import normalise
 from tests.engine.discrete.paths import Problem, musician, random_problem
 
 each_scheme = pytest.mark.parametrize("scheme", [variational_messages, marginal_messages])
@@ -21,7 +27,7 @@ def test_the_books_musician():
 @each_scheme
 @pytest.mark.parametrize("seed", range(15))
 def test_F_is_the_free_energy_over_all_paths_at_every_pass(scheme, seed):
-    problem = random_problem(seed, zeros=False)
+    problem = random_problem(seed, zeros=False, coupled=scheme is variational_messages)
     result, table = scheme(problem.chain(), passes=3), problem.table()
     for n, F in enumerate(result.F):
         beliefs = [s[n, t] for t in range(len(problem.observations)) for s in result.history]
@@ -32,7 +38,7 @@ def test_F_is_the_free_energy_over_all_paths_at_every_pass(scheme, seed):
 @pytest.mark.parametrize("rate", [1, 0.3])
 @pytest.mark.parametrize("seed", range(20))
 def test_no_pass_of_variational_messages_raises_F(seed, rate):
-    F = variational_messages(random_problem(seed).chain(), passes=8, rate=rate).F
+    F = variational_messages(random_problem(seed, coupled=seed % 2).chain(), passes=8, rate=rate).F
     assert np.diff(F).max() < 1e-12
 
 
@@ -96,3 +102,17 @@ def test_many_factors_never_build_their_joint(scheme):
 def test_bad_options_are_refused(option):
     with pytest.raises(ValueError, match=next(iter(option))):
         variational_messages(musician(), **option)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_with_coupled_transitions_no_single_belief_can_lower_the_final_F(seed):
+    chain = random_problem(seed, zeros=False, coupled=True).chain()
+    result, rng = variational_messages(chain, passes=40), np.random.default_rng(seed)
+    nudged = [normalise(s * np.exp(rng.normal(0, 1e-3, (50, *s.shape)))) for s in result.marginals]
+    assert policy_free_energy(nudged, floored_logs(chain)).min() > result.F[-1] - 1e-9
+
+
+def test_marginal_messages_refuse_coupled_transitions():
+    D, B = [np.full(2, 0.5)] * 2, [np.full((2, 2, 2, 1), 0.5)] * 2
+    with pytest.raises(ValueError, match="that factor alone"):
+        marginal_messages(Chain(D, B, [], np.zeros((1, 2), int), [[0, 1]] * 2))

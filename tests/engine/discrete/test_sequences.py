@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from cookbook.engine.discrete.chain import Chain, hidden_markov
+from cookbook import Agent, Model, PerAgent
+from cookbook.engine.discrete.chain import Chain, chain_of, hidden_markov
+from cookbook.engine.discrete.sampling import sense, wander
 from cookbook.engine.discrete.sequences import filter_states, smooth_states
 from cookbook.engine.trace import recording
+from cookbook.worlds import t_maze_model
 from tests.engine.discrete.paths import Problem, marginal, musician, random_problem
 
 CASES = json.loads((Path(__file__).parents[2] / "reference/pymdp.json").read_text())["cases"]
@@ -27,9 +30,9 @@ def test_pymdp_reference_cases(case):
     assert smoothed.surprise == pytest.approx(expected["neg_log_evidence"], abs=1e-9)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(60))
 def test_agreement_with_the_table_of_all_paths(seed):
-    problem = random_problem(seed)
+    problem = random_problem(seed, coupled=seed % 2)
     chain, table, n = problem.chain(), problem.table(), len(problem.D)
     filtered, smoothed = filter_states(chain), smooth_states(chain)
     for t in range(chain.steps):
@@ -40,7 +43,8 @@ def test_agreement_with_the_table_of_all_paths(seed):
             assert_allclose(filtered.marginals[f][t], marginal(so_far, axis))
             assert_allclose(smoothed.marginals[f][t], marginal(table, axis))
             if t:
-                assert_allclose(smoothed.pairs[f][t - 1], marginal(table, axis, axis - n))
+                before = [(t - 1) * n + g for g in problem.parents[f]]
+                assert_allclose(smoothed.pairs[f][t - 1], marginal(table, axis, *before))
 
 
 def test_the_books_musician():
@@ -63,6 +67,7 @@ def test_evidence_has_no_cap(first, then):
     seen = [[0.9, 0.1]] * first + [[0.1, 0.9]] * then
     smoothed = smooth_states(hidden_markov([0.5, 0.5], np.eye(2), seen))
     assert_allclose(smoothed.log_joint @ [1, -1], (first - then) * np.log(9))
+    assert_allclose(smoothed.pairs[0][first], np.diag(smoothed.marginals[0][0]))
 
 
 def test_a_batch_equals_its_members():
@@ -110,3 +115,58 @@ def test_the_trace_counts_the_surprise_once(infer):
     with recording() as trace:
         surprise = infer(musician()).surprise
     assert sum(event.values.get("F", 0) for event in trace.events) == pytest.approx(surprise)
+
+
+def test_filtering_agrees_with_an_agent_given_names_and_sparse_senses():
+    rng = np.random.default_rng(0)
+    model = Model(
+        A=[rng.dirichlet(np.ones(2), size=(2, 3)).T, rng.dirichlet(np.ones(4), size=3).T],
+        B=[rng.dirichlet(np.ones(2), size=(2, 2)).T, rng.dirichlet(np.ones(3), size=3).T],
+        A_dependencies=[[1, 0], [1]],
+        outcomes={"light": ["off", "on"], "tone": None},
+    )
+    seen, done = [["on", 3], {"tone": 1}, None, ["off", None]], [[1, 0], [0, 0], [1, 0]]
+    filtered, agent = filter_states(chain_of(model, seen, done)), Agent(model)
+    for t, action in enumerate([*done, [0, 0]]):
+        belief = agent.perceive(seen[t])
+        assert_allclose(np.exp(filtered.log_joint[t]), belief.joint)
+        assert_allclose(filtered.surprises[t], belief.free_energy, atol=1e-12)
+        agent.act(action)
+
+
+def test_a_batch_of_rats_learns_where_the_reward_was_all_along():
+    seen = [[0, 0], [[1, 0], [2, 0]]]
+    smoothed = smooth_states(chain_of(t_maze_model(), seen, [{"place": "cue"}], batch=2))
+    assert_allclose(smoothed.marginals[1][:, 0], [[0, 1], [1, 0]])
+    assert_allclose(smoothed.filtered.loss([0, 1], [[1], [0]]), [[np.log(2), 0]] * 2)
+
+
+@pytest.mark.parametrize(
+    ("seen", "done", "message"),
+    [
+        ([], [], "at least one step"),
+        ([[0, 0], [1, 0]], None, "need 1 actions between them, not none"),
+        ([[0, 0]], [[1, 0]], "need 0 actions between them, not 1"),
+        ([[0, 0], [-1, 0]], [[1, 0]], "at step 1: -1 is no outcome"),
+        ([[0, 0], [1, 0]], [[0.5, 0]], "at step 0: 0.5 is no action"),
+        ([[0, 0, 0]], [], "one outcome for each modality"),
+    ],
+)
+def test_bad_records_are_refused(seen, done, message):
+    with pytest.raises(ValueError, match=message):
+        chain_of(t_maze_model(), seen, done)
+
+
+def test_a_model_for_each_agent_is_refused():
+    with pytest.raises(ValueError, match="PerAgent"):
+        chain_of(Model(A=[PerAgent([np.eye(2)] * 2)]), [[0]])
+
+
+def test_samples_follow_the_model():
+    rng, D = np.random.default_rng(0), np.array([0.2, 0.8])
+    A, B = np.array([[0.9, 0.3], [0.1, 0.7], [0, 0]]), np.array([[0.6, 0.1], [0.4, 0.9]])
+    states = wander(D, B, 2, 20_000, rng)
+    counts = np.zeros((2, 2, 3))
+    np.add.at(counts, (*states.T, sense(A, states, rng)[:, 1]), 1 / 20_000)
+    assert_allclose(counts, np.einsum("i,ji,oj->ijo", D, B, A), atol=0.012)
+    assert not counts[..., 2].any()
