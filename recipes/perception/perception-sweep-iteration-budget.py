@@ -1,0 +1,191 @@
+"""How much each extra pass of variational message passing buys."""
+
+import numpy as np
+
+from cookbook.engine.discrete.chain import hidden_markov
+from cookbook.engine.discrete.messages import variational_messages
+from cookbook.engine.discrete.sampling import sense, wander
+from cookbook.engine.discrete.sequences import smooth_states
+from cookbook.engine.trace import untraced
+from cookbook.figures import Axis, Line, Plot, Points, Rule
+from cookbook.recipe import (
+    Dial,
+    Explanations,
+    Finding,
+    Fixed,
+    Law,
+    Prediction,
+    Preset,
+    Recipe,
+    Result,
+    Settings,
+)
+
+MOST = 16
+
+recipe = Recipe(
+    title="How long to think",
+    question="Message passing improves a belief a little on each pass. How many passes are enough?",
+    chapter=4,
+    level="intermediate",
+    minutes=8,
+    tags=["perception", "free-energy", "message-passing"],
+    family="hmm",
+    equations=["state-update", "policy-free-energy", "vfe-matrix", "mean-field", "smoothing"],
+    spec=[
+        Dial("passes", "Passes allowed", 3, 1, MOST, step=1),
+        Dial("rate", "Share of its error that a pass fixes", 0.7, 0.05, 1.0, step=0.05),
+        Dial("stickiness", "Chance that the state persists", 0.85, 0.5, 0.98, quantity="prior"),
+        Fixed("reliability", "Chance that a reading is right", 0.8),
+        Fixed("length", "Readings in a sequence", 20),
+        Fixed("sequences", "Sequences averaged", 100),
+    ],
+    presets=[
+        Preset("patient", "Think for longer", {"passes": MOST}),
+        Preset("timid", "Tiny updates", {"rate": 0.05, "passes": MOST}),
+        Preset("memoryless", "A world with no memory", {"stickiness": 0.5}),
+    ],
+    prediction=Prediction(
+        ask="Exact inference would bring free energy down to the surprise. "
+        "Where does message passing get to, if you let it run until it settles?",
+        options=["Below the surprise", "Down to the surprise", "It stalls above the surprise"],
+        preset="patient",
+        answer=lambda v: np.searchsorted([-0.05, 0.05], v.gap),
+        because="""
+            It stalls {{ gap:.2f }} nats above, and the last pass gained only {{ last_gain:.4f }}.
+            More time cannot mend the form of the belief: it treats the steps as independent, and in
+            the true posterior they are not.
+        """,
+    ),
+    claims=[
+        Law("No pass raises free energy, in any sequence.", lambda v, s: v.least_gain > -1e-9),
+        Law("Free energy never falls below the surprise.", lambda v, s: v.least_gap > -1e-9),
+        Finding(
+            "The first pass gains more than the next fifteen together.",
+            lambda v, s: v.first_gain > v.later_gains,
+            fails_at="timid",
+        ),
+        Finding(
+            "Even sixteen passes leave a gap of over half a nat.",
+            lambda v, s: v.final_gap > 0.5,
+            fails_at="memoryless",
+        ),
+    ],
+    explain=Explanations(
+        kid="""
+            Twenty children stand in a line, each with one smudged letter of a secret message. Each
+            takes a guess at their own letter. Then a teacher walks down the line, and lets each
+            child peek at the two neighbours' guesses and think again.
+
+            The first walk fixes loads of mistakes. The second fixes a few. By the fifth, nobody
+            wants to change. The message may still not be perfect, since nobody ever sees all of it,
+            but sending the teacher round a hundred more times would only wear out her shoes.
+        """,
+        real_world="""
+            A phone decodes each packet of radio data by passing messages between bits and the
+            checks that link them. Every round costs battery, so the decoder has a budget of rounds,
+            and most packets need only the first few.
+
+            Your eyes move about three times a second, so perception has a budget too. A scheme that
+            has a usable answer whenever it is interrupted suits a creature that cannot wait.
+        """,
+        equation=r"""
+            A hidden switch is on or off, tends to stay put, and is read by a noisy sensor. A pass
+            visits each step $\tau$ in turn, and moves its log [[belief]] towards the sum of three
+            messages: the reading, the belief before, and the belief after.
+
+            The beliefs start flat, with [[free_energy]] {{ starting_F:.1f }} nats on average. The
+            first pass takes off {{ first_gain:.2f }}. At pass {{ passes }}, $F$ is {{ F:.2f }},
+            where the [[surprise]], found by [exact smoothing](equation:smoothing), is
+            {{ surprise:.2f }}.
+        """,
+        derivation=r"""
+            Hold every belief fixed but $\mathbf s_\tau$, and collect the terms of
+            [the free energy](equation:policy-free-energy) that contain it:
+
+            $$
+            \begin{aligned}
+            F &= \mathbf s_\tau^\top(\ln \mathbf s_\tau - \mathbf m) + \text{const} \\
+            \mathbf m &= (\ln \mathbf A)^\top o_\tau + (\ln \mathbf B)\,\mathbf s_{\tau-1}
+            + (\ln \mathbf B)^\top \mathbf s_{\tau+1}
+            \end{aligned}
+            $$
+
+            Up to another constant, this is $D_{KL}[\mathbf s_\tau \,\Vert\, \sigma(\mathbf m)]$. It
+            is least at $\mathbf s_\tau = \sigma(\mathbf m)$, and falls all along the straight line
+            to there in log space. So no update can raise $F$.
+
+            Since $F$ only falls, and cannot pass the surprise, the gains must shrink towards 0. The
+            resting point is one that no single step can improve on. It need not be the best belief
+            of this form, let alone the posterior.
+        """,
+    ),
+    things_to_try=[
+        "Play the second figure. Where does the belief end up surer than the exact answer?",
+        "Choose *A world with no memory*, with a full-sized update. Why is one pass now exact?",
+        "Raise the chance of persisting to 98%. What happens to the gap that is left?",
+    ],
+)
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    r, stay, passes = settings.reliability, settings.stickiness, settings.passes
+    A = np.array([[r, 1 - r], [1 - r, r]])
+    B = np.array([[stay, 1 - stay], [1 - stay, stay]])
+    D = np.array([0.5, 0.5])
+    readings = sense(A, wander(D, B, settings.length, settings.sequences, rng), rng)
+
+    # One sequence, on the budget.
+    one = variational_messages(
+        hidden_markov(D, B, A[readings[0]]), passes=passes, rate=settings.rate
+    )
+
+    # All of them, for as many passes as the dial allows, beside the exact answer.
+    with untraced():
+        chains = hidden_markov(D, B, A[readings])
+        every_F = variational_messages(chains, passes=MOST, rate=settings.rate).F
+        exact = smooth_states(chains)
+
+    F, surprise = every_F.mean(axis=0), exact.surprise.mean()
+    steps = np.arange(1, settings.length + 1)
+    return Result(
+        values={
+            "F": F[passes],
+            "surprise": surprise,
+            "gap": F[passes] - surprise,
+            "final_gap": F[-1] - surprise,
+            "starting_F": F[0],
+            "first_gain": F[0] - F[1],
+            "later_gains": F[1] - F[-1],
+            "last_gain": F[passes - 1] - F[passes],
+            "least_gain": -np.diff(every_F).max(),
+            "least_gap": (every_F - exact.surprise[:, None]).min(),
+        },
+        figures=[
+            Plot(
+                "Diminishing returns",
+                f"By pass {passes}, free energy falls from {F[0]:.1f} to {F[passes]:.1f} nats; "
+                f"the surprise is {surprise:.1f}.",
+                x=Axis("passes"),
+                y=Axis("nats, averaged over sequences"),
+                layers=[
+                    Line("free energy", np.arange(MOST + 1), F, "free_energy", dots=True),
+                    Rule("surprise", y=surprise, colour="surprise"),
+                    Points("your budget", passes, F[passes], "belief", size=14),
+                ],
+            ),
+            Plot(
+                "One sequence, pass by pass",
+                "At its furthest, the final belief is "
+                f"{np.abs(one.marginals[0] - exact.marginals[0][0]).max():.0%} from the exact one.",
+                x=Axis("step"),
+                y=Axis("belief that the switch is on", (0, 1), percent=True),
+                layers=[
+                    Line("message passing", steps, one.history[0][..., 1], "belief"),
+                    Line("exact", steps, exact.marginals[0][0, :, 1], "reference"),
+                    Points("reading", steps, readings[0], "observation"),
+                ],
+                frames=[f"pass {n}" for n in range(passes + 1)],
+            ),
+        ],
+    )
