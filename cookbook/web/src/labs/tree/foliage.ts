@@ -85,7 +85,7 @@ export class Foliage {
 
   glow(pen: Pen, camera: Camera, { x, y, dx, dy, length, charge }: Segment, grown: number): void {
     const short = length * (1 - grown);
-    const radius = clamp(1.3 * length * camera.scale, 6, 18) * (0.35 + 0.65 * charge ** 2);
+    const radius = clamp(1.4 * length * camera.scale, 4, 18) * (0.35 + 0.65 * charge ** 2);
     const [left, top] = [camera.screenX(x - dx * short), camera.screenY(y - dy * short)];
     pen.globalAlpha = 0.3 + 0.7 * charge ** 2;
     pen.drawImage(this.#glow, left - radius, top - radius, 2 * radius, 2 * radius);
