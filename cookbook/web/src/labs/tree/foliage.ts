@@ -7,6 +7,7 @@ type Pen = CanvasRenderingContext2D;
 type Brush = OffscreenCanvasRenderingContext2D;
 
 const TURNS = 12;
+const GLOWS = 6;
 
 /** A picture of the square from -1 to 1. */
 function stamp(pixels: number, draw: (brush: Brush) => void): ImageBitmap {
@@ -41,69 +42,72 @@ function flower(brush: Brush, heading: number, [petal, heart]: string[]): void {
   }
 }
 
+function ember(brush: Brush, colour: string, strength: number): void {
+  const light = brush.createRadialGradient(0, 0, 0, 0, 0, 1);
+  light.addColorStop(0.08, "#fff8dc");
+  light.addColorStop(0.22, `rgb(${colour} / 0.95)`);
+  light.addColorStop(0.45, `rgb(${colour} / 0.3)`);
+  light.addColorStop(1, `rgb(${colour} / 0)`);
+  brush.globalAlpha = strength;
+  brush.fillStyle = light;
+  brush.fillRect(-1, -1, 2, 2);
+}
+
 export class Foliage {
   #stamps = new Map<number, ImageBitmap>();
-  #glow: ImageBitmap;
 
   constructor(
     readonly palette: Palette,
     readonly pixelRatio: number,
-  ) {
-    this.#glow = stamp(48, (brush) => {
-      const light = brush.createRadialGradient(0, 0, 0, 0, 0, 1);
-      light.addColorStop(0.08, "#fff8dc");
-      light.addColorStop(0.22, `rgb(${palette.glow} / 0.95)`);
-      light.addColorStop(0.45, `rgb(${palette.glow} / 0.3)`);
-      light.addColorStop(1, `rgb(${palette.glow} / 0)`);
-      brush.fillStyle = light;
-      brush.fillRect(-1, -1, 2, 2);
-    });
-  }
+  ) {}
 
   /** From 0, in deep shade, to the brightest leaf. One past that is blossom. */
-  shade({ supply, whim }: Segment): number {
+  shade({ supply, whim }: Segment, lift = 0): number {
     const top = this.palette.leaves.length - 1;
-    return clamp(Math.round(top * (2 * supply - 1.35 + 0.6 * whim)), 0, top);
+    return clamp(Math.round(top * (2 * supply - 1.35 + 0.6 * whim)) + lift, lift, top);
   }
 
   get blossom(): number {
     return this.palette.leaves.length;
   }
 
-  /** A sprig where the segment has grown to. Stamps fall on whole pixels, which is a plain copy. */
   leaf(pen: Pen, camera: Camera, segment: Segment, shade: number, grown = 1): void {
-    const { x, y, dx, dy, length, whim } = segment;
+    const { dx, dy, length, whim } = segment;
     const reach = clamp(2.3 * length * camera.scale, 5, 26) * (0.85 + 0.3 * whim);
-    const pixels = 4 * Math.round((reach * this.pixelRatio) / 2);
     const turn = (Math.round((TURNS * Math.atan2(dy, dx)) / (2 * Math.PI)) + TURNS) % TURNS;
-    const short = length * (1 - grown);
-    const place = (at: number) => Math.round(at * this.pixelRatio - pixels / 2) / this.pixelRatio;
-    const size = pixels / this.pixelRatio;
-    const [left, top] = [camera.screenX(x - dx * short), camera.screenY(y - dy * short)];
-    pen.drawImage(this.#stamp(pixels, shade, turn), place(left), place(top), size, size);
-  }
-
-  glow(pen: Pen, camera: Camera, { x, y, dx, dy, length, charge }: Segment, grown: number): void {
-    const short = length * (1 - grown);
-    const radius = clamp(1.4 * length * camera.scale, 4, 18) * (0.35 + 0.65 * charge ** 2);
-    const [left, top] = [camera.screenX(x - dx * short), camera.screenY(y - dy * short)];
-    pen.globalAlpha = 0.3 + 0.7 * charge ** 2;
-    pen.drawImage(this.#glow, left - radius, top - radius, 2 * radius, 2 * radius);
-    pen.globalAlpha = 1;
-  }
-
-  #stamp(pixels: number, shade: number, turn: number): ImageBitmap {
-    const key = (pixels * 8 + shade) * TURNS + turn;
-    let picture = this.#stamps.get(key);
-    if (!picture) {
+    const picture = this.#stamp(reach, shade * TURNS + turn, (brush) => {
       const { leaves, blossom } = this.palette;
       const heading = (2 * Math.PI * turn) / TURNS;
-      const greens = [leaves[shade], leaves[Math.max(shade - 1, 0)]] as string[];
-      picture = stamp(pixels, (brush) =>
-        shade === this.blossom ? flower(brush, heading, blossom) : sprig(brush, heading, greens),
-      );
-      this.#stamps.set(key, picture);
-    }
+      if (shade === this.blossom) flower(brush, heading, blossom);
+      else sprig(brush, heading, [leaves[shade], leaves[Math.max(shade - 1, 0)]] as string[]);
+    });
+    this.#press(pen, camera, picture, segment, grown);
+  }
+
+  glow(pen: Pen, camera: Camera, segment: Segment, grown: number): void {
+    const level = Math.round(GLOWS * segment.charge ** 2);
+    const reach = clamp(1.4 * segment.length * camera.scale, 5, 18) * (0.4 + (0.6 * level) / GLOWS);
+    const picture = this.#stamp(reach, -1 - level, (brush) =>
+      ember(brush, this.palette.glow, 0.3 + (0.7 * level) / GLOWS),
+    );
+    this.#press(pen, camera, picture, segment, grown);
+  }
+
+  /** Where the segment has grown to. A stamp that falls on whole pixels is a plain, quick copy. */
+  #press(pen: Pen, camera: Camera, picture: ImageBitmap, segment: Segment, grown: number): void {
+    const { x, y, dx, dy, length } = segment;
+    const [short, ratio] = [length * (1 - grown), this.pixelRatio];
+    const place = (at: number) => Math.round(at * ratio - picture.width / 2) / ratio;
+    const [left, top] = [camera.screenX(x - dx * short), camera.screenY(y - dy * short)];
+    pen.drawImage(picture, place(left), place(top), picture.width / ratio, picture.width / ratio);
+  }
+
+  /** Each `kind` of picture, from -100 to 100, is drawn once at each of a few sizes. */
+  #stamp(reach: number, kind: number, draw: (brush: Brush) => void): ImageBitmap {
+    const pixels = 4 * Math.round((reach * this.pixelRatio) / 2);
+    const key = 256 * pixels + kind;
+    const picture = this.#stamps.get(key) ?? stamp(pixels, draw);
+    this.#stamps.set(key, picture);
     return picture;
   }
 }

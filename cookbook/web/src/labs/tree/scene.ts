@@ -1,13 +1,13 @@
 /**
  * The picture, in four canvases: sky, ground, the settled tree, and what moves. Each is painted only
- * when it has changed, and while the camera moves the settled tree is slid rather than repainted.
+ * when it has changed, and while the camera moves the last two are slid, not repainted.
  */
 import { reducedMotion } from "../kit/motion";
 import { Camera, clamp } from "./camera";
 import { Foliage } from "./foliage";
 import type { Frame, Opening, Point } from "./frames";
 import { MORNING, type Palette } from "./palette";
-import { moistureImage, paintGround, paintSky, paintTurf } from "./scenery";
+import { moistureImage, paintGround, paintSky, paintTurf, seesGround } from "./scenery";
 import { type Segment, Segments } from "./segments";
 import { Timber } from "./timber";
 
@@ -15,6 +15,9 @@ export const STEP_MS = 170;
 const GLIDE_MS = 450;
 const REPAINT_MS = 200;
 const SPLASH_MS = 900;
+/** With more tips than this, new growth appears at once: easing it out would cost frames. */
+const MOST_EASED = 300;
+const EVERYTHING = { sky: true, ground: true, tree: true, live: true };
 
 type Pen = CanvasRenderingContext2D;
 
@@ -24,7 +27,8 @@ export class Scene {
   /** Called whenever the camera has moved. */
   onMove = () => {};
   #pens: { sky: Pen; ground: Pen; tree: Pen; live: Pen };
-  #stale = { sky: true, ground: true, tree: true };
+  #stale = { ...EVERYTHING };
+  #moisture?: OffscreenCanvas;
   #foliage = new Foliage(MORNING, 1);
   #frame: Frame;
   #sun: number;
@@ -59,8 +63,13 @@ export class Scene {
   }
 
   show(frame: Frame): void {
-    const grew = !frame.fresh && frame.step > this.tree.step && !reducedMotion();
-    if (frame.soil.moisture !== this.#frame.soil.moisture) this.#stale.ground = true;
+    const eased = !frame.fresh && this.#live.glowing.length < MOST_EASED && !reducedMotion();
+    const grew = eased && frame.step > this.tree.step;
+    if (frame.soil.moisture !== this.#frame.soil.moisture) {
+      this.#moisture = undefined;
+      this.#stale.ground = true;
+    }
+    this.#stale.live = true;
     this.#frame = frame;
     this.#selected = frame.tip?.row;
     if (this.tree.apply(frame)) {
@@ -82,7 +91,8 @@ export class Scene {
 
   set palette(palette: Palette) {
     this.#foliage = new Foliage(palette, this.#foliage.pixelRatio);
-    this.#stale = { sky: true, ground: true, tree: true };
+    this.#moisture = undefined;
+    this.#stale = { ...EVERYTHING };
     this.#wake();
   }
 
@@ -101,12 +111,13 @@ export class Scene {
 
   splash(place: Point): void {
     if (!reducedMotion()) this.#splash = { place, at: performance.now() };
+    this.#stale.live = true;
     this.#wake();
   }
 
   #place(camera: Camera): void {
+    this.#stale.ground ||= seesGround(this.camera) || seesGround(camera);
     this.camera = camera;
-    this.#stale.ground = true;
     this.onMove();
   }
 
@@ -115,14 +126,14 @@ export class Scene {
     const { x, y, zoom } = this.destination;
     if (!(width && height) || (width === this.camera.width && height === this.camera.height))
       return;
-    const ratio = Math.min(devicePixelRatio, 2);
+    const ratio = clamp(devicePixelRatio, 1, 2);
     for (const pen of Object.values(this.#pens)) {
       pen.canvas.width = Math.round(width * ratio);
       pen.canvas.height = Math.round(height * ratio);
       pen.scale(ratio, ratio);
     }
     this.#foliage = new Foliage(this.#foliage.palette, ratio);
-    this.#stale = { sky: true, ground: true, tree: true };
+    this.#stale = { ...EVERYTHING };
     this.moveTo(new Camera(width, height, x, y, zoom));
   }
 
@@ -138,15 +149,16 @@ export class Scene {
     if (this.#stale.sky) paintSky(this.#pens.sky, camera, palette, this.#sun);
     if (this.#stale.ground) {
       const { soil } = this.#frame;
-      paintGround(this.#clear("ground"), camera, palette, moistureImage(soil, palette), soil.cell);
+      this.#moisture ??= moistureImage(soil, palette);
+      paintGround(this.#clear("ground"), camera, palette, this.#moisture, soil.cell);
     }
     const overdue = camera !== this.#painted.camera && now - this.#painted.at > REPAINT_MS;
-    if (this.#stale.tree || overdue) this.#paintTree(now);
-    this.#stale = { sky: false, ground: false, tree: false };
-    this.#slideTree();
     const grown = clamp((now - this.#grewAt) / STEP_MS, 0, 1);
-    this.#paintLive(now, grown);
-    if (grown < 1 || this.#glide || this.#splash || camera !== this.#painted.camera) this.#wake();
+    if (this.#stale.tree || overdue) this.#paintTree(now);
+    if (this.#stale.tree || overdue || this.#stale.live) this.#paintLive(now, grown);
+    this.#stale = { sky: false, ground: false, tree: false, live: grown < 1 || !!this.#splash };
+    this.#slideTree();
+    if (this.#stale.live || this.#glide || camera !== this.#painted.camera) this.#wake();
   }
 
   #fly(now: number): void {
@@ -176,7 +188,7 @@ export class Scene {
     if (y < 0 || (parent && parent.vigour < finest) || (children && vigour >= finest)) return;
     const detail = parent && parent.vigour < this.opening.finest;
     const inFlower = (children && whim < 0.45) || (detail && whim < 0.09);
-    return inFlower ? this.#foliage.blossom : this.#foliage.shade(segment);
+    return inFlower ? this.#foliage.blossom : this.#foliage.shade(segment, detail ? 1 : 0);
   }
 
   #paintTree(now: number): void {
@@ -198,24 +210,25 @@ export class Scene {
       if (shade === 3) new Timber(pen, camera, tree, this.#foliage.palette).paint(settled);
       for (const segment of alike) this.#foliage.leaf(pen, camera, segment, shade);
     }
+    paintTurf(pen, camera, this.#foliage.palette);
     this.#painted = { camera, at: now };
-    this.stage.dataset.drawn = `${settled.length + this.#live.shoots.length}`;
   }
 
   #slideTree(): void {
     const [then, now] = [this.#painted.camera, this.camera];
     const [x, y] = then.world([0, 0]);
     const moved = `translate(${now.screenX(x)}px, ${now.screenY(y)}px) scale(${now.scale / then.scale})`;
-    this.#pens.tree.canvas.style.transform = then === now ? "" : moved;
+    for (const { canvas } of [this.#pens.tree, this.#pens.live]) {
+      canvas.style.transform = then === now ? "" : moved;
+    }
   }
 
   #paintLive(now: number, grown: number): void {
-    const { camera, tree } = this;
+    const [{ camera }, { tree }] = [this.#painted, this];
     const [pen, foliage, { shoots, glowing }] = [this.#clear("live"), this.#foliage, this.#live];
-    paintTurf(pen, camera, foliage.palette);
     new Timber(pen, camera, tree, foliage.palette).paint(shoots, grown);
     for (const shoot of shoots) {
-      const shade = this.#shade(shoot, tree.finest(this.#painted.camera.zoom));
+      const shade = this.#shade(shoot, tree.finest(camera.zoom));
       if (shade !== undefined) foliage.leaf(pen, camera, shoot, shade, grown);
     }
     for (const tip of this.#frame.stalled ? [] : glowing)
@@ -234,11 +247,11 @@ export class Scene {
   }
 
   #ring([x, y]: Point, radius: number, colour: string, weight: number): void {
-    const pen = this.#pens.live;
+    const [pen, { camera }] = [this.#pens.live, this.#painted];
     pen.strokeStyle = colour;
     pen.lineWidth = weight;
     pen.beginPath();
-    pen.arc(this.camera.screenX(x), this.camera.screenY(y), radius, 0, 2 * Math.PI);
+    pen.arc(camera.screenX(x), camera.screenY(y), radius, 0, 2 * Math.PI);
     pen.stroke();
   }
 }

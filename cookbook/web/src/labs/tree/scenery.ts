@@ -87,6 +87,9 @@ function paintHills(pen: Pen, camera: Camera, palette: Palette, horizon: number)
   }
 }
 
+/** The hills rise a little way above the horizon. */
+export const seesGround = (camera: Camera) => camera.screenY(0) < 1.3 * camera.height;
+
 export function paintGround(
   pen: Pen,
   camera: Camera,
@@ -96,7 +99,7 @@ export function paintGround(
 ): void {
   const { width, height, scale } = camera;
   const horizon = camera.screenY(0);
-  if (horizon > 1.3 * height) return;
+  if (!seesGround(camera)) return;
   if (horizon > 0) paintHills(pen, camera, palette, horizon);
   const top = clamp(horizon, 0, height);
   pen.fillStyle = gradient(pen, horizon, camera.screenY(-0.6), palette.soil);
