@@ -61,6 +61,7 @@ def test_an_impossible_cause_is_infinite_and_an_impossible_bang_is_named(lab):
     expect(page.locator(".score")).to_contain_text("Free energy 3.80")
 
 
+@pytest.mark.full
 def test_a_bar_touched_while_python_is_down_counts_after_a_retry(visit, host, monkeypatch):
     monkeypatch.setattr(host, "drops", lambda path: path.endswith(".pack"))
     page = visit("labs/free-energy/?step=1", **PHONE)

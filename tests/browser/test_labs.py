@@ -35,7 +35,7 @@ def test_it_opens_on_a_picture_and_a_guide_without_python(visit, host, lab, pict
 
 
 @each_lab
-@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("scheme", ["light", pytest.param("dark", marks=pytest.mark.full)])
 def test_it_fits_a_phone_and_passes_axe(visit, lab, picture, scheme):
     page = visit(f"labs/{lab}/", save_data=True, color_scheme=scheme, **PHONE)
     expect(page.locator(picture)).to_be_visible()

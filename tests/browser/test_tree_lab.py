@@ -110,6 +110,7 @@ def test_it_stops_while_off_screen(tree):
     page.wait_for_function("calls.includes('advance')")
 
 
+@pytest.mark.full
 def test_on_a_phone_with_reduced_motion(visit):
     page = visit("labs/tree/", save_data=True, reduced_motion="reduce", **PHONE)
     until(page, "built")
