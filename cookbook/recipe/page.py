@@ -6,10 +6,11 @@ from contextlib import redirect_stdout
 from functools import lru_cache
 from typing import Any
 
+from cookbook.engine.plain import plain
 from cookbook.figures.vega import vega_lite
 from cookbook.recipe.module import RecipeModule, blaming, execute
 from cookbook.recipe.prose import numbers_in
-from cookbook.recipe.result import Outcome, plain
+from cookbook.recipe.result import Outcome
 
 SHOWN_EVENTS = 60
 SHOWN_OUTPUT = 10_000

@@ -1,6 +1,5 @@
 """Run a recipe, and judge its claims."""
 
-import math
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from cookbook.engine.plain import plain
 from cookbook.engine.trace import Trace, recording
 from cookbook.figures import Figure
 from cookbook.recipe.dials import SEED, Fixed, resolve
@@ -64,20 +64,12 @@ class Outcome(NamedTuple):
         }
 
 
-def plain(value: Any) -> Any:
-    """A copy that strict JSON can hold. It has no infinities, so they become "inf" and "-inf"."""
+def _is_data(value: Any) -> bool:
     if isinstance(value, np.ndarray | np.generic):
-        finite = value.dtype.kind in "biuf" and np.isfinite(value).all()
-        return value.tolist() if finite else plain(value.tolist())
-    if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)
-    if value is None or isinstance(value, str | int | float):
-        return value
-    raise ValueError(f"a value must be a number, text or an array, not {type(value).__name__}")
+        return value.dtype.kind in "biufU"
+    if isinstance(value, Mapping | list | tuple):
+        return all(map(_is_data, value.values() if isinstance(value, Mapping) else value))
+    return value is None or isinstance(value, str | int | float)
 
 
 def uses_chance(run: Callable[..., Result]) -> bool:
@@ -106,6 +98,9 @@ def cook(
         raise ValueError("a Result's figures must be a list of one or more figures")
     unread = [name for name in spec if name not in settings._read]
     values = dict(result.values)
+    for name, value in values.items():
+        if not _is_data(value):
+            raise ValueError(f"the value {name!r} must be a number, text or an array of them")
     judged = Settings(values, "value"), settings
     claims = [(claim.text, bool(claim.holds(*judged))) for claim in recipe.claims]
     return Outcome(

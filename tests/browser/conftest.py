@@ -67,3 +67,10 @@ def warm_page(browser, host):
     visits = Visits(browser, host)
     yield visits()
     visits.close()
+
+
+@pytest.fixture(scope="session")
+def scriptless_page(browser, host):
+    visits = Visits(browser, host)
+    yield visits(java_script_enabled=False)
+    visits.close()

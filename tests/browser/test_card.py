@@ -1,0 +1,216 @@
+"""A card's dials, links, teaching and loading."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import downloaded_result, go, until_state
+
+COIN = "cookbook/bayes-one-step-coin/"
+PLAYING = "cookbook/bayes-sequential-urns/"
+COUNT_CALLS = """() => {
+    window.sent = [];
+    window.post ??= Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (message) {
+        sent.push(JSON.stringify(message));
+        post.call(this, message);
+    };
+}"""
+MARKS = """() => [...document.querySelectorAll(".drawing :is(path, text)")].map((mark) => {
+    const { x, y, width, height } = mark.getBoundingClientRect();
+    return [x, y, width, height];
+}).flat()"""
+
+
+@pytest.fixture
+def coin(warm_page, host):
+    go(warm_page, host.url + "equations/")
+    go(warm_page, host.url + COIN)
+    until_state(warm_page)
+    return warm_page
+
+
+def summary(page):
+    return page.locator(".summary").first
+
+
+def test_the_first_view_is_light_and_python_waits_under_save_data(visit, host):
+    start = len(host.requests)
+    page = visit(COIN, save_data=True)
+    page.wait_for_function("customElements.get('cb-card')")
+    page.wait_for_load_state("networkidle")
+    until_state(page, "built")
+    assert page.workers == []
+    assert host.compressed_size([p for p in host.requests[start:] if "woff2" not in p]) < 200_000
+    assert downloaded_result(page)["dials"]["prior"] == 0.5
+
+    built = page.evaluate(MARKS)
+    page.get_by_role("button", name="Run", exact=True).click()
+    until_state(page)
+    assert page.evaluate(MARKS) == pytest.approx(built, abs=1)
+
+
+def test_the_live_figure_takes_the_built_ones_place_exactly(visit, scriptless_page, host):
+    scriptless_page.goto(host.url + COIN)
+    built = scriptless_page.evaluate(MARKS)
+    page = visit(COIN)
+    until_state(page, "loading")
+    expect(page.get_by_role("progressbar", name="Loading Python")).to_be_visible()
+    until_state(page)
+    assert page.evaluate(MARKS) == pytest.approx(built, abs=1)
+    shift = page.evaluate(
+        """() => {
+            const observer = new PerformanceObserver(() => {});
+            observer.observe({ type: "layout-shift", buffered: true });
+            return observer.takeRecords().reduce((sum, entry) => sum + entry.value, 0);
+        }"""
+    )
+    assert shift < 0.02
+
+
+def test_a_failed_load_keeps_the_picture_and_a_retry_uses_the_moved_dial(visit, host, monkeypatch):
+    monkeypatch.setattr(host, "drops", lambda path: path.endswith(".wasm"))
+    page = visit(COIN)
+    until_state(page, "error")
+    expect(page.locator(".drawing svg").first).to_be_visible()
+    monkeypatch.undo()
+    page.get_by_role("button", name="Retry").click()
+    until_state(page, "loading")
+    page.get_by_label("Prior that").fill("0.2")
+    until_state(page)
+    expect(summary(page)).to_contain_text("from 20% to 29%")
+
+
+def test_a_storm_of_changes_ends_on_the_last_with_one_run_waiting(coin):
+    coin.evaluate(COUNT_CALLS)
+    entries = coin.evaluate("history.length")
+    labels = coin.evaluate(
+        """() => Array.from({ length: 100 }, (_, i) => {
+            const dial = document.querySelector("[name=prior]");
+            dial.value = ((i * 37) % 100) / 100;
+            dial.dispatchEvent(new Event("input", { bubbles: true }));
+            return Number(dial.parentElement.querySelector("output").textContent);
+        })"""
+    )
+    assert labels == [i * 37 % 100 / 100 for i in range(100)]
+    expect(summary(coin)).to_contain_text("from 63% to 73%")
+    expect(coin).to_have_url(re.compile(r"\?prior=0\.63$"))
+    assert coin.evaluate("sent.length") <= 2
+    assert coin.evaluate("history.length") == entries
+
+
+def test_axes_hold_during_a_drag_and_fit_after_it(warm_page, host):
+    page = warm_page
+    go(page, host.url + COIN)
+    until_state(page)
+    source = page.locator(".listing code").text_content()
+    free = source.replace('Axis("probability", (0, 1), percent=True)', 'Axis("probability")')
+    page.evaluate(
+        "(source) => localStorage.setItem('cookbook:code:bayes-one-step-coin', JSON.stringify({source}))",
+        free,
+    )
+    go(page, host.url + "equations/")
+    go(page, host.url + COIN)
+    until_state(page)
+    page.evaluate("localStorage.clear()")
+    ticks = page.locator(".drawing").first.locator(".role-axis-label text")
+    before = ticks.all_text_contents()
+    dial = page.get_by_label("Prior that")
+    box = dial.bounding_box()
+    dial.hover()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"], box["y"] + box["height"] / 2, steps=5)
+    expect(summary(page)).to_contain_text("from 100%")
+    assert ticks.all_text_contents() == before
+    page.mouse.up()
+    expect(ticks).not_to_have_text(before)
+
+
+def test_numbers_in_prose_the_table_and_the_trace_follow_the_dials(coin):
+    coin.get_by_label("The flip shows").select_option("tails")
+    expect(coin.locator("[data-number='posterior[1]:.3f']")).to_have_text("0.286")
+    expect(coin.locator(".drawing").first).to_have_accessible_name(re.compile("50% to 29%"))
+    coin.get_by_text("Numbers", exact=True).first.click()
+    expect(coin.locator(".numbers table").nth(1)).to_contain_text("biased coin0.2857")
+    coin.locator(".trace").scroll_into_view_if_needed()
+    expect(coin.locator(".trace li")).to_contain_text("posterior [0.7143, 0.2857]")
+    expect(coin.locator(".trace li")).to_be_visible()
+    coin.locator(".trace a").click()
+    expect(coin.get_by_role("heading", level=1)).to_have_text("Bayes' rule (2.1)")
+
+
+def test_the_prediction_comes_before_its_result(coin):
+    expect(coin.locator(".reveal")).to_be_hidden()
+    coin.get_by_role("button", name="Exactly as far").click()
+    expect(coin.locator(".reveal")).to_contain_text("Not so. The answer: Further")
+    expect(summary(coin)).to_contain_text("Seeing tails")
+
+
+def test_a_finding_fails_at_its_preset(coin):
+    finding = coin.locator(".claims li").last
+    expect(finding).to_contain_text("Holds")
+    finding.get_by_role("button").click()
+    expect(finding).to_contain_text("Fails")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_a_quantity_has_one_colour_everywhere(visit, theme):
+    page = visit(COIN, save_data=True, color_scheme=theme)
+    colours = page.evaluate(
+        """() => [
+            [".quantity.q-prior", "color"], [".katex .q-prior", "color"],
+            ["[name=prior]", "accentColor"], [".drawing .mark-rect path", "fill"],
+        ].map(([selector, property]) => getComputedStyle(document.querySelector(selector))[property])"""
+    )
+    assert set(colours) == {{"light": "rgb(93, 107, 130)", "dark": "rgb(163, 177, 201)"}[theme]}
+
+
+def test_frames_play_pause_step_and_reset_and_travel_in_the_link(visit):
+    page = visit(PLAYING, save_data=True, reduced_motion="reduce")
+    player = page.locator(".player:visible").first
+    frame = player.get_by_label("Frame", exact=True)
+    expect(frame).to_have_value(frame.get_attribute("max"))  # nothing plays by itself
+    player.get_by_role("button", name="Reset").click()
+    expect(frame).to_have_value("0")
+    player.get_by_role("button", name="Play").click()
+    expect(frame).not_to_have_value(re.compile("^[01]$"))
+    page.locator("footer").scroll_into_view_if_needed()  # off screen, it pauses
+    expect(player.get_by_role("button", name="Play")).to_be_attached()
+    assert int(frame.input_value()) < int(frame.get_attribute("max"))
+    player.get_by_role("button", name="Reset").click()
+    player.get_by_role("button", name="Step").click()
+    expect(page).to_have_url(re.compile(r"\?frame=1$"))
+
+    page.get_by_role("button", name="Next seed").click()
+    page.locator(".dial [type=range]").first.press("ArrowRight")
+    expect(page).to_have_url(re.compile(r"\?\w+=[\d.]+&seed=1&frame=1$"))
+    until_state(page)
+    fresh = visit(PLAYING + "?" + page.url.partition("?")[2])
+    until_state(fresh)
+    assert downloaded_result(fresh) == downloaded_result(page)
+    drawing = ".figure:has(.player:visible) .drawing"
+    assert fresh.locator(drawing).first.text_content() == page.locator(drawing).first.text_content()
+    expect(fresh.locator(".player:visible input").first).to_have_value("1")
+
+
+def test_a_damaged_link_names_the_range_and_carries_no_code(warm_page, host):
+    go(warm_page, f"{host.url}{COIN}?prior=7&bias=0.6&flip=<img src=x>&source=print(1)&seed=0x10")
+    until_state(warm_page)
+    notice = warm_page.locator("[data-part=notice]")
+    expect(notice).to_contain_text("prior must be a number from 0 to 1, not “7”")
+    expect(notice).to_contain_text("not “<img src=x>”")
+    expect(notice).to_contain_text("no dial called “source”")
+    report = downloaded_result(warm_page)
+    assert (report["dials"], report["seed"]) == ({"prior": 0.5, "bias": 0.6, "flip": "heads"}, 0)
+
+
+def test_coming_back_to_a_card_makes_one_run_in_one_worker(coin, host):
+    (worker,) = coin.workers
+    for path in (PLAYING, COIN):
+        go(coin, host.url + path)
+        until_state(coin)
+    coin.evaluate(COUNT_CALLS)
+    coin.get_by_role("button", name="Run", exact=True).click()
+    until_state(coin)
+    assert (coin.evaluate("sent.length"), coin.workers) == (1, [worker])

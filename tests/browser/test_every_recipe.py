@@ -1,0 +1,50 @@
+"""Each recipe in the page, against the terminal."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from cookbook.cli import main
+from cookbook.recipe.library import load
+from tests.browser.driving import downloaded_result, go
+
+SETTLED = "cb-card:is([data-run-state=done], [data-run-state=error])"
+
+
+def flattened(value, path=""):
+    if not isinstance(value, dict | list):
+        return {path: value}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {p: v for key, item in items for p, v in flattened(item, f"{path}/{key}").items()}
+
+
+def test_the_page_gives_the_terminals_values(recipe_path, warm_page, host, capsys):
+    module = load(recipe_path)
+    preset = module.recipe.prediction.preset
+    main(["run", module.slug, "--preset", preset, "--seed", "1", "--json"])
+    expected = json.loads(capsys.readouterr().out)
+
+    go(warm_page, f"{host.url}cookbook/{module.slug}/?seed=1")
+    warm_page.wait_for_selector(SETTLED)
+    warm_page.locator(f".presets [data-preset='{preset}']").click()
+    warm_page.wait_for_selector(SETTLED)
+    assert warm_page.locator("[data-part=error]").first.text_content() == ""
+
+    tolerance = module.recipe.tolerance
+    assert flattened(downloaded_result(warm_page)) == pytest.approx(
+        flattened(expected), rel=0, abs=tolerance
+    )
+    verdicts = ["Holds" if claim["holds"] else "Fails" for claim in expected["claims"]]
+    expect(warm_page.locator(".claims .verdict")).to_have_text(verdicts)
+
+
+def test_a_card_is_whole_without_javascript(recipe_path, scriptless_page, host):
+    page = scriptless_page
+    page.goto(f"{host.url}cookbook/{recipe_path.stem}/")
+    for selector in (".drawing svg", "#for-kid", "#for-derivation", ".math .katex"):
+        assert page.locator(selector).first.is_visible()
+    assert page.locator(".listing code").text_content() == recipe_path.read_text(encoding="utf-8")
+    for selector in (".drawing", ".dial"):  # on the first screen
+        box = page.locator(selector).first.bounding_box()
+        assert box["y"] + box["height"] <= 720
