@@ -59,13 +59,15 @@ def axis_spec(axis: Axis, limits: Sequence[float], width: float, whole: bool) ->
     if axis.ticks is not None:
         lines = tick_lines(axis, width)
         label = f"{json.dumps(list(lines.values()))}[indexof({list(lines)}, datum.value)]"
-        return spec | {"values": list(lines), "labelExpr": label, "grid": False, "ticks": False}
+        spec |= {"values": list(lines), "tickCount": len(lines)}  # Vega thins them to the count
+        return spec | {"labelExpr": label, "grid": False, "ticks": False}
     if axis.log:
         low, high = (math.log10(limit) for limit in sorted(limits))
         every = math.ceil((high - low) / 6) or 1
         powers = range(math.floor(low / every) * every, math.ceil(high) + 1, every)
         leads = (1, 2, 5) if high - low < 2.4 else (1,)
         spec["values"] = [float(f"{lead}e{power}") for power in powers for lead in leads]
+        spec["tickCount"] = len(spec["values"])
     elif whole:
         spec["tickMinStep"] = 1
     small = "abs(datum.value) < 1e-3 && datum.value != 0 || abs(datum.value) >= 1e5"

@@ -157,7 +157,10 @@ class Sheet:
         return "line" in kinds or "area" in kinds
 
     def _whole(self, key: str) -> bool:
-        return all(np.array_equal(a, np.round(a), equal_nan=True) for a in self._extent[key])
+        """Whether the axis counts things. Probabilities that happen to be 0 and 1 are no count."""
+        arrays = self._extent[key]
+        whole = all(np.array_equal(a, np.round(a), equal_nan=True) for a in arrays)
+        return whole and any((np.abs(a) > 1).any() for a in arrays)
 
     def _margins(self, x: Axis, y: Axis, bare: bool) -> tuple[dict[str, int], dict[str, float]]:
         """The padding round the plot, and the width at which each axis wraps its labels."""
@@ -186,6 +189,7 @@ def _config(paint: Paint) -> dict[str, Any]:
         "font": FONT,
         "background": None,
         "aria": False,
+        "mark": {"aria": False},
         "view": {"stroke": None},
         "text": {"fontSize": FONT_SIZE, "color": paint(INK), "lineHeight": LINE_HEIGHT},
         "axis": {

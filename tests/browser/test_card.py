@@ -38,7 +38,7 @@ def summary(page):
 def test_the_first_view_is_light_and_python_waits_under_save_data(visit, host):
     start = len(host.requests)
     page = visit(COIN, save_data=True)
-    page.wait_for_function("customElements.get('cb-card')")
+    page.wait_for_selector("cb-card:defined")
     page.wait_for_load_state("networkidle")
     until_state(page, "built")
     assert page.workers == []
@@ -107,8 +107,8 @@ def test_axes_hold_during_a_drag_and_fit_after_it(warm_page, host):
     source = page.locator(".listing code").text_content()
     free = source.replace('Axis("probability", (0, 1), percent=True)', 'Axis("probability")')
     page.evaluate(
-        "(source) => localStorage.setItem('cookbook:code:bayes-one-step-coin', JSON.stringify({source}))",
-        free,
+        "([key, source]) => localStorage.setItem(key, JSON.stringify({ version: 1, source }))",
+        ["cookbook:code:bayes-one-step-coin", free],
     )
     go(page, host.url + "equations/")
     go(page, host.url + COIN)
@@ -161,7 +161,7 @@ def test_a_quantity_has_one_colour_everywhere(visit, theme):
         """() => [
             [".quantity.q-prior", "color"], [".katex .q-prior", "color"],
             ["[name=prior]", "accentColor"], [".drawing .mark-rect path", "fill"],
-        ].map(([selector, property]) => getComputedStyle(document.querySelector(selector))[property])"""
+        ].map(([selector, key]) => getComputedStyle(document.querySelector(selector))[key])"""
     )
     assert set(colours) == {{"light": "rgb(93, 107, 130)", "dark": "rgb(163, 177, 201)"}[theme]}
 

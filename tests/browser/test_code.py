@@ -21,7 +21,8 @@ def add_to_run(page, statement):
     button(page, "Edit").click()
     expect(page.locator(".cm-content")).to_be_focused()
     page.keyboard.press("End")
-    page.keyboard.insert_text(f"\n    {statement}")
+    page.keyboard.press("Enter")  # which indents
+    page.keyboard.insert_text(statement)
     return line
 
 
@@ -80,7 +81,7 @@ def test_stop_ends_a_run_and_the_edit_survives(coin, forever):
     button(coin, "Stop").click()
     assert "Stopped" in coin.locator("[data-part=status]").text_content()
     expect(coin.locator(".cm-content")).to_contain_text(forever)
-    coin.locator(".cm-content").press("Control+z")
+    coin.locator(".cm-content").press("Control+/")  # comments the line out
     coin.get_by_label("Prior that").fill("0.2")
     expect(coin.locator(".summary").first).to_contain_text("20% to 29%")
 

@@ -1,6 +1,7 @@
 """Each recipe in the page, against the terminal."""
 
 import json
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -31,10 +32,11 @@ def test_the_page_gives_the_terminals_values(recipe_path, warm_page, host, capsy
     warm_page.wait_for_selector(SETTLED)
     assert warm_page.locator("[data-part=error]").first.text_content() == ""
 
-    tolerance = module.recipe.tolerance
-    assert flattened(downloaded_result(warm_page)) == pytest.approx(
-        flattened(expected), rel=0, abs=tolerance
-    )
+    near = partial(pytest.approx, rel=0, abs=module.recipe.tolerance)
+    assert flattened(downloaded_result(warm_page)) == {
+        path: near(value) if isinstance(value, float) else value
+        for path, value in flattened(expected).items()
+    }
     verdicts = ["Holds" if claim["holds"] else "Fails" for claim in expected["claims"]]
     expect(warm_page.locator(".claims .verdict")).to_have_text(verdicts)
 

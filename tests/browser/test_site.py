@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cookbook.cli import main
+from cookbook.equations.registry import registry
 from tests.browser.driving import (
     PHONE,
     go,
@@ -55,7 +56,8 @@ def test_on_a_phone_a_dial_shares_the_screen_with_a_readable_figure(visit):
     figure, dial = (page.locator(part).first.bounding_box() for part in (".drawing", ".dial"))
     assert dial["y"] + dial["height"] - figure["y"] <= PHONE["viewport"]["height"]
     sizes = page.locator(".drawing text").evaluate_all(
-        "(all) => all.map((t) => parseFloat(t.getAttribute('font-size')) * t.ownerSVGElement.getScreenCTM().a)"
+        """(texts) => texts.map((text) =>
+            parseFloat(text.getAttribute("font-size")) * text.ownerSVGElement.getScreenCTM().a)"""
     )
     assert min(sizes) >= 11
 
@@ -103,7 +105,9 @@ def test_the_indexes_filter(visit, host):
     assert page.locator("[data-item]:visible img").first.evaluate("(i) => i.decode().then(() => 1)")
 
     go(page, host.url + "equations/?chapter=2&status=verified")
-    expect(page.locator("[data-item]:visible")).to_have_count(6)
+    expect(page.locator("[data-item]:visible")).to_have_count(
+        sum(equation.chapter == 2 for equation in registry().values())
+    )
     page.get_by_label("Status").select_option("scaffolded")
     expect(page.locator("[data-item]:visible")).to_have_count(0)
 
@@ -119,7 +123,7 @@ def test_the_indexes_filter(visit, host):
 )
 def test_search_finds_a_recipe_by_topic_and_an_equation_by_number(visit, host, query, path):
     page = visit("equations/", save_data=True)
-    page.wait_for_function("customElements.get('cb-search')")
+    page.wait_for_selector("cb-search:defined")
     page.keyboard.press("/")
     page.get_by_role("searchbox").fill(query)
     expect(page.locator("dialog a").first).to_have_attribute("href", host.url + path)

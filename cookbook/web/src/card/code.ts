@@ -42,6 +42,7 @@ export class Code {
 
   async edit(): Promise<void> {
     (await this.#open())?.focusOnRun();
+    this.section?.scrollIntoView();
   }
 
   async reset(): Promise<void> {

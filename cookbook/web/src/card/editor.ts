@@ -1,7 +1,12 @@
 /** CodeMirror, in a chunk that loads when a reader first edits. */
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
-import { bracketMatching, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import {
+  bracketMatching,
+  forceParsing,
+  indentUnit,
+  syntaxHighlighting,
+} from "@codemirror/language";
 import { Compartment } from "@codemirror/state";
 import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
@@ -38,6 +43,7 @@ export class Editor {
         }),
       ],
     });
+    forceParsing(this.#view, doc.length, 1000); // or the first new line may not be indented
   }
 
   /** The computation, below the header, is what most readers come to change. */
