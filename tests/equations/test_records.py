@@ -54,7 +54,7 @@ def test_the_record_is_verified(equation):
 def mistakes_missed(equation):
     """Nothing, if the check finds some mutant's numbers wrong; otherwise the mutants that pass.
 
-    A mutant that merely crashes or spins counts neither way. Where a function has no sign that bears on
+    A mutant that crashes or spins counts neither way. Where a function has no sign that bears on
     its numbers, * is swapped with /, and failing that its result is negated.
     """
     for mistake in (flip_sign, flip_product, negate_result):

@@ -157,7 +157,7 @@ def _iterate(
         for history, each in zip(kept, s, strict=True):
             history.append(each.copy())
     F = np.moveaxis(policy_free_energy([np.stack(history) for history in kept], logs), 0, -1)
-    emit(equation_id, beliefs=s, passes=passes)
+    emit(equation_id, beliefs=s)
     emit("policy-free-energy", beliefs=s, F=F[..., -1])
     return Passes([np.stack(history, axis=time) for history in kept], F)
 
