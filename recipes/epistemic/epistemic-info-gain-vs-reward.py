@@ -1,0 +1,168 @@
+"""The price of curiosity, measured and then derived."""
+
+import numpy as np
+
+from cookbook import Agent, Model, PerAgent
+from cookbook.engine.trace import untraced
+from cookbook.figures import Axis, Band, Line, Plot, Points, Rule
+from cookbook.recipe import (
+    Dial,
+    Explanations,
+    Finding,
+    Fixed,
+    Law,
+    Prediction,
+    Preset,
+    Recipe,
+    Result,
+    Settings,
+)
+
+recipe = Recipe(
+    title="The price of a secret",
+    question="How much must an agent want a snack before it passes up the chance to learn?",
+    chapter=7,
+    level="intermediate",
+    minutes=6,
+    tags=["planning", "epistemic", "preference"],
+    family="efe",
+    equations=["epistemic-pragmatic", "information-gain", "efe", "policy-posterior"],
+    spec=[
+        Dial("preference", "Preference for the snack", 0.8, 0.0, 4.0, 0.05, "preference"),
+        Dial("boxes", "Boxes that may hold the ring", 4, 2, 16, 1),
+        Dial("clarity", "Chance that a peek works", 1.0, 0.0, 1.0, quantity="likelihood"),
+        Fixed("gamma", "Precision of policies", 8),
+    ],
+    presets=[
+        Preset("hungry", "Hungry", {"preference": 2.0}),
+        Preset("sixteen", "Sixteen boxes", {"boxes": 16}),
+        Preset("murky", "A murky peephole", {"clarity": 0.5}),
+    ],
+    prediction=Prediction(
+        ask="With four boxes, a snack worth 1.39 nats ends the peeking. What does it take with 16?",
+        options=["The same", "Twice as much", "Four times as much"],
+        preset="sixteen",
+        answer=lambda v: np.abs(v.measured / np.log(4) - np.array([1, 2, 4])).argmin(),
+        because="""
+            The switch comes at {{ measured:.2f }} nats. Information grows with the logarithm of the
+            number of possibilities: four boxes take two yes-or-no questions, and sixteen take four.
+        """,
+    ),
+    claims=[
+        Law(
+            "The agents switch within 0.01 nats of where the formula says.",
+            lambda v, s: abs(v.measured - v.formula) <= 0.01 + 1e-9,
+        ),
+        Law(
+            "The log-odds of peeking are γ times the gap between that price and the preference.",
+            lambda v, s: np.isclose(
+                v.peeks, 1 / (1 + np.exp(s.gamma * (s.preference - v.formula)))
+            ),
+        ),
+        Finding(
+            "The agent would rather peek than eat.", lambda v, s: v.peeks > 0.5, fails_at="hungry"
+        ),
+    ],
+    explain=Explanations(
+        kid="""
+            There is time for one thing before bed. You can peek through the keyhole and see which
+            box your present is in, or you can have a biscuit. Peeking won't get you the present any
+            sooner. You would just love to know.
+
+            For half a stale biscuit, you'd peek. For a warm chocolate one, perhaps not. Somewhere
+            in between is a biscuit that makes it a tie, and that biscuit measures exactly how
+            curious you are.
+        """,
+        real_world="""
+            Experimenters put a price on curiosity in just this way. They offer an animal or a
+            person early news of a reward that the news cannot change, and shrink the payment that
+            comes with it until the two options are chosen equally often.
+
+            For a modeller the lesson is about units. Log-preferences are in nats, as information
+            is. Writing 10 where you might have written 1 decides whether your agent explores.
+        """,
+        equation=r"""
+            Peeking has an [[information_gain]] of {{ formula:.2f }} nats. Eating has none, but its
+            [[pragmatic_value]] is higher by {{ preference:.2f }}. $G$ subtracts both, with no
+            weight to tune, and the agent peeks with probability {{ peeks:.0%}}.
+
+            To measure the price, 401 agents are each given a different [[preference]]. The first to
+            find eating at least as good as peeking has {{ measured:.2f }}.
+        """,
+        derivation=r"""
+            The ring is in one of $n$ boxes, so the belief has entropy $\ln n$. With probability $k$
+            a peek shows the box and leaves no doubt. Otherwise it shows a blur and changes nothing.
+            The expected fall in entropy is $k \ln n$.
+
+            The snack has log-preference $c$ above every other outcome. The constant that
+            normalises the preferences is common to both moves, so
+
+            $$
+            G_\text{eat} - G_\text{peek} = \q{information_gain}{k \ln n} - \q{pragmatic_value}{c}
+            $$
+
+            Exploring stops at $c = k \ln n$. The precision $\gamma$ multiplies this difference, so
+            it sets how sharp the switch is but cannot move it.
+        """,
+    ),
+    things_to_try=[
+        "Halve the chance that a peek works. How many boxes bring the price back to 1.39?",
+        "Set the [[preference]] to 3. Can any setting of the other dials tempt the agent to peek?",
+        (
+            "Here the secret is of no use. See [a tree "
+            "search](recipe:sophisticated-plan-tree-search) for one that is."
+        ),
+    ],
+)
+
+
+def run(settings: Settings) -> Result:
+    n = settings.boxes
+    A = np.zeros((n + 2, 2, n))  # [a box, a blur or a snack; peeking or eating; the ring's box]
+    A[:n, 0] = settings.clarity * np.eye(n)
+    A[n, 0] = 1 - settings.clarity
+    A[n + 1, 1] = 1
+    snack = np.eye(n + 2)[-1]
+    model = Model(
+        A=[A], B=[np.eye(2)[:, None].repeat(2, axis=1), None], log_C=[settings.preference * snack]
+    )
+    plan = Agent(model, gamma=settings.gamma).plan()
+
+    preferences = np.linspace(0, 4, 401)
+    with untraced():
+        crowd = model.replace(log_C=[PerAgent(preferences[:, None] * snack)])
+        peeking = Agent(crowd, gamma=settings.gamma).plan().posterior[:, 0]
+    measured = preferences[np.argmax(peeking <= 0.5 + 1e-9)]
+
+    sizes, formula = np.arange(2, 17), settings.clarity * np.log(n)
+    prices = settings.clarity * np.log(sizes)
+    return Result(
+        values={"peeks": plan.posterior[0], "measured": measured, "formula": formula},
+        figures=[
+            Plot(
+                "Where peeking stops",
+                f"The agents switch at {measured:.2f} nats, and the formula gives {formula:.2f}.",
+                x=Axis("preference for the snack (nats)", (0, 4)),
+                y=Axis("probability of peeking", (0, 1), percent=True),
+                layers=[
+                    Line("401 agents", preferences, peeking, "policy"),
+                    Rule("formula", x=formula, colour="information_gain"),
+                    Points(
+                        "your agent", settings.preference, plan.posterior[0], "preference", size=13
+                    ),
+                ],
+            ),
+            Plot(
+                "The price of each secret",
+                "Below the curve an agent peeks. Yours is "
+                f"{'below' if settings.preference < formula else 'not below'} it.",
+                x=Axis("boxes", (2, 16)),
+                y=Axis("preference for the snack (nats)", (0, 4)),
+                layers=[
+                    Band("peeks", sizes, 0 * prices, prices, "information_gain"),
+                    Line("peeks", sizes, prices, "information_gain"),
+                    Points("your agent", n, settings.preference, "preference", size=13),
+                ],
+            ),
+        ],
+    )

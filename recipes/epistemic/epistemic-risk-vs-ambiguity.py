@@ -1,0 +1,177 @@
+"""Lost keys, a streetlight and a dark alley."""
+
+import numpy as np
+
+from cookbook import Agent, Model, PerAgent
+from cookbook.engine.probability import entropy
+from cookbook.engine.trace import untraced
+from cookbook.figures import Axis, Bars, Line, Plot, Rule, Series
+from cookbook.recipe import (
+    Dial,
+    Explanations,
+    Finding,
+    Fixed,
+    Law,
+    Prediction,
+    Preset,
+    Recipe,
+    Result,
+    Settings,
+)
+
+PLACES = ["streetlight", "alley"]
+
+recipe = Recipe(
+    title="Under the streetlight",
+    question="Two places promise the same sights. Why look where the light is better?",
+    chapter=7,
+    level="beginner",
+    minutes=6,
+    tags=["planning", "epistemic", "expected-free-energy"],
+    family="efe",
+    equations=["efe-matrix", "efe", "policy-posterior"],
+    spec=[
+        Dial("alley", "Reliability of sight in the alley", 0.6, 0.5, 1.0, quantity="likelihood"),
+        Dial("prior", "Belief that the keys are there", 0.5, 0.0, 1.0, quantity="prior"),
+        Dial("preference", "Preference for seeing a glint", 0.8, 0.0, 4.0, 0.1, "preference"),
+        Fixed("lamp", "Reliability of sight under the light", 0.95),
+        Fixed("gamma", "Precision of policies", 8),
+    ],
+    presets=[
+        Preset("hunch", "Probably in the alley", {"prior": 0.8}),
+        Preset("torch", "A good torch", {"alley": 0.99}),
+        Preset("desperate", "Desperate, with a hunch", {"prior": 0.8, "preference": 3.0}),
+    ],
+    prediction=Prediction(
+        ask="The agent is 80% sure that the keys are in the alley. Where does it look first?",
+        options=["Under the streetlight", "In the alley"],
+        preset="hunch",
+        answer=lambda v: np.argmin(v.G),
+        because="""
+            The alley has the lower [[risk]], {{ risk[1]:.2f }} against {{ risk[0]:.2f }}, but its
+            [[ambiguity]] is {{ ambiguity[1]:.2f }} against {{ ambiguity[0]:.2f }}. Seeing clearly
+            that the keys are not under the light says more about the alley than peering into it.
+        """,
+    ),
+    claims=[
+        Law(
+            "Ambiguity is the entropy of the noise, whatever is believed or wanted.",
+            lambda v, s: np.allclose(
+                v.ambiguity, entropy([[s.lamp, 1 - s.lamp], [s.alley, 1 - s.alley]])
+            ),
+        ),
+        Finding(
+            "The two places have the same risk.", lambda v, s: np.isclose(*v.risk), fails_at="hunch"
+        ),
+        Finding(
+            "The agent looks under the streetlight.", lambda v, s: v.G[0] < v.G[1], fails_at="torch"
+        ),
+    ],
+    explain=Explanations(
+        kid="""
+            You dropped your keys, either under the street lamp or in the dark alley. In the alley
+            everything glints a bit: bottle tops, puddles, a cat's eye. Glint or no glint, you'd
+            come out just as puzzled as you went in.
+
+            Under the lamp you can really see. If the keys are there, hooray. If they aren't, you
+            know that they must be in the alley. Either way, one look has solved the mystery.
+        """,
+        real_world="""
+            The old joke mocks the man who searches under the light, and researchers use it against
+            studying whatever is easy to measure. Yet doctors rightly begin with a clean test for an
+            unlikely illness before a murky one for the likely illness.
+
+            The difference lies in whether the clear look bears on the question. Here it does,
+            because ruling one place out rules the other in. The man in the joke already knows where
+            he dropped his keys.
+        """,
+        equation=r"""
+            [[risk|Risk]] compares the sights that the agent predicts with those it prefers. It
+            predicts a glint with probability {{ glint[0]:.0% }} under the light and
+            {{ glint[1]:.0% }} in the alley, for risks of {{ risk[0]:.2f }} and {{ risk[1]:.2f }}.
+
+            [[ambiguity|Ambiguity]] is the entropy of a column of $\mathbf A$: how unsure you would
+            be of the sight even if you knew where the keys lay. It adds {{ ambiguity[0]:.2f }} and
+            {{ ambiguity[1]:.2f }}.
+        """,
+        derivation=r"""
+            Where sight has reliability $r$ and the keys lie with probability $q$, a glint has
+            probability $qr + (1 - q)(1 - r)$. At $q = 1/2$ this is $1/2$ for every $r$. Both places
+            then predict the same outcomes, and so have the same risk under any preferences.
+
+            Both columns of the likelihood are $(r, 1 - r)$ in some order, so the ambiguity is their
+            entropy $h(r)$, and
+
+            $$
+            G_\text{alley} - G_\text{light} = \q{ambiguity}{h(r_\text{alley}) - h(r_\text{light})}
+            $$
+
+            At $q = 0$ or $1$ the predicted outcome has entropy $h(r)$ too. Risk contains minus that
+            entropy, which cancels the ambiguity: with nothing to learn, noise costs nothing.
+        """,
+    ),
+    things_to_try=[
+        "Keep the [[prior]] at 0.5 and raise the [[preference]]. Why does the choice not budge?",
+        "Set the [[prior]] to 1 and the [[preference]] to 0. What is the light worth now?",
+        (
+            "With a [[prior]] of 0.8, find the [[preference]] that first "
+            "sends the agent into the dark."
+        ),
+    ],
+)
+
+
+def run(settings: Settings) -> Result:
+    # glint[where it looks, where the keys are]
+    glint = np.array([[settings.lamp, 1 - settings.lamp], [1 - settings.alley, settings.alley]])
+    keys = np.array([1 - settings.prior, settings.prior])
+    model = Model(
+        A=[[1 - glint, glint]],
+        B=[np.eye(2)[:, None].repeat(2, axis=1), None],
+        log_C=[[0, settings.preference]],
+        D=[None, keys],
+        states={"looking": PLACES, "keys": PLACES},
+        outcomes={"sight": ["nothing", "glint"]},
+        actions={"looking": PLACES},
+    )
+    plan = Agent(model, gamma=settings.gamma).plan()
+
+    priors = np.linspace(0, 1, 51)
+    with untraced():
+        crowd = model.replace(D={"keys": PerAgent(np.stack([1 - priors, priors], axis=1))})
+        curves = Agent(crowd).plan().G
+
+    return Result(
+        values={
+            "risk": plan.risk,
+            "ambiguity": plan.ambiguity,
+            "G": plan.G,
+            "glint": glint @ keys,
+            "choice": plan.posterior,
+        },
+        figures=[
+            Bars(
+                "The cost of each look",
+                f"The agent picks the streetlight with probability {plan.posterior[0]:.0%}.",
+                categories=PLACES,
+                series=[
+                    Series("risk", plan.risk, "risk"),
+                    Series("ambiguity", plan.ambiguity, "ambiguity"),
+                ],
+                axis=Axis("expected free energy (nats)"),
+                stacked=True,
+            ),
+            Plot(
+                "How strong a hunch does it take?",
+                f"The lower curve wins. At your prior, G is {plan.G[0]:.2f} for the light "
+                f"and {plan.G[1]:.2f} for the alley.",
+                x=Axis("belief that the keys are in the alley", (0, 1), percent=True),
+                y=Axis("expected free energy (nats)"),
+                layers=[
+                    Line("streetlight", priors, curves[:, 0], 1),
+                    Line("alley", priors, curves[:, 1], 3),
+                    Rule("your prior", x=settings.prior, colour="prior"),
+                ],
+            ),
+        ],
+    )
