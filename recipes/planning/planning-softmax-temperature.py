@@ -1,0 +1,181 @@
+"""One dial takes an agent from a beeline to a random walk."""
+
+import numpy as np
+
+from cookbook import Agent, PerAgent
+from cookbook.engine.probability import softmax
+from cookbook.engine.trace import untraced
+from cookbook.figures import Axis, Grid, Line, Plot, Points, Rule
+from cookbook.recipe import (
+    Dial,
+    Explanations,
+    Finding,
+    Fixed,
+    Law,
+    Prediction,
+    Preset,
+    Recipe,
+    Result,
+    Settings,
+)
+from cookbook.worlds import MAZES, Maze, Scenario
+
+ROOM = Maze(MAZES["open room"])
+
+recipe = Recipe(
+    title="From beeline to random walk",
+    question="An agent knows which move is best. How firmly should it stick to it?",
+    chapter=4,
+    level="beginner",
+    minutes=5,
+    tags=["planning", "maze", "precision"],
+    family="pomdp",
+    equations=["policy-prior", "precision", "policy-posterior", "efe", "filtering", "vfe"],
+    spec=[
+        Dial("gamma", "Precision of policies, γ", 0.5, 0.01, 16.0, quantity="precision", log=True),
+        Dial("pull", "Preference for each step closer", 1.0, 0.1, 4.0, 0.1, "preference"),
+        Fixed("steps", "Most moves in the walk shown", 60),
+    ],
+    presets=[
+        Preset("cold", "Decisive", {"gamma": 16.0}),
+        Preset("hot", "Almost indifferent", {"gamma": 0.01}),
+        Preset("traded", "Less precise, more eager", {"gamma": 0.25, "pull": 2.0}),
+    ],
+    prediction=Prediction(
+        ask="The goal is 8 moves away. With γ near 0, how many does the agent take on average?",
+        options=["About 16", "About 40", "Over 100", "It never arrives"],
+        preset="hot",
+        answer=lambda v: np.searchsorted([25, 100, np.inf], v.average_moves),
+        because="""
+            It takes {{ average_moves:.0f }}. A random walk in a closed room reaches every tile in
+            the end, but it spends most of its moves undoing earlier ones or bumping into walls.
+        """,
+    ),
+    claims=[
+        Law(
+            "A move that gains one step is exp(γ × preference) times as likely as standing still.",
+            lambda v, s: np.isclose(np.log(v.first_move[3] / v.first_move[4]), s.gamma * s.pull),
+        ),
+        Law(
+            "More precision never lengthens the average journey, which is at least 8 moves.",
+            lambda v, s: np.all(np.diff(v.moves_by_gamma) < 1e-9) and v.average_moves > 8 - 1e-9,
+        ),
+        Finding(
+            "On average the agent wastes at least one move.",
+            lambda v, s: v.average_moves > 9,
+            fails_at="cold",
+        ),
+        Finding(
+            "It is over three times quicker than a random walk.",
+            lambda v, s: 3 * v.average_moves < v.random_walk,
+            fails_at="hot",
+        ),
+    ],
+    explain=Explanations(
+        kid="""
+            A robot picks each step by spinning a wheel. Steps towards home get bigger slices, and
+            steps away get smaller ones. On its back is a knob that says how much bigger.
+
+            Turn the knob right up and the good slices fill the whole wheel: the robot marches home.
+            Turn it right down and the slices are all the same: it staggers about like a dizzy
+            puppy. It knew the way the whole time.
+        """,
+        real_world="""
+            Nobody picks the better of two options every time, so models of human choice nearly
+            always include this dial, under the name of inverse temperature. The "temperature" of a
+            text generator is its reciprocal.
+
+            The trade shown by the last preset troubles anyone who fits such a model. From choices
+            like these alone, a careless person who wants the goal badly cannot be told from a
+            careful one who hardly minds.
+        """,
+        equation=r"""
+            The agent draws its move from $\sigma(-\q{precision}{\gamma}\, G)$, where the softmax
+            $\sigma$ takes exponentials and scales them to sum to 1. In the starting corner, down
+            and right each gain a step, and each has probability {{ first_move[3]:.0% }}. The other
+            three moves go nowhere, and have {{ first_move[4]:.0% }} each.
+
+            The [[precision]] leaves $G$ and its ranking alone. At {{ gamma:.2f }} the journey takes
+            {{ average_moves:.1f }} moves on average, against {{ random_walk:.0f }} for a random
+            walk.
+        """,
+        derivation=r"""
+            Ask for the distribution $\pi$ over moves that makes $\gamma\,\pi \cdot G - H[\pi]$
+            least: a low cost, but with options kept open. Setting the derivative to a constant, so
+            that $\pi$ still sums to 1, gives $\gamma G_u + \ln \pi_u = \text{constant}$, or
+
+            $$
+            \frac{\pi_u}{\pi_v} = e^{-\q{precision}{\gamma}\,(G_u - G_v)}
+            $$
+
+            As $\gamma \to 0$ every ratio tends to 1. As $\gamma \to \infty$ the best moves take all
+            the probability. If $M$ holds the resulting chances of stepping between tiles other than
+            the goal, the expected visits to each are $(I + M + M^2 + \dots)\,\mathbf D =
+            (I - M)^{-1}\mathbf D$. They are the shading, and their sum is the journey's length.
+        """,
+    ),
+    things_to_try=[
+        "Press the last preset. Why is the average journey exactly as it was?",
+        "At the highest [[precision]], try several seeds. Why does the route still change?",
+        "Lower the precision slowly. Which tiles soak up the wasted moves?",
+    ],
+)
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model = ROOM.model(senses="place", preference=0, pull=settings.pull)
+    agent = {"gamma": settings.gamma, "select": "sample"}
+    scenario = Scenario(
+        model, ROOM.world(senses="place"), agent, settings.steps, seed=int(rng.integers(2**31))
+    )
+    walk = scenario.run()
+    drift = np.linspace(-0.15, 0.3, len(walk.states))  # so that retraced steps stay visible
+    row, column = np.array(ROOM.cells)[walk.states[:, 0]].T + drift
+
+    # G[tile, move] does not depend on γ, so one plan from each tile serves for every precision.
+    with untraced():
+        G = Agent(model.replace(D=[PerAgent(np.eye(25))])).plan().G
+    sweep = np.geomspace(0.01, 16, 25)
+    moves = softmax(-np.array([settings.gamma, 0, *sweep])[:, None, None] * G)
+    M = np.einsum("nsu,gsu->gns", model.B[0], moves)[:, :-1, :-1]  # the goal is the last tile
+    visits = np.linalg.solve(np.eye(24) - M, model.D[0][:-1])
+    yours, random_walk, *curve = visits.sum(axis=1)
+
+    return Result(
+        values={
+            "average_moves": yours,
+            "random_walk": random_walk,
+            "first_move": walk.plans[0].posterior,
+            "moves_by_gamma": np.array(curve[::4]),
+        },
+        figures=[
+            Grid(
+                "One walk, over the average of all walks",
+                f"This walk {'arrives' if walk.stopped[0] else 'has not arrived'} "
+                f"after {walk.duration[0]} moves.",
+                walls=np.zeros(ROOM.shape),
+                shade=ROOM.paint(np.append(visits[0], 1)),
+                label="visits",
+                colour="prediction",
+                limits=(0, 4),
+                text={(0, 0): "start", (4, 4): "goal"},
+                layers=[
+                    Line("agent", column, row, "action", grow=True),
+                    Points("agent", column[:, None], row[:, None], "action", size=16),
+                ],
+                frames=[f"move {n}" for n in range(len(row))],
+            ),
+            Plot(
+                "The length of the journey",
+                f"At γ = {settings.gamma:.2f} the journey takes {yours:.1f} moves on average.",
+                x=Axis("precision of policies, γ", (0.01, 16), log=True),
+                y=Axis("average moves to the goal", (0, 140)),
+                layers=[
+                    Line("average", sweep, curve, "action"),
+                    Rule("random walk and shortest route", y=[random_walk, 8]),
+                    Points("your agent", settings.gamma, yours, "precision", size=13),
+                ],
+            ),
+        ],
+        scenario=scenario,
+    )
