@@ -1,0 +1,168 @@
+"""An apple or a lucky dip: which features of ln C change a choice."""
+
+import numpy as np
+
+from cookbook import Agent, Model
+from cookbook.engine.discrete.efe import expected_free_energy
+from cookbook.figures import (
+    Axis,
+    Bars,
+    Series,
+)
+from cookbook.recipe import (
+    Dial,
+    Explanations,
+    Finding,
+    Law,
+    Prediction,
+    Preset,
+    Recipe,
+    Result,
+    Settings,
+)
+
+FOODS, OPTIONS = ["sprout", "apple", "cake"], ["fruit bowl", "lucky dip"]
+
+recipe = Recipe(
+    title="What the numbers in C mean",
+    question="You must write down how much an agent likes each outcome. Which "
+    "features of the numbers matter?",
+    chapter=6,
+    level="beginner",
+    minutes=5,
+    tags=["preference", "model-design"],
+    family="efe",
+    equations=["efe-matrix", "policy-prior", "efe", "policy-posterior"],
+    spec=[
+        Dial("cake", "Score for cake", 3.0, -4.0, 8.0, 0.1, "preference"),
+        Dial("apple", "Score for an apple", 2.0, -4.0, 8.0, 0.1, "preference"),
+        Dial("sprout", "Score for a sprout", -1.0, -4.0, 8.0, 0.1, "preference"),
+        Dial("offset", "Added to every score", 0.0, -10.0, 10.0, 0.5),
+    ],
+    presets=[
+        Preset("gloomy", "Subtract 10 from everything", {"offset": -10.0}),
+        Preset("sweet", "Same order, sweeter tooth", {"cake": 8.0}),
+        Preset("doubled", "Double every score", {"cake": 6.0, "apple": 4.0, "sprout": -2.0}),
+    ],
+    prediction=Prediction(
+        ask="The agent takes the sure apple 73% of the time. Subtract 10 from every "
+        "score, so that all are negative. Now?",
+        options=["It gambles more", "Nothing changes", "It plays safer"],
+        preset="gloomy",
+        answer=lambda v: 1 + np.sign(round(v.choice[0] - 0.73, 2)),
+        because="""
+            It still takes the apple {{ choice[0]:.0% }} of the time. There is no zero on this
+            scale, and so no such thing as a punishment: only outcomes that are preferred less than
+            others.
+        """,
+    ),
+    claims=[
+        Law(
+            "The log-odds of the apple are its score less the dip's "
+            "average score, whatever is added.",
+            lambda v, s: np.isclose(
+                np.log(v.choice[0] / v.choice[1]), s.apple - (s.cake + s.sprout) / 2
+            ),
+        ),
+        Law(
+            "Leaving the scores unnormalised shifts every G by the same amount.",
+            lambda v, s: np.ptp(v.G - v.G_unnormalised) < 1e-9,
+        ),
+        Finding(
+            "The agent favours the sure apple, though it likes cake best.",
+            lambda v, s: v.choice[0] > 0.5,
+            fails_at="sweet",
+        ),
+    ],
+    explain=Explanations(
+        kid="""
+            Put three foods on a ladder: sprouts low down, apples high up, cake one rung higher. You
+            can have an apple, or a lucky dip that is cake or a sprout. Cake is only a little above
+            apple, and sprout is a long way below, so you take the apple.
+
+            Now carry the whole ladder down to the cellar. Everything is lower, but would you choose
+            differently? Only the gaps between the rungs count.
+        """,
+        real_world="""
+            A teacher who adds ten marks to every script changes nobody's rank, and water runs
+            downhill in the same way whether heights are measured from the sea or from the kitchen
+            floor.
+
+            When you fit preferences to someone's choices, fix one outcome at 0 and estimate the
+            rest from it. Leave them all free and the fit has a direction in which it can drift for
+            ever, with no data able to stop it.
+        """,
+        equation=r"""
+            The scores become the [[preference|preferred distribution]] $\q{preference}{\mathbf C}$
+            through a softmax: {{ C[0]:.1% }} sprouts, {{ C[1]:.1% }} apples and {{ C[2]:.1% }}
+            cake. A gap of 1 makes one outcome 2.7 times as probable as another, and a gap of 3
+            makes it 20 times.
+
+            The bowl has $G$ = {{ G[0]:.2f }} and the dip {{ G[1]:.2f }}, so the agent takes the
+            apple with probability {{ choice[0]:.0% }}.
+        """,
+        derivation=r"""
+            From scores $c_o$, the preferences are $C_o = e^{c_o} / \sum_j e^{c_j}$. Adding $k$ to
+            each score multiplies top and bottom by $e^k$, and leaves $\mathbf C$ as it was.
+
+            The dip's outcome is pure chance, so there is nothing to learn and $G$ is minus the
+            expected log-preference. The normaliser is the same for both options:
+
+            $$
+            G_\text{dip} - G_\text{bowl}
+            = \tfrac12 (c_\text{apple} - c_\text{sprout})
+            - \tfrac12 (c_\text{cake} - c_\text{apple})
+            $$
+
+            Only differences appear. Their sizes matter as well as their signs, so a ranking of the
+            outcomes is not enough to fix the choice.
+        """,
+    ),
+    things_to_try=[
+        "Drag the offset from end to end. Which bars move, and which do not?",
+        "Double every score. Does the agent change its mind, or only its firmness?",
+        "Find the score for cake that makes the choice a toss-up.",
+    ],
+)
+
+
+def run(settings: Settings) -> Result:
+    scores = np.array([settings.sprout, settings.apple, settings.cake]) + settings.offset
+    A = np.array([[0, 0.5], [1, 0], [0, 0.5]])  # [food, option]
+    model = Model(
+        A=[A],
+        B=[np.eye(2)[:, None].repeat(2, axis=1)],
+        log_C=[scores],
+        states={"option": OPTIONS},
+        outcomes={"food": FOODS},
+        actions={"option": OPTIONS},
+    )
+    plan, C = Agent(model).plan(), model.C[0]
+    return Result(
+        values={
+            "C": C,
+            "G": plan.G,
+            "G_unnormalised": expected_free_energy(A, scores, np.eye(2)).G,
+            "choice": plan.posterior,
+        },
+        figures=[
+            Bars(
+                "What you write, and what the agent keeps",
+                f"Normalising adds {model.log_C[0][0] - scores[0]:.2f} to "
+                "every score, and keeps the gaps.",
+                categories=FOODS,
+                series=[
+                    Series("your score", scores, "reference"),
+                    Series("ln C", model.log_C[0], "preference"),
+                ],
+                axis=Axis("nats"),
+            ),
+            Bars(
+                "The choice",
+                f"The agent takes the apple with probability {plan.posterior[0]:.0%}.",
+                categories=["sure apple", "cake or sprout"],
+                series=[Series("choice", plan.posterior, "policy")],
+                axis=Axis("probability", (0, 1), percent=True),
+            ),
+        ],
+    )
