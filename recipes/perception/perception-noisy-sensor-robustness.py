@@ -58,8 +58,8 @@ recipe = Recipe(
         answer=lambda v: int(v.loss > v.loss_if_right + 0.05) + int(v.loss > np.log(2)),
         because="""
             You lose {{ loss:.2f }} nats a step. Saying "fifty-fifty" for ever would lose 0.69. Your
-            best guess is still right {{ hit_rate:.0% }} of the time, but whenever it is wrong, you
-            were all but certain of it.
+            best guess is still right {{ hit_rate:.0% }} of the time, but when it is wrong, you are
+            usually all but certain of it.
         """,
     ),
     claims=[
