@@ -157,12 +157,10 @@ def task(cue: Array, preference: Array) -> Model:
     )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def run(settings: Settings) -> Result:
     r, c = settings.reliability, settings.preference
     cue = np.array([[r, 1 - r], [1 - r, r]])
-    scenario = Scenario(
-        task(cue, np.array(c)), agent={"select": "sample"}, steps=1, seed=int(rng.integers(2**31))
-    )
+    scenario = Scenario(task(cue, np.array(c)), agent={"select": "sample"}, steps=1)
     scenario.run()
 
     # Show one cue to a hungrier and a sharper animal at each boost. The last boost is yours.

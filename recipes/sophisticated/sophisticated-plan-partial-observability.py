@@ -155,16 +155,10 @@ def garage(settings: Settings) -> Model:
     )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def run(settings: Settings) -> Result:
     model, steps = garage(settings), settings.steps
     agent = {"depth": steps, "horizon": steps, "terms": {"pragmatic_value": 1}}
-    scenario = Scenario(
-        model,
-        None,
-        agent | {"planner": Sophisticated(backup="min")},
-        steps,
-        seed=int(rng.integers(2**31)),
-    )
+    scenario = Scenario(model, None, agent | {"planner": Sophisticated(backup="min")}, steps)
     plan = scenario.run().plans[0]
     with untraced():
         lists = Agent(model, steps, terms={"pragmatic_value": 1}).plan()

@@ -85,7 +85,7 @@ recipe = Recipe(
         """,
         real_world="""
             A house buyer who pays for a survey is using this tree: buy if it is clean, walk away if
-            it is not. Medical decision analysts draw the same squares for choices and circles for
+            it is not. Medical decision analysts draw just such trees, alternating choice and
             chance, and work back from the tips.
 
             Their rule of thumb falls out of it. If you would give the same treatment whatever the
@@ -109,7 +109,8 @@ recipe = Recipe(
             G(b, u) = g(b, u) + \sum_o Q(o \mid b, u) \min_{u'} G(b_{uo}, u')
             $$
 
-            The minimum lies inside the sum, so each outcome gets its own next move.
+            The minimum lies inside the sum, so each outcome gets its own next move. It is the
+            softmax of the general equation, for an agent that expects always to pick its best.
 
             Opening a box reveals everything. So with or without a peek, the two steps together gain
             the whole entropy of the prior, and [[information_gain]] cancels from the comparison.
@@ -153,7 +154,7 @@ def draw(tree: Tree, neutral: float, best: int) -> Graph:
     )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def run(settings: Settings) -> Result:
     r = settings.reliability
     A = np.zeros((5, 5, 2))  # [sight, stage, the prize's side]
     A[:2, 0] = [[r, 1 - r], [1 - r, r]]
@@ -170,7 +171,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         actions={"stage": MOVES},
     )
     agent = {"depth": 2, "horizon": 2, "planner": Sophisticated(backup="min")}
-    scenario = Scenario(model, agent=agent, steps=2, seed=int(rng.integers(2**31)))
+    scenario = Scenario(model, agent=agent, steps=2)
     plan = scenario.run().plans[0]
 
     tree, neutral = plan.tree, -model.log_C[0][-1]

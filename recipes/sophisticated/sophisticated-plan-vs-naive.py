@@ -140,7 +140,7 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def run(settings: Settings) -> Result:
     r, hours = settings.legibility, settings.hours
     A = np.zeros((4, 3, 2))  # [sight, room, what the note says]
     A[:2, 0] = [[r, 1 - r], [1 - r, r]]
@@ -155,7 +155,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         actions={"room": ROOMS},
     )
     agent = {"depth": hours, "horizon": hours, "planner": Sophisticated()}
-    scenario = Scenario(model, agent=agent, steps=hours, seed=int(rng.integers(2**31)))
+    scenario = Scenario(model, agent=agent, steps=hours)
     recursive = scenario.run().plans[0]
 
     depths = range(1, 8)
