@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,17 +11,45 @@ from cookbook.engine.probability import Array
 
 Labelled = tuple[Array, Sequence[Hashable]]
 
+ONE_THREAD = 460_800 - 1  # multiplications: OpenBLAS starts threads above this
 _HAS_BLAS = sys.platform != "emscripten"
 
 
 def matmul(a: Array, b: Array) -> Array:
     """`a @ b` for matrices, or stacks of them.
 
-    The page's NumPy has no BLAS, and there `einsum` is about ten times as fast as `@`.
+    The page's NumPy has no BLAS, and there `einsum` is about ten times as fast as `@`. Elsewhere,
+    BLAS shares a large product among threads, and on busy cores it then waits many times longer
+    than the work takes. So a large product is cut into tiles that BLAS keeps on one thread.
     """
     if not _HAS_BLAS:
         return np.einsum("...ik,...kj->...ij", a, np.ascontiguousarray(b))
-    return a @ b
+    if a.shape[-2] * a.shape[-1] * b.shape[-1] <= ONE_THREAD:
+        return a @ b
+    product = np.empty((*np.broadcast_shapes(a.shape[:-2], b.shape[:-2]), a.shape[-2], b.shape[-1]))
+    rows, (first, *others), columns = _tiles(*a.shape[-2:], b.shape[-1])
+    for j in columns:
+        for i in rows:
+            tile = a[..., i, first] @ b[..., first, j]
+            for k in others:
+                tile += a[..., i, k] @ b[..., k, j]
+            product[..., i, j] = tile
+    return product
+
+
+@lru_cache(maxsize=256)
+def _tiles(rows: int, inner: int, columns: int) -> list[list[slice]]:
+    """Slices of each axis, for near-square tiles of at most `ONE_THREAD` multiplications."""
+
+    def even(size: int, most: int) -> int:
+        return math.ceil(size / math.ceil(size / most))
+
+    depth = even(inner, 128)
+    area = ONE_THREAD // depth
+    width = min(columns, max(math.isqrt(area), area // rows) // 8 * 8)
+    width = min(width, math.ceil(even(columns, width) / 8) * 8)
+    steps = (rows, even(rows, area // width)), (inner, depth), (columns, width)
+    return [[slice(i, i + step) for i in range(0, size, step)] for size, step in steps]
 
 
 def transform(x: Array, matrix: Array) -> Array:

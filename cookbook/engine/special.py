@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from cookbook.engine.probability import Array
 
 _SHIFT = 10
+_STEPS = np.arange(float(_SHIFT))
 _BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6)  # B2, B4, ...
 _DIGAMMA_SERIES = [b / (2 * n) for n, b in enumerate(_BERNOULLI, 1)][::-1]
 _STIRLING_SERIES = [b / (2 * n * (2 * n - 1)) for n, b in enumerate(_BERNOULLI, 1)][::-1]
@@ -27,7 +28,7 @@ def digamma(x: ArrayLike) -> Array:
     y = x + _SHIFT
     r = (1 / y) ** 2
     series = np.log(y) - 0.5 / y - r * np.polyval(_DIGAMMA_SERIES, r)
-    return series - sum(1 / (x + k) for k in range(_SHIFT))
+    return series - (1 / np.add.outer(_STEPS, x)).sum(axis=0)
 
 
 def log_gamma(x: ArrayLike) -> Array:
@@ -36,7 +37,7 @@ def log_gamma(x: ArrayLike) -> Array:
     y = x + _SHIFT
     stirling = (y - 0.5) * np.log(y) - y + 0.5 * np.log(2 * np.pi)
     series = stirling + np.polyval(_STIRLING_SERIES, (1 / y) ** 2) / y
-    return series - sum(np.log(x + k) for k in range(_SHIFT))
+    return series - np.log(np.add.outer(_STEPS, x)).sum(axis=0)
 
 
 def log_beta(counts: ArrayLike, axis: int = -1) -> Array:

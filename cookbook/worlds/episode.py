@@ -149,6 +149,13 @@ class Episode:
         if not self.done:
             self._begin_trial()
 
+    def extend(self, trials: int = 1) -> None:
+        """Add trials, even to an episode that is done, as if it had had them from the start."""
+        done = self.done
+        self.trials += checks.whole_number("trials", trials, 1)
+        if done:
+            self._begin_trial()
+
     def run(self, steps: int | None = None) -> Run:
         """Carry on to the end, or for at most so many steps, and return all that is recorded."""
         left = np.inf if steps is None else checks.whole_number("steps", steps, 0)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine.discrete import checks
-from cookbook.engine.discrete.arguments import from_plain, to_plain
 from cookbook.engine.discrete.model import Model
+from cookbook.engine.discrete.saved import from_plain, to_plain
 from cookbook.engine.plain import fields, plain
 from cookbook.engine.probability import Array
 
@@ -119,27 +119,18 @@ class World:
         """The change, with modalities, factors and states as indices."""
         if not isinstance(change, Change):
             raise ValueError(f"each change must be a Change, not {change!r:.40}")
-        arrays: dict[str, Any] = {}
-        for name in "ABD":
-            variables = self.process.outcomes if name == "A" else self.process.states
-            if isinstance(given := getattr(change, name), Mapping):
-                by_index = {variables.find(key): array for key, array in given.items()}
-                given = [by_index.get(i) for i in range(len(variables))]
-            if not (
-                given is None or (isinstance(given, Sequence) and len(given) == len(variables))
-            ):
-                raise ValueError(f"a change's {name} needs an array, or None, per {variables.kind}")
-            arrays[name] = given
+        kinds = {"A": self.process.outcomes, "B": self.process.states, "D": self.process.states}
+        arrays: dict[str, Any] = {
+            name: variables.each(name, given)
+            for name, variables in kinds.items()
+            if (given := getattr(change, name)) is not None
+        }
         step = checks.whole_number("a change's step", change.step, 0)
         trial = checks.whole_number("a change's trial", change.trial, 0)
         return Change(step, trial, **arrays, state=_states(self.process, change.state))
 
     def _after(self, change: Change, stage: Stage) -> Stage:
-        new = {
-            name: {i: array for i, array in enumerate(arrays) if array is not None}
-            for name in "ABD"
-            if (arrays := getattr(change, name))
-        }
+        new = {name: arrays for name in "ABD" if (arrays := getattr(change, name))}
         return Stage(stage.process.replace(**new)) if new else stage
 
     def stage(self, trial: int, step: int) -> Stage:

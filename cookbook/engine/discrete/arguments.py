@@ -8,7 +8,6 @@ import numpy as np
 from cookbook.engine.discrete import checks
 from cookbook.engine.discrete.checks import Entry, ModelError
 from cookbook.engine.discrete.names import position
-from cookbook.engine.plain import fields
 
 Entries = list[Entry | None]
 Dependencies = tuple[tuple[int, ...], ...]
@@ -116,19 +115,3 @@ def check_preferences(entries: Entries, sizes: Sequence[int], noun: str) -> None
         if entry:
             shape = (size, *entry.shape[1:2])
             entry.require_shape(shape, axes=f"{noun}, and optionally time")
-
-
-def to_plain(value: Any) -> Any:
-    """An array, or a list of them, with each that is per agent marked as such."""
-    if isinstance(value, checks.PerAgent):
-        return {"per_agent": value.values}
-    return [to_plain(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-def from_plain(name: str, value: Any) -> Any:
-    """A saved argument, with each array that is marked as per agent wrapped again."""
-    if isinstance(value, Mapping):
-        return checks.PerAgent(fields(value, name, ["per_agent"])["per_agent"])
-    if isinstance(value, list) and name not in ("E", "e"):
-        return [from_plain(name, item) if isinstance(item, Mapping) else item for item in value]
-    return value

@@ -48,7 +48,8 @@ def novelty_weights(counts: ArrayLike, axis: int = 0, *, approximate: bool = Fal
     a = np.where(counts > 0, counts, total)
     if approximate:
         return 0.5 / a - 0.5 / total
-    return np.log(total) - np.log(a) + digamma(a + 1) - digamma(total + 1)
+    psi_a, psi_total = np.split(digamma(np.concatenate([a, total], axis) + 1), [-1], axis)
+    return np.log(total) - np.log(a) + psi_a - psi_total
 
 
 def novelty(counts: ArrayLike, axis: int = 0, *, approximate: bool = False) -> Array:

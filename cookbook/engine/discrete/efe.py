@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.discrete.precision import TINY
 from cookbook.engine.probability import Array, entropy, expectation
+
+_TINY = np.array(1e-300)
 
 DEFAULT_TERMS = {
     "information_gain": 1.0,
@@ -81,8 +82,8 @@ def total(terms: Terms, weights: Mapping[str, Any]) -> Array:
 
 def negative_entropy(predicted: Array) -> Array:
     """o · ln o, the one term of 4.10 that is not linear in the belief. 0 ln 0 is 0."""
-    logs = np.maximum(predicted, TINY)
-    return np.vecdot(predicted, np.log(logs, out=logs))
+    logs = predicted + _TINY  # which changes no sum, since it is only felt where o is 0
+    return np.vecdot(predicted, np.log(logs, logs))
 
 
 def expected_free_energy(A: ArrayLike, log_C: ArrayLike, states: ArrayLike) -> Terms:

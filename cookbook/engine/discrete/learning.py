@@ -65,6 +65,7 @@ class Learner:
             emit("forgetting", array=name, counts=faded, **values)
             counts = faded
         after = dirichlet.accumulate(counts, seen, each(self.setup.rate))
+        after.flags.writeable = False
         equation = "dirichlet-a" if name[0] == "a" else "dirichlet-updates"
         emit(equation, array=name, before=counts, seen=seen, counts=after)
         return after

@@ -8,13 +8,13 @@ matrix, whose columns are each outcome's likelihood and then each state's ambigu
 preference. Where the model is fixed, B is folded into that matrix too.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from cookbook.engine.contract import contract, transform
+from cookbook.engine.contract import Labelled, contract, transform
 from cookbook.engine.discrete import efe
 from cookbook.engine.discrete.blocks import Beliefs, Blocks, outer
 from cookbook.engine.discrete.model import Model
@@ -141,16 +141,25 @@ class Lookahead:
         return np.ascontiguousarray(_join(rows, -2).swapaxes(-1, -2))
 
     @cached_property
-    def _kernels(self) -> list[Array | None]:
-        """Each block's B as `[previous, move and next]`, where it has a joint B."""
-        found: list[Array | None] = []
+    def _kernels(self) -> list[tuple[Array | None, Array | None]]:
+        """Each block's B as `[previous, action and next]`, where it has a joint B.
+
+        With it comes each move's action, where moves that differ in other blocks share one.
+        """
+        found = []
         for step in self.steps:
-            kernel = step.kernel
+            kernel, codes, which = step.kernel, step.code(self.moves.T), None
             if kernel is not None:
-                kernel = kernel[..., step.code(self.moves.T), :, :].swapaxes(-2, -3)
-                kernel = np.ascontiguousarray(kernel).reshape(*kernel.shape[:-2], -1)
-            found.append(kernel)
+                if len(self.steps) > 1:
+                    codes, which = np.unique(codes, return_inverse=True)
+                kernel = np.ascontiguousarray(kernel[..., codes, :, :].swapaxes(-2, -3))
+                kernel = kernel.reshape(*kernel.shape[:-2], -1)
+            found.append((kernel, which))
         return found
+
+    @cached_property
+    def _factored(self) -> list[tuple[list[Labelled], list[Hashable]]]:
+        return [step.under(self.moves) for step in self.steps]
 
     @cached_property
     def _folded(self) -> Array | None:
@@ -160,8 +169,9 @@ class Lookahead:
         if len(self.steps) > 1 or self.objective.learns or agents * self.work > MAX_FOLDED:
             return None
         end = self.blocks.unflatten(table.swapaxes(-1, -2), step.own), ["column", *step.after]
-        labels = [*step.before, "move", "column"]
-        folded = contract([end, *step.under(self.moves)], labels)
+        factors, move = self._factored[0]
+        labels = [*step.before, *move, "column"]
+        folded = contract([end, *factors], labels)
         return np.ascontiguousarray(folded.reshape(*folded.shape[: -len(labels)], step.size, -1))
 
     def _by_move(self, flat: Array) -> Array:
@@ -172,20 +182,26 @@ class Lookahead:
 
     def children(self, nodes: Beliefs) -> Beliefs:
         """The belief after each move, as new nodes: `[node and move, agent, state]`."""
-        found: Beliefs = []
-        for step, kernel in zip(self.steps, self._kernels):  # noqa: B905 - on every step's path
-            source = nodes[0] if len(nodes) == 1 else outer([nodes[b] for b in step.sources])
-            if kernel is None:
-                start = self.blocks.unflatten(source, step.before), step.before
-                flat = contract([start, *step.under(self.moves)], ["move", *step.after])
-            else:
-                flat = transform(source, kernel)
-            if source.ndim == 2:
-                found.append(flat.reshape(-1, step.size))
-            else:
-                by_move = self._by_move(flat.reshape(*source.shape[:2], -1))
-                found.append(by_move.reshape(-1, source.shape[1], step.size))
-        return found
+        if len(nodes) == 1:
+            return [self._moved(0, nodes[0])]
+        return [
+            self._moved(b, outer([nodes[c] for c in x.sources])) for b, x in enumerate(self.steps)
+        ]
+
+    def _moved(self, block: int, source: Array) -> Array:
+        step, (kernel, which) = self.steps[block], self._kernels[block]
+        if kernel is None:
+            factors, move = self._factored[block]
+            start = self.blocks.unflatten(source, step.before), step.before
+            flat = contract([start, *factors], [*move, *step.after])
+        else:
+            flat = transform(source, kernel)
+        if which is not None:
+            flat = flat.reshape(*source.shape[:-1], -1, step.size).take(which, axis=-2)
+        if source.ndim == 2:
+            return flat.reshape(-1, step.size)
+        by_move = self._by_move(flat.reshape(*source.shape[:2], -1))
+        return by_move.reshape(-1, source.shape[1], step.size)
 
     def predict(self, nodes: Beliefs) -> Array:
         """The expected value of each column after each move: `[node, move, agent, column]`."""

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine.discrete import arguments, checks
+from cookbook.engine.discrete import arguments, checks, saved
 from cookbook.engine.discrete.checks import Entry, ModelError, PerAgent
-from cookbook.engine.discrete.names import Variables, check_labels, variable_names
+from cookbook.engine.discrete.names import Variables, variable_names
 from cookbook.engine.discrete.precision import temper
-from cookbook.engine.plain import fields, plain
 from cookbook.engine.probability import Array, log, log_softmax, normalise
 
 Arrays = Sequence[Any] | Array
@@ -126,8 +125,6 @@ class Model:
             entries[:] = [entry and arguments.CHECKS[name](entry) for entry in entries]
         every = [entry for entries in self._given.values() for entry in entries if entry]
         self.batch = checks.common_batch([(x.name, len(x.values)) for x in every if x.lead])
-        for entry in every:
-            entry.values.flags.writeable = False
 
         def pick(names: Sequence[str], count: int) -> arguments.Entries:
             return arguments.either(self._given, names, count, "")
@@ -149,6 +146,10 @@ class Model:
         self.state_log_C = tuple(x.values if x else None for x in self._state_log_C)
         timed = [x for x in self._log_C + self._state_log_C if x and len(x.shape) == 2]
         self.preference_steps = min((x.shape[1] for x in timed), default=None)
+        derived = *self.A, *self.B, *self.D, self.E, *self.log_C, *self.state_log_C
+        for array in (*derived, *(entry.values for entry in every)):
+            if array is not None:
+                array.flags.writeable = False
 
     @property
     def C(self) -> tuple[Array, ...]:
@@ -177,27 +178,25 @@ class Model:
     def replace(self, **changes: Any) -> "Model":
         """A copy with some arguments changed.
 
-        A list may be a mapping instead, from the name or index of a modality or factor to its new
-        array. An array takes the place of its alternative, as `a` does of `A`, or `log_C` of `C`.
+        A list may have None for what stays, or be a mapping from the name or index of a modality or
+        factor to its new array. An array takes the place of its alternative, as `a` does of `A`, or
+        `log_C` of `C`.
         """
         current = self._arguments()
         for name, value in changes.items():
-            other = _ALTERNATIVE.get(name)
+            other = _ALTERNATIVE.get(name, "")
             if name in ("E", "e") and value is not None:
-                current.pop(name.swapcase(), None)
+                current[other] = changes.get(other)
             elif name in arguments.CHECKS and value is not None:
                 variables = self.outcomes if name in ("A", "a", "C", "log_C") else self.states
-                if isinstance(value, Mapping):
-                    new = {variables.find(key): array for key, array in value.items()}
-                    old = current.get(name) or [None] * len(variables)
-                    value = [new.get(i, array) for i, array in enumerate(old)]
-                if other in current and other not in changes and isinstance(value, Sequence):
-                    pairs = zip(current[other], value, strict=False)
-                    current[other] = [old if new is None else None for old, new in pairs]
+                new = variables.each(name, value)
+                if current.get(other):
+                    pairs = zip(current[other], new, strict=True)
+                    current[other] = [old if x is None else None for old, x in pairs]
+                pairs = zip(current.get(name) or new, new, strict=True)
+                value = [old if x is None else x for old, x in pairs]
             current[name] = value
-        unused = [
-            k for k, v in current.items() if isinstance(v, list) and all(x is None for x in v)
-        ]
+        unused = [k for k, v in current.items() if type(v) is list and all(x is None for x in v)]
         return Model(**{name: value for name, value in current.items() if name not in unused})
 
     def as_process(self) -> "Model":
@@ -235,36 +234,12 @@ class Model:
 
     def to_dict(self) -> dict[str, Any]:
         """The model as strict JSON data. -inf is written "-inf"."""
-        states, outcomes = self.states, self.outcomes
-        factors = states.names, states.labels, self.actions.labels, self.B_dependencies
-        modalities = outcomes.names, outcomes.labels, self.A_dependencies
-        data: dict[str, Any] = {
-            "factors": [dict(zip(_FACTOR, x, strict=True)) for x in zip(*factors, strict=True)],
-            "modalities": [
-                dict(zip(_MODALITY, x, strict=True)) for x in zip(*modalities, strict=True)
-            ],
-        }
-        current = self._arguments()
-        return plain(data | {name: arguments.to_plain(current[name]) for name in self._given})
+        return saved.to_dict(self._arguments())
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Model":
         """The model that `to_dict` described. Only `A` or `a` is required."""
-        given = fields(data, "the model", (), ("factors", "modalities", *arguments.CHECKS))
-        factors = _described(given.pop("factors", None), "states", _FACTOR)
-        modalities = _described(given.pop("modalities", None), "outcomes", _MODALITY)
-        found = {name: arguments.from_plain(name, value) for name, value in given.items()}
-        if factors:
-            found["states"] = {x["name"]: x.get("states") for x in factors}
-            found["actions"] = {x["name"]: x.get("actions") for x in factors}
-            found["B_dependencies"] = [x.get("depends_on", [f]) for f, x in enumerate(factors)]
-        if modalities:
-            found["outcomes"] = {x["name"]: x.get("outcomes") for x in modalities}
-            if any("depends_on" in x for x in modalities):
-                found["A_dependencies"] = [
-                    x.get("depends_on", range(len(factors))) for x in modalities
-                ]
-        return cls(**found)
+        return cls(**saved.from_dict(data))
 
     @cached_property
     def id(self) -> str:
@@ -281,9 +256,7 @@ class Model:
         return "Model(states={}, outcomes={}, actions={})".format(*sizes)
 
 
-_FACTOR = ("name", "states", "actions", "depends_on")
-_MODALITY = ("name", "outcomes", "depends_on")
-_ALTERNATIVE = {"C": "log_C", "log_C": "C", **{name: name.swapcase() for name in "ABDabd"}}
+_ALTERNATIVE = {"C": "log_C", "log_C": "C", **{name: name.swapcase() for name in "ABDEabde"}}
 
 
 def _probabilities(entry: Entry) -> Array:
@@ -293,14 +266,3 @@ def _probabilities(entry: Entry) -> Array:
 def _in_logs(entry: Entry) -> Entry:
     values = log(entry.values) if entry.name == "C" else log_softmax(entry.values, entry.lead)
     return entry._replace(values=values)
-
-
-def _described(items: Any, argument: str, keys: Sequence[str]) -> list[dict[str, Any]]:
-    """The saved descriptions of the factors or modalities."""
-    if not isinstance(items, list | None):
-        raise ModelError(f"the descriptions of {argument} must be a list", argument)
-    found = [
-        fields(item, f"{argument}[{i}]", keys[:1], keys[1:]) for i, item in enumerate(items or [])
-    ]
-    check_labels(argument, None, [item["name"] for item in found], len(found))
-    return found

@@ -43,6 +43,18 @@ class Variables:
         i = self.find(variable)
         return position(value, self.labels[i], f"{self.noun} of {self.names[i]!r}")
 
+    def each(self, argument: str, given: Any) -> list[Any]:
+        """An array, or None, for each variable, from a list or from a mapping by name or index."""
+        if isinstance(given, Mapping):
+            by_index = {self.find(key): value for key, value in given.items()}
+            return [by_index.get(i) for i in range(len(self))]
+        if not isinstance(given, list | tuple | np.ndarray) or len(given) != len(self):
+            message = (
+                f"{argument} needs a list with an array, or None, per {self.kind} ({len(self)})"
+            )
+            raise ModelError(message, argument)
+        return list(given)
+
     def describe(self, indices: Sequence[int] | Array) -> dict[str, str | None]:
         """One index for each variable, as names."""
         triples = zip(self.names, self.labels, indices, strict=True)
@@ -78,8 +90,7 @@ class Variables:
         """The values as `[variable]` or `[agent, variable]`, with only their shape checked."""
         count = len(self)
         if given is None or isinstance(given, Mapping):
-            by_index = {self.find(key): value for key, value in (given or {}).items()}
-            given = [by_index.get(i) for i in range(count)]
+            given = self.each(self.noun, given or {})
         table = given if isinstance(given, np.ndarray) else np.array(given, dtype=object)
         if count == 1 and table.shape in ((), (batch,)):
             table = table[..., None]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from cookbook.engine.discrete import checks
 from cookbook.engine.plain import fields, plain
@@ -13,8 +13,17 @@ def _switch(name: str, value: Any) -> None:
         raise ValueError(f"{name} must be true or false, not {value!r}")
 
 
+class _Checked:
+    """Refuses a misspelt keyword with a ValueError, as `Agent` does."""
+
+    def __new__(cls, *_: Any, **given: Any) -> Self:
+        known = vars(cls)["__dataclass_fields__"]
+        checks.no_unknown_options(cls, {name: given[name] for name in given if name not in known})
+        return super().__new__(cls)
+
+
 @dataclass(frozen=True)
-class MeanField:
+class MeanField(_Checked):
     """Keep a separate belief about each factor, even where the joint would fit.
 
     Attributes:
@@ -29,7 +38,7 @@ class MeanField:
 
 
 @dataclass(frozen=True)
-class Sophisticated:
+class Sophisticated(_Checked):
     """Plan by recursion over future observations, so that later moves depend on what is seen.
 
     Attributes:
@@ -51,7 +60,7 @@ class Sophisticated:
 
 
 @dataclass(frozen=True)
-class WholeTrial:
+class WholeTrial(_Checked):
     """Let policies span the whole trial, so that what has been observed is evidence on them (4.14).
 
     Attributes:
@@ -65,7 +74,7 @@ class WholeTrial:
 
 
 @dataclass(frozen=True)
-class Learning:
+class Learning(_Checked):
     """How an agent updates the counts in its model.
 
     Attributes:
@@ -114,6 +123,5 @@ def settings_from_dict(data: Any) -> dict[str, Any]:
     for name in ("inference", "planner", "learning"):
         if isinstance(value := settings.get(name), Mapping):
             option = KINDS[checks.one_of(f"the kind of {name}", value.get("kind"), [*KINDS])]
-            given = fields(value, name, ["kind"], option.__dataclass_fields__)
-            settings[name] = option(**{key: given[key] for key in given if key != "kind"})
+            settings[name] = option(**{key: value[key] for key in value if key != "kind"})
     return settings

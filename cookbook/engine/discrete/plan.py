@@ -87,7 +87,7 @@ class Plan:
     def G(self) -> Array:
         """Expected free energy. Lower is better; it is inf if something forbidden may happen."""
         if self._forbidden is None:
-            return self._cost.T
+            return self._cost.T.copy()
         return np.where(self._forbidden > 0, np.inf, self._cost).T
 
     @property

@@ -146,11 +146,14 @@ def least_forbidden(forbidden: Array, allowed: Any, axis: int = 0) -> Array:
 
 def are_best(scores: Array, axis: int = 0) -> Array:
     """Where the scores tie for the highest."""
-    top = np.maximum.reduce(scores) if axis == 0 else scores.max(axis, keepdims=True)
+    top = scores.item(scores.argmax()) if scores.ndim == 1 else scores.max(axis, keepdims=True)
     return scores >= top - TIE * (1 + abs(top))
 
 
 def draw(weights: Array, uniform: Any) -> Any:
     """An index along the first axis, in proportion to `weights`, from a number in [0, 1)."""
+    if weights.ndim == 1 and weights.dtype.kind == "b":
+        (tied,) = weights.nonzero()
+        return tied.item(int(uniform * len(tied)))
     cumulative = weights.cumsum(0)
     return (cumulative > uniform * cumulative[-1]).argmax(0)

@@ -15,6 +15,8 @@ from cookbook.engine.discrete.policies import MAX_DEPTH, Policies
 from cookbook.engine.plain import fields
 from cookbook.engine.probability import Array
 
+MAX_PREDICTIONS = 2**26
+
 
 class Setup:
     """The part of an agent that never changes. `Agent` describes the arguments."""
@@ -59,6 +61,20 @@ class Setup:
         self.shares_tree = not (
             model.batch or self.objective.learns or self.objective.coefficients.ndim > 1
         )
+        self._require_room()
+
+    def _require_room(self) -> None:
+        """Refuse where even one belief's predictions, which cannot be split up, are too many."""
+        blocks = self.blocks
+        joints = [blocks.count(blocks.members(home)) for home in self.objective.groups]
+        states = max(sum(map(blocks.count, blocks.factors)), *joints)
+        agents = 1 if self.shares_tree else self.batch or 1
+        moves, width = len(self.policies.moves), max(states, self.objective.outcomes)
+        if (size := agents * moves * width) > MAX_PREDICTIONS:
+            raise ValueError(
+                f"looking one step ahead under {moves:,} joint actions takes {size:,} numbers, and "
+                f"the limit is {MAX_PREDICTIONS:,}; give `policies`, or run smaller batches"
+            )
 
     def _parameter(self, name: str, value: Any, low: float = 0.0) -> Any:
         values = checks.parameter(name, value, low)

@@ -1,11 +1,11 @@
 """What an agent carries from step to step. Each step takes one state and returns the next."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cookbook.engine.discrete import learning, planning
+from cookbook.engine.discrete import checks, learning, planning
 from cookbook.engine.discrete.blocks import Beliefs
 from cookbook.engine.discrete.knowledge import Counts, Knowledge
 from cookbook.engine.discrete.learning import Learner, Origins
@@ -14,6 +14,7 @@ from cookbook.engine.discrete.options import WholeTrial
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.discrete.planning import Tracks
 from cookbook.engine.plain import plain
+from cookbook.engine.probability import Array, logsumexp
 
 
 class State(NamedTuple):
@@ -102,25 +103,38 @@ def from_dict(data: Mapping[str, Any], fresh: State) -> State:
     """The state that `to_dict` described, which must fit that of a `fresh` agent."""
     setup, prior = fresh.knowledge.setup, fresh.knowledge.counts
 
-    def like(saved: Any, own: Any) -> Any:
-        if own is None and saved is None:
-            return None
-        if isinstance(own, list | tuple):
-            return [like(*pair) for pair in zip(saved, own, strict=True)]
-        array = np.array(saved, dtype=float)
-        if own is None or array.shape != own.shape or not (array < np.inf).all():
-            raise ValueError(f"an array of shape {array.shape} is not what this agent holds")
-        return array
+    def as_counts(array: Array) -> None:
+        checks.counts(checks.Entry("the counts", None, array, len(setup.lead)))
 
-    a, b, d = (tuple(like(data["counts"][name], getattr(prior, name))) for name in "abd")
-    knowledge = Knowledge(setup, Counts(a, b, d, like(data["counts"]["e"], prior.e)))
-    action, tracks = data["action"], fresh.tracks
+    a, b, d, e = (_like(data["counts"][name], getattr(prior, name), as_counts) for name in "abde")
+    knowledge = Knowledge(setup, Counts(tuple(a), tuple(b), tuple(d), e))
+    logs, action, tracks = _like(data["logs"], fresh.logs, _as_logs), data["action"], fresh.tracks
+    time = checks.whole_number("time", data["time"], action is not None, setup.horizon or np.inf)
     if action is not None:
         action = setup.model.actions.read(np.array(action).T, setup.batch)
     if tracks:
-        logs, F = data["tracks"]
-        tracks = Tracks(like(logs, tracks.logs), -like(-np.array(F, dtype=float), tracks.F))
-    origins = {f: like(data["origins"][str(f)], x) for f, x in fresh.origins.items()}
-    active = data["active"] is True or like(data["active"], np.empty(setup.lead)) > 0
-    logs = like(data["logs"], fresh.logs)
-    return State(knowledge, int(data["time"]), logs, action, data["seen"], origins, tracks, active)
+        each, F = data["tracks"]
+        log_evidence = _like(-np.array(F, dtype=float), tracks.F)
+        tracks = Tracks(_like(each, tracks.logs, _as_logs), -log_evidence)
+    origins = {f: _like(data["origins"][str(f)], x) for f, x in fresh.origins.items()}
+    active = data["active"] is True or _like(data["active"], np.empty(setup.batch or 0)) > 0
+    return State(knowledge, time, logs, action, bool(data["seen"]), origins, tracks, active)
+
+
+def _like(saved: Any, own: Any, check: Callable[[Array], None] | None = None) -> Any:
+    """A saved array, or list of them, which must have the shape of the agent's own."""
+    if own is None and saved is None:
+        return None
+    if isinstance(own, list | tuple):
+        return [_like(one, other, check) for one, other in zip(saved, own, strict=True)]
+    array = np.array(saved, dtype=float)
+    if own is None or not own.size or array.shape != own.shape or not (array < np.inf).all():
+        raise ValueError(f"an array of shape {array.shape} is not what this agent holds")
+    if check:
+        check(array)
+    return array
+
+
+def _as_logs(array: Array) -> None:
+    if not np.allclose(logsumexp(array), 0, atol=checks.SUM_TOLERANCE):
+        raise ValueError("a belief does not sum to 1")

@@ -59,15 +59,17 @@ class Transition:
             return self._factor(f, by_action[action])
         return self._factor(f, by_action[action, np.arange(len(self.B[f]))])
 
-    def under(self, moves: Array) -> list[Labelled]:
-        """Each factor's B with an axis for `moves[move, factor]`, uncontrolled factors first."""
+    def under(self, moves: Array) -> tuple[list[Labelled], list[Hashable]]:
+        """Each factor's B for `moves[move, factor]`, and the labels that together index a move.
+
+        Where the moves are every combination of actions, each factor keeps its own axis of them, so
+        that the work on one is shared by all the actions of the next.
+        """
         order = sorted(self.own, key=lambda f: self.B[f].shape[-1])
-        return [
-            self._factor(f, self.B[f][..., 0])
-            if self.B[f].shape[-1] == 1 and f != order[-1]
-            else self._factor(f, self.B[f][..., moves[:, f]], "move")
-            for f in order
-        ]
+        if np.array_equal(self.code(moves.T), np.arange(math.prod(self.choices))):
+            factors = [self._factor(f, self.B[f], ("action", f)) for f in order]
+            return factors, [("action", f) for f in self.own]
+        return [self._factor(f, self.B[f][..., moves[:, f]], "move") for f in order], ["move"]
 
     def forward(self, source: Array, action: Sequence[Array] | Array) -> Array:
         """`source[..., previous]` to `[..., next]`, under one action for each factor."""

@@ -47,9 +47,9 @@ def add_step(now: Array, later: Array) -> Array:
 
     `now[node, move]` and `later[node and move, sequence]` give `[node, move and sequence]`.
     """
-    nodes, moves, *rest = now.shape
-    total = now[:, :, None] + later.reshape(nodes, moves, -1, *rest)
-    return total.reshape(nodes, -1, *rest)
+    rest = now.shape[2:]
+    total = now.reshape((-1, 1, *rest)) + later
+    return total.reshape((len(now), -1, *rest))
 
 
 def every_sequence(ahead: Lookahead, score: Score, nodes: Beliefs, time: int, depth: int) -> Array:

@@ -1,4 +1,4 @@
-"""Random models, and their maths done the slow way: on the whole joint state, one case at a time."""
+"""Random models, and their maths the slow way: on the whole joint state, one case at a time."""
 
 from itertools import product
 from math import log, prod
@@ -78,7 +78,9 @@ class Joint:
         self.B = {move: self.transition(move) for move in self.moves}
 
     def product(self, marginals):
-        return np.array([prod(p[i] for p, i in zip(marginals, s, strict=True)) for s in self.states])
+        return np.array(
+            [prod(p[i] for p, i in zip(marginals, s, strict=True)) for s in self.states]
+        )
 
     def transition(self, move):
         each = list(zip(self.model.B, self.model.B_dependencies, move, strict=True))
@@ -159,7 +161,9 @@ class Joint:
             chances = {seen: p for seen, p in chances.items() if p > max(least, 0)}
             for seen, p in chances.items():
                 belief = self.update(predicted, seen)[0]
-                later = self.sophisticated(belief, time + 1, depth - 1, gamma, backup, prune_outcomes)
+                later = self.sophisticated(
+                    belief, time + 1, depth - 1, gamma, backup, prune_outcomes
+                )
                 value = later.min() if backup == "min" else softmax(-gamma * later) @ later
                 G[-1] += p / sum(chances.values()) * value
         return np.array(G)

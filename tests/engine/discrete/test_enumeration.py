@@ -16,7 +16,11 @@ from tests.engine.discrete.brute_force import TERMS, Joint, close, random_argume
 ROUTES = {
     "small": [],
     "factored": [(blocks, "SMALL_JOINT", 0), (transitions, "SMALL_KERNEL", 0)],
-    "unfolded": [(lookahead, "MAX_FOLDED", 0), (transitions, "SMALL_KERNEL", 0), (tree, "CHUNK", 1)],
+    "unfolded": [
+        (lookahead, "MAX_FOLDED", 0),
+        (transitions, "SMALL_KERNEL", 0),
+        (tree, "CHUNK", 1),
+    ],
     "merged": [(tree, "WORTH_MERGING", 0), (contract, "_HAS_BLAS", False)],
 }
 
@@ -152,7 +156,10 @@ def test_each_update_of_the_counts(rngs):
         for (i, j), p in np.ndenumerate(pair / pair.sum()):
             after, before = joint.states[i], joint.states[j]
             places = [
-                *((a[m], (o, *np.take(after, model.A_dependencies[m]))) for m, o in enumerate(seen)),
+                *(
+                    (a[m], (o, *np.take(after, model.A_dependencies[m])))
+                    for m, o in enumerate(seen)
+                ),
                 *(
                     (b[f], (after[f], *np.take(before, model.B_dependencies[f]), u))
                     for f, u in enumerate(move)
@@ -219,7 +226,9 @@ def test_a_batch_equals_its_agents_run_alone_and_survives_saving(rngs, variant):
 
         def build(arguments, gamma, rate, learns=learns, **more):
             learning = Learning(rate, rate / 2) if learns else None
-            return Agent(Model(**arguments), gamma=gamma, learning=learning, **VARIANTS[variant], **more)
+            return Agent(
+                Model(**arguments), gamma=gamma, learning=learning, **VARIANTS[variant], **more
+            )
 
         agents = list(map(build, alone, gammas, rates))
         settings = together, gammas if i % 4 else 1.0, rates
