@@ -57,9 +57,12 @@ def ready(browser, host):
 @pytest.fixture
 def fresh(browser, host):
     host.requests.clear()
+    uncaught = []
     with browser.new_page() as page:
+        page.context.on("weberror", lambda fault: uncaught.append(str(fault.error)))
         yield page
     host.drops = lambda path: False
+    assert not uncaught
 
 
 def python(page, source, **names):

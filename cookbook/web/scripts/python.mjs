@@ -6,7 +6,8 @@ import { loadPyodide } from "pyodide";
 const request = await json(process.stdin);
 const pyodide = await loadPyodide({
   stdLibURL: request.stdlib,
-  env: request.optimise ? { PYTHONOPTIMIZE: "2" } : {},
+  // With no clock and no chance in the bytecode, a new build keeps the names that readers cached.
+  env: { SOURCE_DATE_EPOCH: "1", PYTHONHASHSEED: "0", PYTHONOPTIMIZE: request.optimise ? "2" : "" },
 });
 pyodide.mountNodeFS("/work", request.work);
 pyodide.mountNodeFS("/compiler", request.compiler);

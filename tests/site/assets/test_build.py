@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from cookbook.site.assets import built_assets, node, packs
+from cookbook.site.assets import built_assets, bytecode, cache, node, packs
 
 
 def names(assets):
@@ -59,3 +59,14 @@ def test_says_when_node_is_missing_or_old(tmp_path, monkeypatch, version, proble
 
 def test_the_lock_names_no_registry():
     assert not [path for path, package in node.locked_packages().items() if "resolved" in package]
+
+
+def test_bytecode_is_the_same_whenever_it_is_compiled(tmp_path, monkeypatch):
+    sources, entry = {"a.py": b"odd = lambda x: x in {'one', 'three', 'five'}"}, cache.entry
+
+    def compiled_afresh(folder):
+        private = {"module": tmp_path / folder}
+        monkeypatch.setattr(cache, "entry", lambda k, *rest: private.get(k) or entry(k, *rest))
+        return bytecode.compiled(sources)["a.pyc"]
+
+    assert compiled_afresh("first") == compiled_afresh("second")

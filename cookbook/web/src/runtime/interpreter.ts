@@ -11,29 +11,35 @@ const EMPTY_ZIP = new Uint8Array([0x50, 0x4b, 5, 6, ...Array(18).fill(0)]);
 
 type Report = (progress: number, message: string) => void;
 
-export async function startInterpreter(manifest: Manifest, report: Report) {
+export async function startInterpreter(manifest: Manifest, report: Report): Promise<PyodideAPI> {
   const onBytes = meter(manifest, report);
-  const wasm = download(`${manifest.interpreter}pyodide.asm.wasm`);
+  const wasm = compileWasm(`${manifest.interpreter}pyodide.asm.wasm`, onBytes);
   const python = fetchPack(manifest.python, onBytes);
   const packages = Promise.all(manifest.packages.map((pack) => fetchPack(pack, onBytes)));
-  const arrived = wasm.then((response) =>
-    counted(response.clone(), (count) => onBytes(count / WASM_INFLATION)).pipeTo(
-      new WritableStream(),
-    ),
-  );
-
-  const booted = withDownloads(wasm, () =>
+  const booted = withWasm(onSuccess(wasm), () =>
     loadPyodide({
       indexURL: locate(manifest.interpreter),
       lockFileContents: manifest.lock as Lockfile,
       env: { PYTHONPATH: ROOT },
-      fsInit: async (fs) => install(fs, await python),
+      fsInit: async (fs) => install(fs, await onSuccess(python)),
     }),
   );
-  const [pyodide, contents] = await Promise.all([booted, packages, python, arrived]);
+  const [pyodide, contents] = await Promise.all([booted, packages, python, wasm]);
   report(0.9, "Starting NumPy");
   for (const pack of contents) install(pyodide.FS, pack);
   return pyodide;
+}
+
+/** Never settles if the work fails. Pyodide leaves a failed download unhandled, so sees none. */
+const onSuccess = <T>(work: Promise<T>) => work.catch(() => new Promise<never>(() => {}));
+
+async function compileWasm(name: string, onBytes: (count: number) => void) {
+  const response = await download(name);
+  // A browser keeps the compiled code only of a real response, so it is a copy that is counted.
+  const copy = counted(response.clone(), (count) => onBytes(count / WASM_INFLATION));
+  const arrived = copy.pipeTo(new WritableStream());
+  const [module] = await Promise.all([WebAssembly.compileStreaming(response), arrived]);
+  return module;
 }
 
 function meter(manifest: Manifest, report: Report): (count: number) => void {
@@ -50,19 +56,20 @@ function meter(manifest: Manifest, report: Report): (count: number) => void {
 }
 
 /**
- * Pyodide fetches two files itself, shows no progress, and waits for ever if its wasm fails. So it
- * is handed our own download of the wasm, and an empty standard library: ours comes in a pack.
+ * Pyodide fetches its wasm and its standard library itself: late, with no progress, and waiting for
+ * ever on a failure. So while it loads, it is handed our wasm, and an empty zip for the library.
  */
-async function withDownloads(wasm: Promise<Response>, load: () => Promise<PyodideAPI>) {
+async function withWasm(wasm: Promise<WebAssembly.Module>, load: () => Promise<PyodideAPI>) {
   const { fetch } = globalThis;
   const { instantiateStreaming } = WebAssembly;
-  globalThis.fetch = async (url) => (`${url}`.endsWith(".wasm") ? wasm : new Response(EMPTY_ZIP));
   try {
     return await new Promise<PyodideAPI>((resolve, reject) => {
-      WebAssembly.instantiateStreaming = (source, imports) => {
-        const instance = instantiateStreaming(source, imports);
+      globalThis.fetch = async () => new Response(EMPTY_ZIP);
+      WebAssembly.instantiateStreaming = async (_, imports) => {
+        const module = await wasm;
+        const instance = WebAssembly.instantiate(module, imports);
         instance.catch(reject);
-        return instance;
+        return { module, instance: await instance };
       };
       load().then(resolve, reject);
     });
