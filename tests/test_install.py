@@ -36,10 +36,12 @@ def check_commands(cookbook, folder, env=NO_NODE):
 
 
 def install(requirement, folder):
-    """The `cookbook` command of a new environment."""
+    """The `cookbook` command of a new environment, with nothing built beforehand."""
     run(sys.executable, "-m", "venv", folder)
     pins = ["--constraint", CONTENT / "requirements.txt"]
-    run(folder / "bin/python", "-m", "pip", "install", "--no-compile", *pins, requirement)
+    uncached = OUTSIDE | {"XDG_CACHE_HOME": str(folder / "cache")}
+    pip = [folder / "bin/python", "-m", "pip"]
+    run(*pip, "install", "--no-compile", *pins, requirement, env=uncached)
     return folder / "bin/cookbook"
 
 

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from cookbook.site.assets import built_assets
 from cookbook.site.assets.offline import write_offline
+from tests.browser.driving import downloaded_result, until_state
 from tests.browser.hosting import SUB_PATH, hosted
 
 PAGE = """<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">
@@ -81,7 +82,7 @@ def test_every_page_and_all_of_python_work_with_the_network_off(tab, host):
     leap = tab.evaluate(
         """async ([url, source]) =>
           (await import(url)).runtime.call("pyodide.code:eval_code", { source })""",
-        [f"{host.url}assets/{built_assets().starter}", "import calendar; calendar.isleap(2028)"],
+        [f"{host.url}assets/{built_assets().client}", "import calendar; calendar.isleap(2028)"],
     )
     assert leap is True
 
@@ -123,3 +124,16 @@ def test_a_broken_save_says_so_and_carries_on_and_can_be_removed(tab, host):
     tab.get_by_role("button", name="Remove offline copy").click()
     expect(tab.locator("cb-offline")).to_have_attribute("data-state", "unsaved")
     assert tab.evaluate(SAVED) == tab.evaluate("navigator.serviceWorker.getRegistrations()") == []
+
+
+def test_a_card_of_the_real_site_runs_with_the_network_off(browser, site):
+    with hosted(site) as host, browser.new_page() as page:
+        page.goto(f"{host.url}equations/")
+        save(page)
+        disconnect(page, host)
+        failed = []
+        page.on("requestfailed", lambda request: failed.append(request.url))
+        page.goto(f"{host.url}cookbook/bayes-one-step-coin/?prior=0.3")
+        until_state(page)
+        assert downloaded_result(page)["dials"]["prior"] == 0.3
+        assert failed == []

@@ -8,8 +8,9 @@ import pytest
 from cookbook.site.assets import built_assets, bytecode
 from tests.browser.hosting import hosted
 
-PAGE = """<!doctype html><link rel="icon" href="data:,"><script type="module">
-import {{ runtime }} from "../../assets/{starter}";
+PAGE = """<!doctype html><link rel="icon" href="data:,">
+<script type="module" src="../../assets/{assets.starter}"></script><script type="module">
+import {{ runtime }} from "../../assets/{assets.client}";
 window.runtime = runtime;
 window.statuses = [];
 runtime.subscribe((status) => statuses.push(status));
@@ -40,7 +41,7 @@ def host(tmp_path_factory):
     folder, assets = tmp_path_factory.mktemp("bare"), built_assets()
     shutil.copytree(assets.directory, folder / "assets")
     (folder / "two/deep").mkdir(parents=True)
-    (folder / "two/deep/index.html").write_text(PAGE.format(starter=assets.starter))
+    (folder / "two/deep/index.html").write_text(PAGE.format(assets=assets))
     with hosted(folder) as host:
         yield host
 
@@ -218,6 +219,22 @@ def test_a_crash_is_reported_and_the_next_call_works(fresh, host):
     fresh.goto(f"{host.url}two/deep/")
     assert python(fresh, "import os; os._exit(1)")["name"] == "Unavailable"
     assert python(fresh, "1") == 1
+
+
+def test_the_client_takes_over_a_worker_that_is_already_ready(fresh, host):
+    assets = built_assets()
+    fresh.goto(f"{host.url}two/")
+    state = fresh.evaluate(
+        """async ([starter, client]) => {
+          await import(`../assets/${starter}`);
+          await new Promise((resolve) => earlyPython.worker.addEventListener(
+            "message", ({ data }) => data.type === "ready" && resolve()));
+          const { runtime } = await import(`../assets/${client}`);
+          return new Promise((resolve) => runtime.subscribe(({ state }) => resolve(state)));
+        }""",
+        [assets.starter, assets.client],
+    )
+    assert state == "ready" and len(fresh.workers) == 1
 
 
 def test_save_data_leaves_python_until_it_is_called(fresh, host):

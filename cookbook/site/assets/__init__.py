@@ -23,6 +23,8 @@ class Assets:
     stylesheet: str
     starter: str
     """An `async` module for the head of a page that runs Python. It starts the worker early."""
+    client: str
+    """The module that exports `runtime`, for a script that is not in the bundle."""
     preloads: tuple[str, ...]
     """What `script` imports at once, for `<link rel="modulepreload">`."""
     katex: Path

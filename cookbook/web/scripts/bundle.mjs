@@ -65,24 +65,23 @@ async function styles() {
   return { stylesheet: basename(Object.keys(outputs).find((path) => path.endsWith(".css"))) };
 }
 
+async function alone(source, options) {
+  return basename(outputOf(await bundle({ entryPoints: [source], ...options }), source));
+}
+
 async function scripts() {
-  const [main, starter, worker] = ["main", "runtime/starter", "runtime/worker"].map(
-    (name) => `src/${name}.ts`,
-  );
-  const workerOutputs = await bundle({
-    entryPoints: [worker],
+  const worker = await alone("src/runtime/worker.ts", {
     external: ["node:*", "ws"],
     define: { MANIFEST: JSON.stringify(runtime) },
   });
-  const outputs = await bundle({
-    entryPoints: [main, starter],
-    splitting: true,
-    define: { WORKER: JSON.stringify(basename(outputOf(workerOutputs, worker))) },
-  });
+  const define = { WORKER: JSON.stringify(worker) };
+  const [main, client] = ["src/main.ts", "src/runtime/client.ts"];
+  const outputs = await bundle({ entryPoints: [main, client], splitting: true, define });
   const preloads = new Set(importedAtOnce(outputs, outputOf(outputs, main)));
   return {
     script: basename(outputOf(outputs, main)),
-    starter: basename(outputOf(outputs, starter)),
+    client: basename(outputOf(outputs, client)),
+    starter: await alone("src/runtime/starter.ts", { define }),
     preloads: [...preloads].map((path) => basename(path)),
   };
 }

@@ -7,7 +7,11 @@ const request = await json(process.stdin);
 const pyodide = await loadPyodide({
   stdLibURL: request.stdlib,
   // With no clock and no chance in the bytecode, a new build keeps the names that readers cached.
-  env: { SOURCE_DATE_EPOCH: "1", PYTHONHASHSEED: "0", PYTHONOPTIMIZE: request.optimise ? "2" : "" },
+  env: {
+    SOURCE_DATE_EPOCH: "946684800", // any date that a zip can hold
+    PYTHONHASHSEED: "0",
+    PYTHONOPTIMIZE: request.optimise ? "2" : "",
+  },
 });
 pyodide.mountNodeFS("/work", request.work);
 pyodide.mountNodeFS("/compiler", request.compiler);

@@ -1,8 +1,6 @@
 /** Python for the whole visit: one worker, started on demand. See docs/reference/runtime.md. */
+import { launch, savingData, type WorkerEvent } from "./launch";
 import { type Answer, decode, encode, type Reply, type Request } from "./protocol";
-
-/** The worker's hashed file name, which the build supplies. */
-declare const WORKER: string;
 
 export interface Status {
   state: "idle" | "loading" | "ready" | "failed";
@@ -65,8 +63,7 @@ class Runtime {
 
   /** Start in the background, unless the reader has asked to save data. */
   warm(): void {
-    const { connection } = navigator as { connection?: { saveData?: boolean } };
-    if (!connection?.saveData) this.start();
+    if (!savingData()) this.start();
   }
 
   /** Call `"package.module:function"` with keyword arguments. Calls are served in order. */
@@ -94,10 +91,16 @@ class Runtime {
 
   #running(): Worker | undefined {
     if (!this.#worker) {
-      this.#worker = new Worker(new URL(WORKER, import.meta.url), { type: "module" });
-      this.#worker.onmessage = ({ data }: MessageEvent<Reply>) => this.#receive(data);
-      this.#worker.onerror = (event) => this.#fail(event.message ?? "Python did not download.");
+      const { worker, unheard } = globalThis.earlyPython ?? launch();
+      [this.#worker, globalThis.earlyPython] = [worker, null];
+      const hear = (event: WorkerEvent) => {
+        if (worker !== this.#worker) return;
+        if (event instanceof MessageEvent) this.#receive(event.data);
+        else this.#fail(event.message ?? "Python did not download.");
+      };
+      worker.onmessage = worker.onerror = hear;
       this.#announce({ state: "loading", progress: 0, message: "Downloading Python" });
+      unheard.forEach(hear);
     }
     return this.#worker;
   }
@@ -132,11 +135,8 @@ class Runtime {
   }
 
   #end(reason: Error, status: Status): void {
-    if (this.#worker) {
-      this.#worker.onmessage = this.#worker.onerror = null;
-      this.#worker.terminate();
-      this.#worker = undefined;
-    }
+    this.#worker?.terminate();
+    this.#worker = undefined;
     for (const waiter of [...this.#starts.splice(0), ...this.#calls.splice(0)]) {
       waiter.reject(reason);
     }
@@ -150,3 +150,5 @@ class Runtime {
 }
 
 export const runtime = new Runtime();
+
+if (globalThis.earlyPython) runtime.start();

@@ -1,6 +1,4 @@
-/** For the head of a page that runs Python: starts the worker before the rest has loaded. */
-import { runtime } from "./client";
+/** For the head of a page that runs Python. Bundled alone, it runs before the page is laid out. */
+import { launch, savingData } from "./launch";
 
-runtime.warm();
-
-export { runtime };
+if (globalThis.earlyPython === undefined && !savingData()) globalThis.earlyPython = launch();
