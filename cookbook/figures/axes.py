@@ -60,7 +60,11 @@ def axis_spec(axis: Axis, limits: Sequence[float], width: float, whole: bool) ->
         lines = tick_lines(axis, width)
         label = f"{json.dumps(list(lines.values()))}[indexof({list(lines)}, datum.value)]"
         spec |= {"values": list(lines), "tickCount": len(lines)}  # Vega thins them to the count
-        return spec | {"labelExpr": label, "grid": False, "ticks": False}
+        return (
+            spec
+            | {"labelExpr": label, "grid": False, "ticks": False}
+            | ({} if lines else {"domain": False})
+        )
     if axis.log:
         low, high = (math.log10(limit) for limit in sorted(limits))
         every = math.ceil((high - low) / 6) or 1

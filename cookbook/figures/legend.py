@@ -63,10 +63,11 @@ class Legend:
             }
 
         middle, after = f"{x} + datum.swatch / 2 - 3", f"{x} + datum.swatch"
-        fill = {"fill": "datum.colour", "opacity": "datum.opacity", "stroke": "null"}
+        fill = {"fill": "datum.colour", "fillOpacity": "datum.opacity", "opacity": "1"}
+        fill |= {"stroke": "datum.colour", "strokeWidth": "1"}
         stroke = {"stroke": "datum.colour", "strokeDash": "datum.dash", "strokeWidth": "2"}
         layers = [
-            layer("shape", "point", {"x": middle, "y": y}, shape="datum.shape", size="110", **fill),
+            layer("shape", "point", {"x": middle, "y": y}, shape="datum.shape", size="96", **fill),
             layer("dash", "rule", {"x": x, "y": y, "x2": f"{x} + 21"}, **stroke),
             layer("label", "text", {"x": after, "y": y}, text="datum.label", align="'left'"),
         ]

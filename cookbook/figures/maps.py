@@ -25,13 +25,14 @@ def _shade(sheet: Sheet, figure: Heatmap | Grid, values: Any, darkest: float, **
     low, high = figure.limits or (np.nanmin(values), np.nanmax(values))
     share = np.clip(np.nan_to_num((values - low) / (high - low or 1.0)), 0, 1)
     names = number_labels([low, high]) if figure.limits is None else (f"{low:g}", f"{high:g}")
-    strongest = figure.label  # a shade that is only on or off needs no scale
+    strongest, palest = figure.label, 0.0  # a shade that is only on or off needs no scale
     if np.asarray(figure.values if isinstance(figure, Heatmap) else figure.shade).dtype != bool:
         faintest, strongest = f"{figure.label}: {names[0]}", f"to {names[1]}"
-        sheet.legend.enter(faintest, figure.colour, shape="square", opacity=0.05)
+        palest = 0.05
+        sheet.legend.enter(faintest, figure.colour, shape="square", opacity=palest)
     style = sheet.legend.enter(strongest, figure.colour, shape="square", opacity=darkest)
     mark = {"type": "rect", "fill": style["colour"], "fillOpacity": datum("share")}
-    sheet.mark(mark, share=np.round(0.05 + share * (darkest - 0.05), 2), value=values, **cells)
+    sheet.mark(mark, share=np.round(palest + share * (darkest - palest), 2), value=values, **cells)
     sheet.tabulate(figure.label, row="row", column="column", value="value")
 
 

@@ -12,7 +12,7 @@ from cookbook.figures.sheet import Sheet, datum
 
 
 def _line(sheet: Sheet, line: Line, x: str, y: str) -> None:
-    style = sheet.legend.enter(line.label, line.colour, dash=[1, 0] if line.faint else None)
+    style = sheet.legend.enter(line.label, line.colour, dash=[2, 0] if line.faint else None)
     mark = {
         "type": "line",
         "clip": True,
@@ -114,11 +114,17 @@ def bars(sheet: Sheet, figure: Bars) -> dict[str, Any]:
     room = (figure.height - 70 if figure.horizontal else 320) * 0.8 / (count * lanes)
     labelled = not figure.stacked and room >= (12 if figure.horizontal else widest - 2)
     for lane, (series, (start, end)) in enumerate(zip(figure.series, ends, strict=True)):
-        colour = sheet.legend.enter(series.label, series.colour, shape="square")["colour"]
+        # Series differ in depth of fill as well as in hue, and the last is the fullest.
+        depth = round(((lane + 1) / len(figure.series)) ** 1.5, 2)
+        style = sheet.legend.enter(series.label, series.colour, shape="square", opacity=depth)
         edge = places - 0.4 + 0.8 * (lane % lanes) / lanes
-        box = {across: edge, f"{across}2": edge + 0.8 / lanes}
+        box = {across: edge + 0.03 / lanes, f"{across}2": edge + 0.77 / lanes}
         box |= {along: np.clip(start, low, high), f"{along}2": np.clip(end, low, high)}
-        mark = {"type": "rect", "clip": True, "fill": colour, "stroke": sheet.paint(PAPER)}
+        mark = {"type": "rect", "clip": True, "fill": style["colour"], "fillOpacity": depth}
+        mark |= {
+            "stroke": style["colour"],
+            "strokeWidth": {"expr": "abs(datum.value) > 1e-9 ? 1 : 0"},
+        }
         sheet.mark(mark, False, **box, name=figure.categories, value=series.values)
         sheet.tabulate(series.label, name="category", value=heading)
         if labelled:

@@ -120,10 +120,9 @@ class Sheet:
             key: {
                 "type": "quantitative",
                 "scale": {
-                    "type": "log" if axis.log else "linear",
+                    **({"type": "log"} if axis.log else {"zero": False}),
                     "domain": {"expr": f"{key}_limits"},
                     "nice": False,
-                    "zero": False,
                     "padding": 0,
                 },
                 "axis": None
