@@ -119,7 +119,8 @@ def _write(folder: Path, result: Fit, recovery: Recovery | None) -> None:
 
 def _print(result: Fit, recovery: Recovery | None) -> None:
     found = verdict(result)
-    print(", ".join(f"{name}: {n:,}" for name, n in summaries.counts(result).items()).capitalize())
+    counts = summaries.counts(result.study)
+    print(", ".join(f"{name}: {n:,}" for name, n in counts.items()).capitalize())
     for name, meaning in summaries.reading(result.study).items():
         print(f"{name}: {meaning}")
     print()

@@ -21,13 +21,13 @@ def percent(value: float) -> str:
     return f"{value:.0%}" if np.isfinite(value) else "n/a"
 
 
-def counts(result: Fit) -> dict[str, int]:
-    scored = int(result.trials.sum())
+def counts(study: Study) -> dict[str, int]:
+    scored = sum(int((subject.choices >= 0).sum()) for subject in study.subjects)
     return {
-        "subjects": len(result.study.subjects),
+        "subjects": len(study.subjects),
         "choices scored": scored,
-        "missed trials": sum(len(subject.choices) for subject in result.study.subjects) - scored,
-        "models": len(result.models),
+        "missed trials": sum(len(subject.choices) for subject in study.subjects) - scored,
+        "models": len(study.task.candidates),
     }
 
 

@@ -1,4 +1,4 @@
-"""Fitting as whole processes, beside SciPy and pymdp, and how it scales.
+"""Fitting as whole processes, beside SciPy and pymdp; how it scales; and in the page.
 
     python -m tests.benchmarks.bench_fitting [PYTHON]
 
@@ -11,12 +11,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 from cookbook.engine.estimation.laplace import starting_points
 from cookbook.fitting import reversal, simulate
 from tests.benchmarks.fitting_entrants import cost, read
+from tests.fitting.public_data import GUIDE
 
 TASK = reversal()
 
@@ -43,9 +45,15 @@ def entrant(name, table, starts, python=sys.executable):
     return process(python, "-m", "tests.benchmarks.fitting_entrants", name, table, points)
 
 
-def table_of(folder, subjects, trials):
-    path = Path(folder) / f"{subjects}x{trials}.csv"
+def write_study(path, subjects, trials):
     path.write_text(simulate(TASK, subjects=subjects, trials=trials)[0].to_csv())
+
+
+def table_of(folder, subjects, trials):
+    """Simulated elsewhere, since a child's peak memory starts from its parent's."""
+    path = Path(folder) / f"{subjects}x{trials}.csv"
+    with ProcessPoolExecutor(1) as elsewhere:
+        elsewhere.submit(write_study, path, subjects, trials).result()
     return path
 
 
@@ -99,7 +107,40 @@ def scaling(folder):
         row(f"{subjects:,} x {trials:,}", *cells, met(max(grew) <= 11))
 
 
+def in_the_page(folder):
+    from playwright.sync_api import sync_playwright
+
+    from tests.browser.hosting import hosted, launch_chromium
+
+    data = Path(os.environ.get("COOKBOOK_DATA", "")) / "fitzgerald2017_reversal"
+    if not data.is_dir():
+        print(f"\nThe page was not timed: set COOKBOOK_DATA, as {GUIDE} describes.")
+        return
+    site = Path(folder) / "site"
+    build = "-m", "cookbook", "build", "--site-dir", site, "--only", "fit-one-subject"
+    subprocess.run([sys.executable, *build], check=True, capture_output=True)
+    with hosted(site) as host, sync_playwright() as playwright:
+        page = launch_chromium(playwright).new_page()
+        page.set_default_timeout(120_000)
+        page.goto(f"{host.url}fit/")
+        page.locator("input[aria-label='Choose a folder']").set_input_files(data)
+        page.get_by_label("Choice", exact=True).select_option("condchosen")
+        page.get_by_label("Missed where this is blank").fill("chose_old")
+        page.wait_for_selector("text=9,817 choices")
+        began = time.perf_counter()
+        page.get_by_role("button", name="Fit the models").click()
+        page.wait_for_selector("[data-fit-state=done]")
+        seconds = time.perf_counter() - began
+    print()
+    row("In the page, once Python is up", "Seconds", "Under 15 s")
+    row(*["---"] * 3)
+    row(
+        "FitzGerald: five models, held-out fits and the report", f"{seconds:.1f}", met(seconds < 15)
+    )
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         race(table_of(folder, 100, 200), sys.argv[1] if sys.argv[1:] else sys.executable)
         scaling(folder)
+        in_the_page(folder)

@@ -96,7 +96,10 @@ class Report:
         if self.result.study.simulated:
             yield tag("p", "Simulated data: a model made these choices.", class_="simulated")
         yield tag("p", " ".join(self.verdict.reasons), class_="lead")
-        yield definitions({name: f"{n:,}" for name, n in summaries.counts(self.result).items()})
+        for finding in list(group_findings(self.result))[:1]:
+            yield tag("p", finding, class_="lead")
+        counts = summaries.counts(self.result.study)
+        yield definitions({name: f"{n:,}" for name, n in counts.items()})
         if doubts := [tag("li", caution) for caution in cautions(self.result)]:
             yield tag("aside", tag("h2", "Check these first"), tag("ul", *doubts))
 

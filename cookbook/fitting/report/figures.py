@@ -17,6 +17,10 @@ def titles(result: Fit) -> list[str]:
     return [model.candidate.title for model in result.models.values()]
 
 
+def _room_for(result: Fit) -> int:
+    return max(260, 80 + 40 * len(result.models))
+
+
 def frequencies(result: Fit) -> Bars:
     shares = result.comparison.random_effects.expected_frequency
     return Bars(
@@ -26,6 +30,7 @@ def frequencies(result: Fit) -> Bars:
         categories=titles(result),
         series=[Series("share of subjects", shares, "posterior")],
         axis=Axis("estimated share of subjects", (0, 1), percent=True),
+        height=_room_for(result),
         horizontal=True,
     )
 
@@ -41,6 +46,7 @@ def predictions(result: Fit) -> Bars | None:
         categories=titles(result),
         series=[Series("held out", scores, "evidence")],
         axis=Axis("probability of the choice made", (0, 1), percent=True),
+        height=_room_for(result),
         horizontal=True,
     )
 
@@ -128,4 +134,5 @@ def confusion(shares: np.ndarray, names: Sequence[str]) -> Heatmap:
         row_title="simulated from",
         column_title="best evidence",
         colour="posterior",
+        height=max(290, 110 + 42 * len(names)),
     )

@@ -9,7 +9,8 @@ FITTING = ("parameter-bayes", "choice-likelihood", "laplace-evidence", "gradient
 
 
 def methods(result: Fit, recovery: Recovery | None) -> str:
-    n, titles = counts(result), "; ".join(m.candidate.title for m in result.models.values())
+    n = counts(result.study)
+    titles = "; ".join(m.candidate.title for m in result.models.values())
     said = [
         f"We analysed {n['choices scored']:,} {'simulated ' * result.study.simulated}choices by "
         f"{n['subjects']:,} subject{'s' * (n['subjects'] > 1)}; {n['missed trials']:,} missed "

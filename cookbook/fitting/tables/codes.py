@@ -66,6 +66,8 @@ def win_or_lose_codes(census: Census, layout: Layout, hint: str | None, arms: in
     """For a task in which each option wins or loses. `arms` is their number, if that is fixed."""
     if not census.choices:
         raise ValueError("every trial is marked as missed, so there is no choice to fit")
+    if not census.answered:
+        raise ValueError(f"the column {layout.outcome!r} is blank after every choice")
     asked = census.choices.get(hint or "")
     if layout.hint is not None and not asked:
         raise ValueError(

@@ -18,6 +18,8 @@ from cookbook.fitting.tables.sheet import (
     parse,
 )
 
+THOUSANDS = re.compile(r"\D?[1-9]\d{0,2}(,\d{3})+")  # or else decimals: nothing shows which
+
 
 def compare_table(source: str | Path | File) -> Comparison:
     """A column `subject`, then one of log evidence for each model. A blank excludes its subject."""
@@ -25,10 +27,7 @@ def compare_table(source: str | Path | File) -> Comparison:
     names = sheet.find(*SUBJECT_COLUMNS)
     if names is None:
         raise ValueError(f"{sheet.name} needs a column 'subject', then a column for each model")
-    columns = [c for c, title in enumerate(sheet.header) if c != names and title]
-    for column in set(range(len(sheet.header))) - {names, *columns}:
-        if any(row[column].strip() for row in sheet.rows if column < len(row)):
-            raise ValueError(f"{sheet.name}, column {column + 1}: the model has no name")
+    columns = [c for c in range(len(sheet.header)) if c != names and _is_a_model(sheet, c)]
     models = [sheet.header[column] for column in columns]
     if len(models) < 2:
         raise ValueError(f"{sheet.name} needs columns for two or more models")
@@ -36,9 +35,7 @@ def compare_table(source: str | Path | File) -> Comparison:
         sheet.find(model)  # refuses a name that comes twice
     subjects = np.array(list(rows_by_name(sheet, names)))
     cells = (cell for column in columns for cell in sheet.cells(column))
-    commas = any(
-        "," in cell and not re.fullmatch(r"\D?[1-9]\d{0,2}(,\d{3})+", cell) for cell in cells
-    )
+    commas = any(re.search(r",\d+$", cell) and not THOUSANDS.fullmatch(cell) for cell in cells)
     evidence = np.array([_numbers(sheet, column, commas) for column in columns]).T
     whole = ~np.isnan(evidence).any(axis=1)
     excluded = {
@@ -50,16 +47,28 @@ def compare_table(source: str | Path | File) -> Comparison:
     return compare(models, subjects[whole].tolist(), evidence[whole], excluded)
 
 
+def _is_a_model(sheet: Sheet, column: int) -> bool:
+    """Not a column of words, such as remarks, nor an empty one with no name."""
+    filled = [row[column] for row in sheet.rows if column < len(row) and not is_blank(row[column])]
+    numeric = any(re.match(r"\W*\d", cell) for cell in filled)
+    if numeric and not sheet.header[column]:
+        raise ValueError(f"{sheet.name}, column {column + 1}: the model has no name")
+    return numeric or bool(sheet.header[column] and not filled)
+
+
 def _numbers(sheet: Sheet, column: int, decimal_commas: bool) -> list[float]:
+    decimal, grouping = ",." if decimal_commas else ".,"
     values = []
     for row, cell in enumerate(sheet.cells(column)):
-        value = math.nan if is_blank(cell) else number(cell)
-        if value is None or math.isinf(value):
-            raise ValueError(f"{sheet.place(row, column)}: {cell!r} is not a finite number")
-        if ("." if decimal_commas else ",") in cell:
+        if grouping in cell and decimal not in cell.partition(grouping)[2]:
             raise ValueError(
                 f"{sheet.place(row, column)}: does the {'point' if decimal_commas else 'comma'} in "
                 f"{cell!r} mark decimals or thousands? Write every number with a decimal point."
             )
+        value = (
+            math.nan if is_blank(cell) else number(re.sub(rf"[\s{grouping}](?=\d{{3}})", "", cell))
+        )
+        if value is None or math.isinf(value):
+            raise ValueError(f"{sheet.place(row, column)}: {cell!r} is not a finite number")
         values.append(value)
     return values

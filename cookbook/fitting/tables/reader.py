@@ -1,5 +1,6 @@
 """Read a study from one long table, a file for each person, or wide tables."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -51,7 +52,7 @@ def read_study(
     if unknown := layout.keys() - Layout.__dataclass_fields__.keys():
         raise ValueError(f"read_study has no option {listed(sorted(unknown))}")
     how = Layout(**layout)
-    sheets, people = _sheets(tables, participants, how)
+    sheets, people = sheets_of(tables, participants, how)
     group = how.group or "group"
     if how.group and all(sheet.find(group) is None for sheet in sheets):
         (people or sheets[0]).require(group, "--group")
@@ -70,20 +71,25 @@ def read_study(
     subjects = tuple(
         _subject(own, task, missed)._replace(group=groups.of(own)) for own in by_name.values()
     )
-    notes = [*_doubts(sheets, how, missed), *_joins(by_name), *groups.notes(subjects)]
+    notes = [
+        *_doubts(sheets, how, missed),
+        *_joins(by_name),
+        *_strays(subjects),
+        *groups.notes(subjects),
+    ]
     return Study(task, subjects, tuple(notes))
 
 
 def paths_in(sources: Source | Sequence[Source]) -> list[Source]:
-    """A folder stands for its BIDS events and participants, or else all its tables."""
+    """The sources, with each folder replaced by its tables."""
     paths: list[Source] = []
     for source in [sources] if isinstance(sources, str | Path | File) else sources:
         if isinstance(source, File) or not Path(source).is_dir():
             paths.append(source)
-        elif events := sorted(Path(source).glob("sub-*/**/*_events.tsv")):
-            paths += [*events, *Path(source).glob("participants.tsv")]
         else:
-            paths += sorted(Path(source).glob("*.[ct]sv"))
+            below = [*Path(source).glob("*.[ct]sv"), *Path(source).glob("sub-*/**/*.tsv")]
+            inside = [path.relative_to(source).as_posix() for path in below]
+            paths += [Path(source, name) for name in tables_of_folder(inside)]
     names = [p.name if isinstance(p, File) else str(Path(p).resolve()) for p in paths]
     for name, times in Counter(names).items():
         if times > 1:
@@ -91,11 +97,19 @@ def paths_in(sources: Source | Sequence[Source]) -> list[Source]:
     return paths
 
 
+def tables_of_folder(paths: Sequence[str]) -> list[str]:
+    """Of the paths inside a folder: its BIDS events and participants, or else its own tables."""
+    events = [path for path in paths if re.fullmatch(r"sub-.*/.*_events\.tsv", path)]
+    wanted = r"participants\.tsv" if events else r"[^./][^/]*\.[ct]sv"
+    return sorted(events + [path for path in paths if re.fullmatch(wanted, path)])
+
+
 def is_participants(file: File) -> bool:
     return PurePath(file.name).stem.casefold() == "participants"
 
 
-def _sheets(tables: Any, people: Source | None, how: Layout) -> tuple[list[Sheet], Sheet | None]:
+def sheets_of(tables: Any, people: Source | None, how: Layout) -> tuple[list[Sheet], Sheet | None]:
+    """The tables of trials, and that of participants if there is one."""
     names = (how.subject,) if how.subject else SUBJECT_COLUMNS
     listing = None if people is None else load(people)
     if hasattr(tables, "items"):
@@ -201,6 +215,12 @@ def _joins(by_name: dict[str, list[Run]]) -> Iterator[str]:
             f"Found in several files, which were joined in order as separate blocks: "
             f"{listed(joined)}. If these are different people, give them different names."
         )
+
+
+def _strays(subjects: Sequence[Subject]) -> Iterator[str]:
+    longest = max(len(subject.choices) for subject in subjects)
+    if few := [s.name for s in subjects if len(s.choices) <= longest / 10]:
+        yield f"These have very few trials; check that no name is mistyped: {listed(few)}."
 
 
 def _doubts(sheets: Sequence[Sheet], how: Layout, missed: set[str]) -> Iterator[str]:

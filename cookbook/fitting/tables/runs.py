@@ -1,7 +1,8 @@
 """Cut sheets of any shape into runs: one subject's trials, in order, still as text."""
 
 import re
-from collections import defaultdict
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -10,6 +11,8 @@ from typing import NamedTuple
 
 from cookbook.fitting.tables.layout import Layout
 from cookbook.fitting.tables.sheet import SUBJECT_COLUMNS, Sheet, fold, is_blank, listed, number
+
+SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "mean", "average", "median")
 
 
 class Cells(NamedTuple):
@@ -29,7 +32,7 @@ class Run(NamedTuple):
 @lru_cache(maxsize=4096)
 def canonical(cell: str) -> str:
     """One spelling for each value: `1.0` is `1`, `Left` is `left`, and `NaN` is blank."""
-    value = number(cell)
+    value = number(cell := unicodedata.normalize("NFKC", cell))
     text = " ".join(cell.split()).casefold() if value is None else f"{value + 0.0:.15g}"
     return "" if is_blank(text) else text
 
@@ -44,6 +47,17 @@ def names_in(sheet: Sheet, column: int) -> list[str]:
     names = sheet.cells(column)
     if "" in names:
         raise ValueError(f"{sheet.place(names.index(''), column)}: the subject has no name")
+    spellings: dict[str, str] = {}
+    for name, rows in Counter(names).items():
+        key = unicodedata.normalize("NFKC", name).casefold()
+        if rows == 1 and key in SUMMARY_ROWS:
+            place = sheet.place(names.index(name), column)
+            raise ValueError(f"{place}: is {name!r} a subject? Remove the row, or rename them.")
+        if spellings.setdefault(key, name) != name:
+            raise ValueError(
+                f"{sheet.place(names.index(name), column)}: is {name!r} the same subject as "
+                f"{spellings[key]!r}? Spell them alike, or more differently."
+            )
     return names
 
 
@@ -180,6 +194,11 @@ def _blocks(sheet: Sheet, column: int) -> list[str]:
     blocks = [canonical(cell) for cell in sheet.cells(column)]
     if "" in blocks and any(blocks):
         raise ValueError(f"{sheet.place(blocks.index(''), column)}: the trial has no block")
+    sizes = Counter(blocks)
+    words = [name for name in sizes if number(name) is None]
+    if 0 < len(words) < len(sizes) and (stray := [name for name in words if sizes[name] == 1]):
+        place = sheet.place(blocks.index(stray[0]), column)
+        raise ValueError(f"{place}: is {stray[0]!r} a block of one trial? The others are numbered.")
     return blocks
 
 

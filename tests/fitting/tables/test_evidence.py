@@ -19,6 +19,12 @@ def test_evidence_is_summed_by_model(text):
     assert compare(text).fixed_effects.log_evidence.tolist() == [-4.5, -3.125]
 
 
+@pytest.mark.parametrize("cell", ["-1,200.5", "-1.200,5", "-1\u00a0200,5"])
+def test_thousands_are_read_where_the_decimals_show_and_remarks_are_passed_over(cell):
+    found = compare(f"subject;a;remarks;b\nann;{cell};checked;-3\n")
+    assert (found.models, found.fixed_effects.log_evidence.tolist()) == (["a", "b"], [-1200.5, -3])
+
+
 def test_a_subject_with_a_blank_is_left_out_by_name():
     found = compare("subject,a,b\nann,-1,-2\nbob,,-1\n")
     assert (found.subjects, found.excluded) == (["ann"], {"bob": "no evidence for a"})
@@ -28,7 +34,8 @@ def test_a_subject_with_a_blank_is_left_out_by_name():
     ("text", "message"),
     [
         ("subject;a;b\n1;-1,250;-2\n", "row 2, column 'a': does the comma"),
-        ("subject,a,b\n1,-1,low\n", "row 2, column 'b': 'low' is not a finite number"),
+        ("subject,a,b\n1,-1,-2\nTotal,-1,-2\n", "row 3, column 'subject': is 'Total' a subject"),
+        ("subject,a,b\n1,-1,low\n2,-1,-2\n", "row 2, column 'b': 'low' is not a finite number"),
         ("subject,a,b\n1,-1,-2\n1,-1,-2\n", "row 3, column 'subject': '1' is also in row 2"),
         ("subject,a,a\n1,-1,-2\n", "both called 'a'"),
         ("subject,a\n1,-1\n", "two or more models"),

@@ -70,6 +70,14 @@ def test_missed_trials_by_code_or_by_another_column():
     assert "--missed-if rt" in read(text).notes[0]
 
 
+def test_an_accent_is_one_letter_however_it_is_stored():
+    assert trials(read(long("caf\u00e9,1", "cafe\u0301,0", "tea,1")))["a"][0] == [0, 0, 1]
+
+
+def test_a_stray_name_is_pointed_out():
+    assert "mistyped: 'aa'" in read(long(*["0,1", "1,0"] * 6) + "aa,0,1").notes[0]
+
+
 def test_a_choice_without_an_outcome_is_kept():
     assert trials(read(long("0,1", "1,", "1,0")))["a"] == ([0, 1, 1], [1, -1, 0])
 
@@ -153,6 +161,10 @@ def test_a_simulated_study_survives_its_own_table():
             {},
             "row 4, column 'group': 'ann' is in the group|row 3",
         ),
+        ([CLEAN.replace("bob,2", "Bob,2")], {}, "row 6, column 'subject': is 'Bob' the same"),
+        ([CLEAN + "Total,9,,"], {}, "row 7, column 'subject': is 'Total' a subject"),
+        (["choice,outcome,block\n0,1,1\n0,1,#REF!\n0,1,1"], {}, "row 3, column 'block'"),
+        ([long("0,", "1,")], {}, "'outcome' is blank after every choice"),
         ([CLEAN], {"group": "arm"}, "no column 'arm'"),
         ([CLEAN], {"chioce": "key"}, "no option 'chioce'"),
         ([CLEAN], {"participants": File("p.csv", b"subject,group\nann,x")}, "no row for 'bob'"),
