@@ -1,0 +1,157 @@
+/** Step 2: what the columns and values mean. Each field is an option of `cookbook fit`. */
+import type { ComponentChildren } from "preact";
+
+export type Options = Record<string, string | boolean>;
+
+/** What `cookbook.fitting.page.inspect` returns. */
+export interface Inspection {
+  command: string;
+  columns: string[];
+  preview: string[][];
+  problem?: string;
+  counts?: Record<string, number>;
+  reading?: Record<string, string>;
+  notes?: string[];
+}
+
+const COLUMNS = { subject: "Subject", choice: "Choice", outcome: "Outcome", group: "Group" };
+const RARER_COLUMNS = { block: "Block", trial: "Trial number" };
+const VALUES = {
+  missed: ["Choices that mean a miss", "such as -1"],
+  missed_if: ["Missed where this is blank", "such as rt, or slow=1"],
+  hint: ["The choice that asks for a hint", "such as 2"],
+  hint_outcomes: ["Hints for the two options", "such as 2,3"],
+  choices: ["Every option, in order", "such as left,right"],
+  outcomes: ["The loss, then the win", "such as 0,1"],
+  reliability: ["How often the better wins", "0.8"],
+};
+
+function Field(props: { name: string; label: string; children: ComponentChildren }) {
+  return (
+    <div class="field">
+      <label for={`fit-${props.name}`}>{props.label}</label>
+      {props.children}
+      <code>--{props.name.replace("_", "-")}</code>
+    </div>
+  );
+}
+
+export function Tick(props: { label: string; on: boolean; set(on: boolean): void }) {
+  return (
+    <label class="tick">
+      <input
+        type="checkbox"
+        checked={props.on}
+        onChange={(e) => props.set(e.currentTarget.checked)}
+      />
+      {props.label}
+    </label>
+  );
+}
+
+export function Preview({ rows: [header, ...rows] }: { rows: string[][] }) {
+  if (!header) return null;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+    <section class="scroll preview" tabIndex={0} aria-label="The first rows">
+      <table>
+        <thead>
+          <tr>
+            {header.map((title, i) => (
+              <th key={i}>{title || "(no name)"}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, r) => (
+            <tr key={r}>
+              {row.map((cell, i) => (
+                <td key={i}>{cell}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+export function Form(props: { options: Options; seen: Inspection; set(change: Options): void }) {
+  const { options, seen, set } = props;
+  const bound = (name: string) => ({
+    id: `fit-${name}`,
+    value: String(options[name] ?? ""),
+    onInput: (event: Event) => set({ [name]: (event.currentTarget as HTMLInputElement).value }),
+  });
+  const columns = (labels: object) =>
+    Object.entries(labels).map(([name, label]) => (
+      <Field key={name} name={name} label={label}>
+        <select {...bound(name)}>
+          <option value="">Automatic</option>
+          {seen.columns.map((column) => (
+            <option key={column} value={column}>
+              {column}
+            </option>
+          ))}
+        </select>
+      </Field>
+    ));
+  // The fields unfold when a message points to one of them, and stay so.
+  const unfold = (details: HTMLDetailsElement | null) => {
+    const said = [seen.problem, ...(seen.notes ?? [])].join();
+    if (details && /--(missed|hint|choices|outcomes|block|trial|wide)/.test(said)) {
+      details.open = true;
+    }
+  };
+  return (
+    <>
+      <div class="fields">
+        <Field name="task" label="Task">
+          <select {...bound("task")}>
+            <option value="reversal">Reversal learning</option>
+            <option value="bandit">Bandit</option>
+          </select>
+        </Field>
+        {columns(COLUMNS)}
+      </div>
+      <details ref={unfold}>
+        <summary>Missed trials, hints, blocks and wide tables</summary>
+        <div class="fields">
+          {Object.entries(VALUES).map(([name, [label, placeholder]]) => (
+            <Field key={name} name={name} label={label as string}>
+              <input type="text" spellcheck={false} placeholder={placeholder} {...bound(name)} />
+            </Field>
+          ))}
+          {columns(RARER_COLUMNS)}
+        </div>
+        <Tick
+          label="A row is a subject, and a column is a trial (--wide)"
+          on={!!options.wide}
+          set={(wide) => set({ wide })}
+        />
+      </details>
+    </>
+  );
+}
+
+export function Reading({ seen }: { seen: Inspection }) {
+  if (seen.problem) return <p class="notice error">{seen.problem}</p>;
+  const counts = Object.entries(seen.counts ?? {});
+  return (
+    <>
+      <div class="notice read">
+        <b>{counts.map(([name, n]) => `${n.toLocaleString("en-GB")} ${name}`).join(" · ")}</b>
+        {Object.entries(seen.reading ?? {}).map(([name, meaning]) => (
+          <div key={name}>
+            {name}: {meaning}
+          </div>
+        ))}
+      </div>
+      {seen.notes?.map((note) => (
+        <p key={note} class="notice doubt">
+          {note}
+        </p>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,119 @@
+"""The fitting page gives the terminal's result, and keeps the reader's data to itself."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from cookbook.fitting import fit, read_study, reversal, simulate, to_json
+from tests.browser.driving import (
+    PHONE,
+    downloaded,
+    go,
+    scrolls_sideways,
+    serious_findings,
+    small_targets,
+)
+from tests.fitting.public_data import folder
+from tests.fitting.results import assert_same
+
+
+@pytest.fixture
+def page(warm_page, host):
+    go(warm_page, host.url)
+    go(warm_page, f"{host.url}fit/")
+    return warm_page
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def choose(page, label, files):
+    page.locator(f"input[aria-label='{label}']").set_input_files(files)
+
+
+def report_of(page):
+    button(page, "Fit the models").click()
+    expect(page.locator("[data-fit-state]")).to_have_attribute("data-fit-state", "done")
+    return page.frame_locator("cb-fit iframe")
+
+
+def test_a_dropped_file_gives_the_terminals_result_and_names_stay_text(page, host, tmp_path):
+    made, _ = simulate(reversal(), subjects=6, trials=60, groups="ab" * 3)
+    text = made.to_csv().replace("s1", "<b>x").replace("s2", "=1+1").replace("choice", "key")
+    (path := tmp_path / "mine.csv").write_text(text)
+    transfer = page.evaluate_handle(
+        """(text) => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([text], "mine.csv"));
+            return transfer;
+        }""",
+        text,
+    )
+    page.locator(".drop").dispatch_event("drop", {"dataTransfer": transfer})
+    expect(page.locator("cb-fit .error")).to_contain_text("mine.csv has no column 'choice'")
+    expect(button(page, "Fit the models")).to_be_disabled()
+    expect(page.locator(".preview td").first).to_have_text("<b>x")
+    page.get_by_label("Choice", exact=True).select_option("key")
+    expect(page.locator("cb-fit .read")).to_contain_text("360 choices scored")
+
+    sent = []
+    page.on("request", listener := lambda request: sent.append(request))
+    report = report_of(page)
+    expected = to_json(fit(read_study(path, "reversal", choice="key")))
+    assert_same(json.loads(downloaded(page, button(page, "result.json"))), expected, 1e-9)
+    rows = downloaded(page, button(page, "trials.csv")).splitlines()
+    assert "<svg" in downloaded(page, button(page, "Download report"))
+    page.remove_listener("request", listener)
+    assert all(r.method == "GET" and "?" not in r.url for r in sent)
+
+    expect(report.locator("h1")).to_have_text(expected["verdict"]["headline"])
+    expect(report.locator("figure svg").first).to_be_visible()
+    assert report.get_by_label("Subject").locator("option").all_inner_texts()[:2] == [
+        "<b>x",
+        "=1+1",
+    ]
+    report.get_by_role("button", name="Later").click()
+    first = report.locator("#audit tbody tr").first
+    expect(first.locator("th")).to_have_text("13")
+    term = float(rows[13].split(",")[-2])
+    assert float(first.locator(".number").first.inner_text()) == pytest.approx(term, abs=0.001)
+
+    page.get_by_label("Task").select_option("bandit")
+    expect(page.locator("cb-fit iframe")).to_have_count(0)
+
+
+def test_a_simulated_study_is_labelled_stoppable_and_fits_a_phone(visit):
+    page = visit("fit/", **PHONE)
+    button(page, "Reversal with a hint").click()
+    expect(page.locator("cb-fit .badge")).to_have_text("Simulated data")
+    button(page, "Fit the models").click()
+    button(page, "Stop").click()
+    expect(page.locator("[data-fit-state]")).to_have_attribute("data-fit-state", "idle")
+
+    button(page, "Reversal").click()
+    expect(page.locator(".files b")).to_have_text("simulated-reversal.csv")
+    page.get_by_text("Missed trials, hints").click()
+    assert not serious_findings(page)
+    report = report_of(page)
+    expect(report.locator(".simulated")).to_be_visible()
+    expect(report.locator("h1")).to_have_text("Active inference wins")
+    assert not scrolls_sideways(page) and not small_targets(page)
+
+    alone = page.context.new_page()
+    alone.set_content(downloaded(page, button(page, "Download report")))
+    assert not scrolls_sideways(alone) and not serious_findings(alone)
+
+
+def test_fitzgeralds_folder_gives_the_terminals_result(page):
+    data = folder("fitzgerald2017_reversal")
+    choose(page, "Choose a folder", data)
+    page.get_by_label("Choice", exact=True).select_option("condchosen")
+    expect(page.locator(".doubt")).to_contain_text("--missed-if chose_old")
+    page.get_by_label("Missed where this is blank").fill("chose_old")
+    expect(page.locator("cb-fit .read")).to_contain_text("9,817 choices scored")
+    report_of(page)
+    study = read_study(data, "reversal", choice="condchosen", missed_if="chose_old")
+    found = json.loads(downloaded(page, button(page, "result.json")))
+    assert_same(found, to_json(fit(study)), 1e-9)
