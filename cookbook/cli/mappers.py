@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import json
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -28,6 +29,8 @@ def all_cores(workers: int | None = None) -> Mapper:
             return map(work, jobs)
         from joblib import Parallel, cpu_count, delayed
 
+        # After an interruption, joblib advises on the jobs that were left undone.
+        warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning, "joblib")
         count = min(workers or cpu_count(), len(jobs))
         parallel = Parallel(count, return_as="generator_unordered", batch_size=1, max_nbytes=None)
         return parallel(delayed(work)(job) for job in jobs)

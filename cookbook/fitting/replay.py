@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from cookbook.engine.discrete import policies
 from cookbook.engine.estimation.laplace import LogLikelihood, choice_log_likelihood
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import untraced
@@ -91,8 +92,7 @@ def act(
 
 def draw(probabilities: Array, rng: np.random.Generator) -> Array:
     """One index from each row."""
-    below = probabilities.cumsum(axis=-1)[:, :-1]
-    return (rng.random((len(probabilities), 1)) >= below).sum(axis=-1)
+    return policies.draw(probabilities.T, rng.random(len(probabilities)))
 
 
 def _learner(candidate: Candidate, theta: Array, trials: Trials) -> Learner:

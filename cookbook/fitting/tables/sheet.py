@@ -10,7 +10,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cookbook.fitting.study import MAX_TRIALS
+
 MAX_BYTES = 200_000_000
+HEAD = 50  # the rows in which to look for a header
 SUBJECT_COLUMNS = ("subject", "participant_id", "participant", "subject_id", "subjID")
 BLANKS = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>"})
 
@@ -96,15 +99,18 @@ def parse(file: File, expected: Sequence[str] = ()) -> Sheet:
         text = file.data.decode("utf-8-sig")
         delimiter = max("\t;,", key=lambda mark: _width(text[:1_000_000], mark))
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-        rows = [(line, row) for line, row in enumerate(reader, 1) if "".join(row).strip()]
+        filled = ((line, row) for line, row in enumerate(reader, 1) if "".join(row).strip())
+        rows = list(islice(filled, MAX_TRIALS + HEAD + 1))
     except UnicodeDecodeError as error:
         line = file.data.count(b"\n", 0, error.start) + 1
         raise ValueError(f"{file.name}, row {line}: not UTF-8 text. Save as CSV UTF-8.") from None
     except csv.Error as error:
         raise ValueError(f"{file.name} cannot be read as a table: {error}") from None
+    if len(rows) > MAX_TRIALS + HEAD:
+        raise ValueError(f"{file.name} has more rows than the limit of {MAX_TRIALS:,} trials")
     if len(rows) < 2:
         raise ValueError(f"{file.name} needs a header row and at least one row of data")
-    top = _header_row([row for _, row in rows[:50]], expected)
+    top = _header_row([row for _, row in rows[:HEAD]], expected)
     header = [cell.strip() for cell in rows[top][1]]
     body = [(line, row) for line, row in rows[top + 1 :] if row != rows[top][1]]
     if not body:
@@ -134,7 +140,7 @@ def _width(text: str, delimiter: str) -> int:
     """The commonest number of cells in the first rows."""
     lines = (line for line in text.splitlines() if line.strip())
     widths = Counter(
-        len(next(csv.reader([line], delimiter=delimiter))) for line in islice(lines, 50)
+        len(next(csv.reader([line], delimiter=delimiter))) for line in islice(lines, HEAD)
     )
     return max(widths, key=lambda width: (widths[width], width), default=0)
 
