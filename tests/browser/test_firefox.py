@@ -1,28 +1,28 @@
 """Each kind of live page also runs in Firefox. To add a page, add a row."""
 
 import pytest
+from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
 from tests.browser.firefox import launch_firefox
 
 pytestmark = pytest.mark.full
 
-# The page; a selector that matches once Python has answered; a slider; what that should change.
+# The page; its live part; and the buttons to press in turn, of which the last asks Python for more.
 PAGES = [
-    (
-        "cookbook/bayes-one-step-coin/?prior=0.3",
-        "cb-card[data-run-state=done]",
-        "cb-card .dials input[type=range]",
-        "cb-card .drawing",
-    ),
+    ("cookbook/bayes-one-step-coin/?prior=0.3", "cb-card", ["It lands tails"]),
+    ("labs/free-energy/?step=0", ".lab", ["Skip the guide", "Step"]),
+    ("labs/tree/", ".lab", ["Skip the guide", "Step"]),
 ]
 
-LIVE = "return !!document.querySelector(arguments[0])"
-SHOWING = """const part = document.querySelector(arguments[0]);
-return part instanceof HTMLCanvasElement ? part.toDataURL() : part.innerHTML"""
-MOVE = """const slider = document.querySelector(arguments[0]);
-slider.value = slider.value === slider.max ? slider.min : slider.max;
-for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type, { bubbles: true }))"""
+LISTEN = """window.heard = [];
+addEventListener("error", () => heard.push("error"));
+addEventListener("unhandledrejection", () => heard.push("error"));
+const post = Worker.prototype.postMessage;
+Worker.prototype.postMessage = function (request) {
+  this.addEventListener("message", ({ data }) => heard.push(data.type));
+  post.call(this, request);
+};"""
 
 
 @pytest.fixture(scope="module")
@@ -32,11 +32,20 @@ def firefox():
         yield driver
 
 
-@pytest.mark.parametrize(("path", "live", "slider", "result"), PAGES, ids=[p[0] for p in PAGES])
-def test_python_runs_and_a_slider_changes_the_result(firefox, host, path, live, slider, result):
-    wait, run = WebDriverWait(firefox, 90), firefox.execute_script
+@pytest.mark.parametrize(("path", "part", "buttons"), PAGES, ids=[row[0] for row in PAGES])
+def test_a_press_gets_a_result_from_python_and_shows_it(firefox, host, path, part, buttons):
+    until = WebDriverWait(firefox, 90).until
+
+    def done(_):
+        return firefox.find_element(By.CSS_SELECTOR, f"{part}[data-run-state=done]")
+
     firefox.get(host.url + path)
-    wait.until(lambda _: run(LIVE, live))
-    before = run(SHOWING, result)
-    run(MOVE, slider)
-    wait.until(lambda _: run(LIVE, live) and run(SHOWING, result) != before)
+    live = until(done)
+    firefox.execute_script(LISTEN)
+    for name in buttons:
+        before = live.text
+        button = until(lambda _, name=name: live.find_element(By.XPATH, f".//button[.='{name}']"))
+        firefox.execute_script("arguments[0].click()", button)
+    until(lambda _: firefox.execute_script("return heard.length"))
+    until(lambda _: done(_).text != before)
+    assert set(firefox.execute_script("return heard")) == {"result"}

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from cookbook.site.assets import built_assets
 from cookbook.site.assets.offline import write_offline
-from tests.browser.driving import downloaded_result, until_state
+from tests.browser.driving import downloaded_result, go, until_state
 from tests.browser.hosting import SUB_PATH, hosted
 
 PAGE = """<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">
@@ -129,7 +129,9 @@ def test_a_broken_save_says_so_and_carries_on_and_can_be_removed(tab, host):
 def test_a_card_of_the_real_site_runs_with_the_network_off(browser, site):
     with hosted(site) as host, browser.new_page() as page:
         page.goto(f"{host.url}equations/")
-        save(page)
+        page.get_by_role("button", name="Save for offline").click()
+        go(page, f"{host.url}cookbook/")  # the reader need not wait
+        expect(page.locator("cb-offline")).to_have_attribute("data-state", "saved", timeout=300_000)
         disconnect(page, host)
         failed = []
         page.on("requestfailed", lambda request: failed.append(request.url))

@@ -1,8 +1,10 @@
 /** "Save for offline": downloads the whole site, then registers the worker that serves it. */
 import { render } from "preact";
 import { SavedSite } from "../runtime/saved";
+import { siteUrl } from "../shared/address";
+import { all } from "../shared/dom";
 
-const ROOT = new URL("../", import.meta.url).href;
+const ROOT = siteUrl("");
 const site = new SavedSite(ROOT);
 
 const megabytes = (bytes: number) => Math.ceil(bytes / 1e6);
@@ -26,38 +28,36 @@ async function register(): Promise<void> {
   });
 }
 
-export default class Offline extends HTMLElement {
-  async connectedCallback() {
-    // Browsers offer service workers only over HTTPS and on this computer.
-    if (!("serviceWorker" in navigator) || this.dataset.state) return;
-    this.#show((await registration())?.active ? "saved" : "unsaved");
+async function save(): Promise<void> {
+  show("saving", "Saving…");
+  try {
+    const listing = await fetch(`${ROOT}offline.json`, { cache: "no-cache" });
+    if (!listing.ok) throw new Error(`the server answered ${listing.status}`);
+    await site.save(await listing.json(), (saved, total) =>
+      show("saving", `Saving ${megabytes(total)} MB…`, saved / total),
+    );
+    await register();
+    show("saved");
+  } catch (error) {
+    show("unsaved", `The site was not saved: ${(error as Error).message}. Try again.`);
   }
+}
 
-  async #save() {
-    this.#show("saving", "Saving…");
-    try {
-      const listing = await fetch(`${ROOT}offline.json`, { cache: "no-cache" });
-      if (!listing.ok) throw new Error(`the server answered ${listing.status}`);
-      await site.save(await listing.json(), (saved, total) =>
-        this.#show("saving", `Saving ${megabytes(total)} MB…`, saved / total),
-      );
-      await register();
-      this.#show("saved");
-    } catch (error) {
-      this.#show("unsaved", `The site was not saved: ${(error as Error).message}. Try again.`);
-    }
-  }
+async function remove(): Promise<void> {
+  await (await registration())?.unregister();
+  await site.remove();
+  show("unsaved", "The saved copy is gone.");
+}
 
-  async #remove() {
-    await (await registration())?.unregister();
-    await site.remove();
-    this.#show("unsaved", "The saved copy is gone.");
-  }
+/** Kept outside the element, which navigation replaces while a save goes on. */
+let showing: Parameters<typeof show> | undefined;
 
-  #show(state: "unsaved" | "saving" | "saved", note = "", progress = 0) {
-    this.dataset.state = state;
-    const saved = state === "saved";
-    const act = { unsaved: () => this.#save(), saving: undefined, saved: () => this.#remove() };
+function show(state: "unsaved" | "saving" | "saved", note = "", progress = 0): void {
+  showing = [state, note, progress];
+  const saved = state === "saved";
+  const act = { unsaved: save, saving: undefined, saved: remove };
+  for (const element of all(document.body, "cb-offline")) {
+    element.dataset.state = state;
     render(
       <>
         <button type="button" aria-disabled={state === "saving"} onClick={act[state]}>
@@ -66,7 +66,16 @@ export default class Offline extends HTMLElement {
         <span role="status">{saved ? "Saved: every page works offline." : note}</span>
         {state === "saving" && <progress value={progress} aria-label="Saving for offline" />}
       </>,
-      this,
+      element,
     );
+  }
+}
+
+export default class Offline extends HTMLElement {
+  async connectedCallback() {
+    // Browsers offer service workers only over HTTPS and on this computer.
+    if (!("serviceWorker" in navigator)) return;
+    if (showing) show(...showing);
+    else show((await registration())?.active ? "saved" : "unsaved");
   }
 }
