@@ -13,7 +13,7 @@ from cookbook.fitting.replay import likelihood, trial_terms
 from cookbook.fitting.study import Study
 from cookbook.fitting.trials import Trials
 
-JOB_SIZE = 80_000  # trials times options: enough to spread a replay's fixed cost, in little memory
+JOB_SIZE = 80_000  # trials times options, which bounds a job's memory
 MAX_STARTS = 25
 
 Row = dict[str, Any]  # one subject's fit, as plain data
@@ -43,7 +43,10 @@ def plan(study: Study, starts: int, held_out: bool) -> list[Job]:
     jobs: list[Job] = []
     done = 0
     while done < len(lengths):
-        subjects = longest_first[done : done + max(1, room // lengths[longest_first[done]])]
+        length = lengths[longest_first[done]]
+        # Every trial of a replay has a fixed cost, so long subjects get more room to share it.
+        count = max(1, room // length, min(50, 4 * room // length))
+        subjects = longest_first[done : done + count]
         trials, done = study.trials(subjects), done + len(subjects)
         for candidate in study.task.candidates:
             jobs.append(Job(len(jobs), candidate, subjects, trials, starts, held_out))

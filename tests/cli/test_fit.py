@@ -39,7 +39,7 @@ def fit(capsys):
 @pytest.fixture
 def small_jobs(monkeypatch):
     """Two subjects each."""
-    monkeypatch.setattr(jobs, "JOB_SIZE", 160)
+    monkeypatch.setattr(jobs, "JOB_SIZE", 40)
 
 
 def test_json_and_text(fit):

@@ -106,7 +106,7 @@ def test_a_formula_stays_text_in_a_spreadsheet():
 
 
 def test_how_subjects_are_cut_into_jobs_makes_no_difference(result, monkeypatch):
-    monkeypatch.setattr(jobs, "JOB_SIZE", 2000)
+    monkeypatch.setattr(jobs, "JOB_SIZE", 500)
     again = fit(result.study, mapper=lambda work, each: map(work, reversed(each)))
     for name, model in again.models.items():
         assert model.log_evidence == pytest.approx(result.models[name].log_evidence, abs=1e-8)
