@@ -25,6 +25,7 @@ test: lint browser
 	$(PYTEST)
 
 test-full: lint browser
+	sh scripts/install-firefox.sh
 	$(PYTEST) --full
 
 # `make bench BENCH=page` runs one. The peers are large, so they get an environment of their own.

@@ -34,10 +34,25 @@ validation:
 nav:
   - index.md
   - Recipes: cookbook/index.md
+  - Labs:
+      - The Self-Evidencing Tree: labs/tree.md
+      - Free energy by hand: labs/free-energy.md
   - Equations: equations/index.md
+  - Fit: fit/index.md
   - Docs:
       - Guides:
           - guides/write-a-recipe.md
           - guides/publish.md
+          - guides/from-pymdp-or-spm.md
+          - guides/infer-a-sequence.md
+          - guides/fit-your-data.md
+          - guides/fit-your-own-task.md
+          - guides/fit-two-public-studies.md
       - Reference:
+          - reference/engine.md
+          - reference/continuous.md
+          - reference/hierarchies.md
+          - reference/fitting.md
           - reference/recipes.md
+          - reference/labs.md
+          - reference/runtime.md

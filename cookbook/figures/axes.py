@@ -60,6 +60,7 @@ def axis_spec(axis: Axis, limits: Sequence[float], width: float, whole: bool) ->
         lines = tick_lines(axis, width)
         label = f"{json.dumps(list(lines.values()))}[indexof({list(lines)}, datum.value)]"
         spec |= {"values": list(lines), "tickCount": len(lines)}  # Vega thins them to the count
+        spec["labelOverlap"] = False  # a number can be left out and guessed; a name cannot
         return (
             spec
             | {"labelExpr": label, "grid": False, "ticks": False}

@@ -12,6 +12,21 @@ from tests.browser.driving import downloaded_result, go
 
 SETTLED = "cb-card:is([data-run-state=done], [data-run-state=error])"
 
+# Names on an axis that run into each other, and any text that the figure's edge cuts.
+MISFITS = """() => [...document.querySelectorAll(".drawing svg")].flatMap((svg) => {
+    const edge = svg.getBoundingClientRect();
+    const texts = [...svg.querySelectorAll("text:not([opacity='0'])")].filter((t) => t.textContent);
+    const box = (text) => text.getBoundingClientRect();
+    const shared = (a, b, low, high) => Math.min(a[high], b[high]) - Math.max(a[low], b[low]);
+    const collides = (text, next = text.nextElementSibling) =>
+        text.closest(".role-axis-label") && texts.includes(next)
+        && shared(box(text), box(next), "left", "right") > 1
+        && shared(box(text), box(next), "top", "bottom") > 5;
+    const cut = (text) => shared(box(text), edge, "left", "right") < box(text).width - 3
+        || shared(box(text), edge, "top", "bottom") < box(text).height - 5;
+    return texts.filter((text) => collides(text) || cut(text)).map((text) => text.textContent);
+})"""
+
 
 def flattened(value, path=""):
     if not isinstance(value, dict | list):
@@ -50,3 +65,4 @@ def test_a_card_is_whole_without_javascript(recipe_path, scriptless_page, host):
     for selector in (".drawing", ".dial"):  # on the first screen
         box = page.locator(selector).first.bounding_box()
         assert box["y"] + box["height"] <= 720
+    assert page.evaluate(MISFITS) == []
