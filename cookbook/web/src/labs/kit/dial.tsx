@@ -1,10 +1,11 @@
 /** A labelled native slider, with its number beside it. */
+import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 
 const LOG_STEPS = 40;
 
 export interface DialProps {
-  label: string;
+  label: ComponentChildren;
   value: number;
   min: number;
   max: number;
