@@ -13,6 +13,7 @@ PAGES = [
     ("cookbook/bayes-one-step-coin/?prior=0.3", "cb-card", ["It lands tails"]),
     ("labs/free-energy/?step=0", ".lab", ["Skip the guide", "Step"]),
     ("labs/tree/", ".lab", ["Skip the guide", "Step"]),
+    ("labs/precision/?step=2", ".lab", ["Step"]),
 ]
 
 LISTEN = """window.heard = [];

@@ -7,7 +7,7 @@ from tests.browser.driving import PHONE, scrolls_sideways, serious_findings, sma
 from tests.browser.labs import press
 
 # Each lab, and the selector of its picture.
-LABS = {"tree": ".tree-stage", "free-energy": ".night"}
+LABS = {"tree": ".tree-stage", "free-energy": ".night", "precision": ".precision-stage"}
 each_lab = pytest.mark.parametrize(("lab", "picture"), LABS.items(), ids=list(LABS))
 
 LAYOUT_SHIFT = """() => new Promise((resolve) => {

@@ -1,5 +1,5 @@
 /** Drawing a maze: a button lies over each tile. */
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Cell, Move } from "./answers";
 import { Board } from "./board";
 import { HEADINGS } from "./shapes";
@@ -34,7 +34,7 @@ export function Canvas({ rows, tool, onDraw, onLeave }: CanvasProps) {
   // What a held mouse button paints. A finger taps, so that it can still scroll.
   const stroke = useRef("");
   const focus = (index: number) => grid.current?.querySelectorAll("button")[index]?.focus();
-  useEffect(() => focus(0), []);
+  useLayoutEffect(() => focus(0), []);
 
   const tileAt = ([r, c]: Cell) => rows[r]?.[c] as string;
   const paintFor = (cell: Cell) => (tool === "#" && tileAt(cell) === "#" ? "." : tool);

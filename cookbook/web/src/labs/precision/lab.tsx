@@ -99,7 +99,12 @@ export function PrecisionLab({ opening }: { opening: Opening }) {
 
   return (
     <div class="lab precision-lab" ref={root} data-run-state={python.state} data-step={frame.step}>
-      <div class="precision-bench" data-editing={editor.editing} data-stale={!drawn} data-guided={!free}>
+      <div
+        class="precision-bench"
+        data-editing={editor.editing}
+        data-stale={!drawn}
+        data-guided={!free}
+      >
         <div class="lab-main">
           <div class="precision-stage" ref={stage}>
             {editor.editing ? (

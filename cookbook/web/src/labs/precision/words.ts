@@ -71,11 +71,7 @@ const REGIMES: [fits: (dials: Dials) => boolean, name: string, account: string][
     "Rigid despite noise",
     "It commits to plans that rest on a hazy idea of where it is.",
   ],
-  [
-    ({ senses }) => senses < 0.4,
-    "In a fog",
-    "It needs many steps to work out where it is.",
-  ],
+  [({ senses }) => senses < 0.4, "In a fog", "It needs many steps to work out where it is."],
   [
     ({ senses, actions }) => Math.max(senses, actions) > 3,
     "Overconfident",
