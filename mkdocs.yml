@@ -19,6 +19,8 @@ plugins:
           show_source: false
           docstring_section_style: list
 
+exclude_docs: glossary/*.toml
+
 markdown_extensions:
   - admonition
   - attr_list
