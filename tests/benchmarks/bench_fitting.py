@@ -25,6 +25,7 @@ TASK = reversal()
 
 class Run(NamedTuple):
     seconds: float
+    cpu: float
     megabytes: float
     output: object
 
@@ -37,7 +38,9 @@ def process(*command):
     if status:
         sys.exit(f"{command[:4]} failed")
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Run(time.perf_counter() - began, megabytes, json.loads(output))
+    return Run(
+        time.perf_counter() - began, usage.ru_utime + usage.ru_stime, megabytes, json.loads(output)
+    )
 
 
 def entrant(name, table, starts, python=sys.executable):
@@ -97,13 +100,13 @@ def race(table, peer_python):
 
 def scaling(folder):
     print("\nThe same fit from three starts, on more data.\n")
-    row("Subjects x trials", "Seconds", "Peak MB", "Time grew", "Memory grew", "About 10x or less")
+    row("Subjects x trials", "CPU s", "Peak MB", "Time grew", "Memory grew", "About 10x or less")
     row(*["---"] * 6)
     sizes = (100, 200), (1000, 200), (100, 2000)
     runs = [entrant("cookbook", table_of(folder, *size), 3) for size in sizes]
     for (subjects, trials), run in zip(sizes, runs, strict=True):
-        grew = run.seconds / runs[0].seconds, run.megabytes / runs[0].megabytes
-        cells = f"{run.seconds:.2f}", f"{run.megabytes:.0f}", *(f"{x:.1f}x" for x in grew)
+        grew = run.cpu / runs[0].cpu, run.megabytes / runs[0].megabytes
+        cells = f"{run.cpu:.2f}", f"{run.megabytes:.0f}", *(f"{x:.1f}x" for x in grew)
         row(f"{subjects:,} x {trials:,}", *cells, met(max(grew) <= 11))
 
 
