@@ -2,8 +2,9 @@
 
 import math
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from cookbook.engine.probability import Array
 
 Labelled = tuple[Array, Sequence[Hashable]]
 
-ONE_THREAD = 460_800 - 1  # multiplications: OpenBLAS starts threads above this
+# OpenBLAS starts threads above so many multiplications: for matrices, and where one is a vector.
+ONE_THREAD, ONE_THREAD_VECTOR = 2**19 - 1, 460_800 - 1
 _HAS_BLAS = sys.platform != "emscripten"
 
 
@@ -24,8 +26,8 @@ def matmul(a: Array, b: Array) -> Array:
     """
     if not _HAS_BLAS:
         return np.einsum("...ik,...kj->...ij", a, np.ascontiguousarray(b))
-    if a.shape[-2] * a.shape[-1] * b.shape[-1] <= ONE_THREAD:
-        return a @ b
+    if a.shape[-2] * a.shape[-1] * b.shape[-1] <= ONE_THREAD_VECTOR:
+        return a.dot(b) if a.ndim == 2 == b.ndim else a @ b  # dot is quicker to call
     product = np.empty((*np.broadcast_shapes(a.shape[:-2], b.shape[:-2]), a.shape[-2], b.shape[-1]))
     rows, (first, *others), columns = _tiles(*a.shape[-2:], b.shape[-1])
     for j in columns:
@@ -44,8 +46,8 @@ def _tiles(rows: int, inner: int, columns: int) -> list[list[slice]]:
     def even(size: int, most: int) -> int:
         return math.ceil(size / math.ceil(size / most))
 
-    depth = even(inner, 128)
-    area = ONE_THREAD // depth
+    depth = even(inner, 100)
+    area = (ONE_THREAD if min(rows, columns) > 1 else ONE_THREAD_VECTOR) // depth
     width = min(columns, max(math.isqrt(area), area // rows) // 8 * 8)
     width = min(width, math.ceil(even(columns, width) / 8) * 8)
     steps = (rows, even(rows, area // width)), (inner, depth), (columns, width)
@@ -62,56 +64,72 @@ def transform(x: Array, matrix: Array) -> Array:
     return matmul(rows, matrix).swapaxes(0, 1).reshape(*x.shape[:-2], len(matrix), -1)
 
 
+class _View(NamedTuple):
+    """How to lay an array out for a product: its axes, their new order, and how they merge."""
+
+    axes: tuple[int, ...]
+    order: tuple[int, ...]
+    shape: tuple[int, ...]
+
+    def of(self, array: Array) -> Array:
+        return array.reshape(self.axes).transpose(self.order).reshape(self.shape)
+
+
 def contract(operands: Sequence[Labelled], output: Sequence[Hashable]) -> Array:
     """Multiply arrays with labelled last axes, and sum over every label that is not in `output`.
 
     Unlabelled leading axes broadcast. Operands are taken in the order given, and a label is summed
     out as soon as no later one needs it.
     """
-    shapes = [array.shape[: array.ndim - len(labels)] for array, labels in operands]
-    leading = np.broadcast_shapes(*shapes)
-    wanted = [*_leading_labels(leading), *output]
-    rest = [_label_all(*operand) for operand in operands]
-    array, labels = rest.pop(0)
+    signature = tuple([(array.shape, tuple(labels)) for array, labels in operands])
+    steps, last = _program(signature, tuple(output))
+    result = operands[0][0]
+    for (multiply, left, right), (array, _) in zip(steps, operands[1:], strict=True):
+        result = multiply(left.of(result), right.of(array))
+    result = last.of(result)
+    return result[..., 0] if last.shape[-1] == 1 else result.sum(axis=-1)
+
+
+@lru_cache(maxsize=512)
+def _program(
+    operands: tuple[tuple[tuple[int, ...], tuple[Hashable, ...]], ...], output: tuple[Hashable, ...]
+) -> tuple[list[tuple[Callable[[Array, Array], Array], _View, _View]], _View]:
+    """A stacked matrix product for each operand after the first, and the layout of the result."""
+    shapes = [shape[: len(shape) - len(labels)] for shape, labels in operands]
+    leading: list[Hashable] = [("leading", -i) for i in range(max(map(len, shapes)), 0, -1)]
+    size: dict[Hashable, int] = dict(zip(leading, np.broadcast_shapes(*shapes), strict=True))
+    rest: list[list[Hashable]] = []
+    for lead, (shape, labels) in zip(shapes, operands, strict=True):
+        size.update(zip(labels, shape[len(lead) :], strict=True))
+        # A leading axis of length one gets no label, so that it broadcasts.
+        rest.append([("leading", i - len(lead)) for i, n in enumerate(lead) if n != 1] + [*labels])
+
+    def view(labels: list[Hashable], *groups: list[Hashable]) -> _View:
+        order = tuple(labels.index(label) for group in groups for label in group)
+        shape = tuple(math.prod(size[label] for label in group) for group in groups)
+        return _View(tuple(size[label] for label in labels), order, shape)
+
+    steps: list[Any] = []
+    a, wanted = rest.pop(0), [*leading, *output]
     while rest:
-        other = rest.pop(0)
-        needed = {*wanted, *(label for _, later in rest for label in later)}
-        array, labels = _multiply((array, labels), other, needed)
-    unwanted = [label for label in labels if label not in wanted]
-    array = array.transpose([labels.index(label) for label in wanted + unwanted])
-    if unwanted:
-        array = array.sum(axis=tuple(range(len(wanted), array.ndim)))
-    return array.reshape(leading + array.shape[array.ndim - len(output) :])
+        b = rest.pop(0)
+        needed = {*wanted, *(label for later in rest for label in later)}
+        stacked = [label for label in a if label in b and label in needed]
+        summed = [label for label in a if label in b and label not in needed]
+        rows, columns = [x for x in a if x not in b], [x for x in b if x not in a]
+        axis = a.index(summed[0]) if len(summed) == 1 and not stacked else len(rows)
+        before, after = rows[:axis], rows[axis:]
+        if math.prod(size[label] for label in after) >= 8:
+            # An axis in the middle can be replaced where it lies, which saves copying the array.
+            steps.append((_reversed, view(a, before, summed, after), view(b, columns, summed)))
+            a = before + columns + after
+        else:
+            views = view(a, stacked, rows, summed), view(b, stacked, summed, columns)
+            steps.append((matmul if summed else np.multiply, *views))
+            a = stacked + rows + columns
+    kept = [[label] if label in a else [] for label in wanted]
+    return steps, view(a, *kept, [label for label in a if label not in wanted])
 
 
-def _leading_labels(shape: tuple[int, ...]) -> list[Hashable]:
-    """Labels counted from the right, as broadcasting does. An axis of length one gets none."""
-    return [("leading", i - len(shape)) for i, size in enumerate(shape) if size != 1]
-
-
-def _label_all(array: Array, labels: Sequence[Hashable]) -> Labelled:
-    split = array.ndim - len(labels)
-    kept = [size for size in array.shape[:split] if size != 1]
-    all_labels = [*_leading_labels(array.shape[:split]), *labels]
-    return array.reshape((*kept, *array.shape[split:])), all_labels
-
-
-def _multiply(left: Labelled, right: Labelled, needed: set[Hashable]) -> Labelled:
-    """One pair of operands, as one stacked matrix product."""
-    (a, a_labels), (b, b_labels) = left, right
-    size = dict(zip((*a_labels, *b_labels), a.shape + b.shape, strict=True))
-    stacked = [label for label in a_labels if label in b_labels and label in needed]
-    summed = [label for label in a_labels if label in b_labels and label not in needed]
-    rows = [label for label in a_labels if label not in b_labels]
-    columns = [label for label in b_labels if label not in a_labels]
-
-    def arrange(array: Array, labels: Sequence[Hashable], *groups: list[Hashable]) -> Array:
-        order = [labels.index(label) for group in groups for label in group]
-        shape = [math.prod(size[label] for label in group) for group in groups]
-        return array.transpose(order).reshape(shape)
-
-    a = arrange(a, a_labels, stacked, rows, summed)
-    b = arrange(b, b_labels, stacked, summed, columns)
-    labels = stacked + rows + columns
-    product = matmul(a, b) if summed else a * b
-    return product.reshape([size[label] for label in labels]), labels
+def _reversed(a: Array, b: Array) -> Array:
+    return matmul(b, a)

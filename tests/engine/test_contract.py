@@ -33,6 +33,10 @@ def test_transform_gives_each_agent_its_own_matrix():
 
 
 def test_contract_sums_stacks_and_broadcasts_as_einsum_does():
+    wide, square = rng.random((2, 3, 9)), rng.random((4, 3))
+    np.testing.assert_allclose(
+        contract.contract([(wide, "jx"), (square, "kj")], "kx"), square @ wide
+    )
     a, b, c = rng.random((5, 1, 2, 3, 7)), rng.random((4, 3, 6)), rng.random((6, 1, 2))
     got = contract.contract([(a, "ijx"), (b, "jk"), (c, "kli")], "lk")
     np.testing.assert_allclose(got, np.einsum("...ijx,...jk,kli->...lk", a, b, c))

@@ -1,5 +1,6 @@
 import gc
 import json
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -72,6 +73,12 @@ def test_a_scenario_saved_and_resumed_at_every_step_gives_the_same_run(name):
     resumed = scenario.start(saved).run()
     assert episode.done and resumed.agent.save() == whole.agent.save()
     assert resumed.duration.tolist() == whole.duration.tolist()
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_a_run_can_be_sent_between_processes(name):
+    run = SCENARIOS[name].run()
+    close(pickle.loads(pickle.dumps(run)).plans[0].ambiguity, run.plans[0].ambiguity)
 
 
 def test_the_seed_matters():

@@ -120,6 +120,9 @@ class Lookahead:
         sizes = [x.shape[-2] for x in self.tables.values()] + [x.source_size for x in steps]
         self.width = max(self.columns, *sizes, sum(x.size for x in steps))
         self.work = self.count * sum(x.shape[-2] * x.shape[-1] for x in self.tables.values())
+        shared = steps[0].shared and all(x.ndim == 2 for x in self.tables.values())
+        entries = self.work * (1 if shared else objective.model.batch or 1)
+        self.folds = len(steps) == 1 and not objective.learns and entries <= MAX_FOLDED
 
     def _table(self, home: tuple[int, ...], novelty: Mapping[int, Array]) -> Array:
         """`[state, column]` for the modalities that depend on one set of blocks."""
@@ -162,12 +165,9 @@ class Lookahead:
         return [step.under(self.moves) for step in self.steps]
 
     @cached_property
-    def _folded(self) -> Array | None:
+    def _folded(self) -> Array:
         """`[previous, move and column]`: B and then the table, as one matrix."""
         step, table = self.steps[0], next(iter(self.tables.values()))
-        agents = 1 if step.shared and table.ndim == 2 else self.objective.model.batch or 1
-        if len(self.steps) > 1 or self.objective.learns or agents * self.work > MAX_FOLDED:
-            return None
         end = self.blocks.unflatten(table.swapaxes(-1, -2), step.own), ["column", *step.after]
         factors, move = self._factored[0]
         labels = [*step.before, *move, "column"]
@@ -205,7 +205,7 @@ class Lookahead:
 
     def predict(self, nodes: Beliefs) -> Array:
         """The expected value of each column after each move: `[node, move, agent, column]`."""
-        if self._folded is not None:
+        if self.folds:
             return self._by_move(transform(nodes[0], self._folded))
         children, first = self.children(nodes), self.objective.outcomes
         each = [transform(outer([children[b] for b in home]), x) for home, x in self.tables.items()]

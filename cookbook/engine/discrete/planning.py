@@ -1,5 +1,7 @@
 """From a belief to a `Plan`, by each kind of planner."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,28 +55,30 @@ def _by_agent(by_root: Array, which: Array | None) -> Array:
     return by_root[0] if which is None else by_root.swapaxes(0, 1).take(which, axis=1)
 
 
-def _plan(knowledge: Knowledge, beliefs: Beliefs, total: Any) -> Plan:
+def _plan(knowledge: Knowledge, beliefs: Beliefs, total: Callable[[Score], Array]) -> Plan:
+    """A plan, from a function that sums any score along each policy."""
     setup, ahead = knowledge.setup, knowledge.ahead
     forbidden = total(ahead.forbidden) if setup.objective.forbids else None
-    scores = total(ahead.cost), forbidden, lambda: total(ahead.parts)
+    scores = total(ahead.cost), forbidden, partial(total, ahead.parts)
     return Plan(setup.policies, ahead, beliefs, *scores, setup.gamma, knowledge.log_E)
+
+
+def _sum_all(knowledge: Knowledge, beliefs: Beliefs, time: int, score: Score) -> Array:
+    setup, ahead = knowledge.setup, knowledge.ahead
+    steps = setup.steps_ahead(time)
+    roots, which = _roots(beliefs, setup.batch is not None, setup.shares_tree)
+    sums = _by_agent(every_sequence(ahead, score, roots, time, steps), which)
+    unscored = setup.depth - steps  # past the horizon
+    return sums.repeat(ahead.count**unscored, axis=0) if unscored else sums
 
 
 def plan_sequences(knowledge: Knowledge, beliefs: Beliefs, time: int) -> Plan:
     """Score each sequence of moves from the present belief (B.30)."""
-    setup, ahead = knowledge.setup, knowledge.ahead
-    policies, steps = setup.policies, setup.steps_ahead(time)
-    given = policies.given
-    roots, which = _roots(beliefs, setup.batch is not None, setup.shares_tree and given is None)
-
-    def total(score: Score) -> Array:
-        if given is not None:
-            start = np.zeros(len(given), dtype=int)
-            return given_sequences(ahead, score, roots, time, given[:, :steps], start)
-        sums = _by_agent(every_sequence(ahead, score, roots, time, steps), which)
-        unscored = policies.depth - steps  # past the horizon
-        return sums.repeat(ahead.count**unscored, axis=0) if unscored else sums
-
+    if (given := knowledge.setup.policies.given) is None:
+        return _plan(knowledge, beliefs, partial(_sum_all, knowledge, beliefs, time))
+    sequences, root = given[:, : knowledge.setup.steps_ahead(time)], [x[None] for x in beliefs]
+    start = np.zeros(len(given), dtype=int)
+    total = partial(given_sequences, knowledge.ahead, root, time, sequences, start)
     return _plan(knowledge, beliefs, total)
 
 
@@ -82,12 +86,9 @@ def plan_whole_trial(knowledge: Knowledge, beliefs: Beliefs, time: int, tracks: 
     """Score the rest of each policy from its own belief, and weigh in its evidence (4.14)."""
     setup = knowledge.setup
     assert isinstance(setup.planner, WholeTrial)
-    setup.steps_ahead(time)
-    nodes, rest = [np.exp(x) for x in tracks.logs], setup.policies.sequences[:, time:]
-
-    def total(score: Score) -> Array:
-        return given_sequences(knowledge.ahead, score, nodes, time, rest, np.arange(len(rest)))
-
+    rest = setup.policies.sequences[:, time : time + setup.steps_ahead(time)]
+    nodes = [np.exp(x) for x in tracks.logs]
+    total = partial(given_sequences, knowledge.ahead, nodes, time, rest, np.arange(len(rest)))
     plan = _plan(knowledge, beliefs, total)
     plan.weigh_evidence(tracks.F, time, infer_gamma=setup.planner.infer_precision)
     return plan
@@ -105,7 +106,7 @@ def plan_sophisticated(knowledge: Knowledge, beliefs: Beliefs, time: int) -> Pla
     search = Search(knowledge.ahead, setup.planner, setup.gamma, habits)
     tree, parts, cost, forbidden = search.run(roots[0], time, setup.steps_ahead(time))
     forbidden = None if forbidden is None else _by_agent(forbidden, which)
-    scores = _by_agent(cost, which), forbidden, lambda: _by_agent(parts, which)
+    scores = _by_agent(cost, which), forbidden, partial(_by_agent, parts, which)
     plan = Plan(setup.policies, knowledge.ahead, beliefs, *scores, setup.gamma, log_E)
     plan.tree = tree
     return plan

@@ -68,7 +68,7 @@ class Setup:
         blocks = self.blocks
         joints = [blocks.count(blocks.members(home)) for home in self.objective.groups]
         states = max(sum(map(blocks.count, blocks.factors)), *joints)
-        agents = 1 if self.shares_tree else self.batch or 1
+        agents = 1 if self.shares_tree and self.policies.given is None else self.batch or 1
         moves, width = len(self.policies.moves), max(states, self.objective.outcomes)
         if (size := agents * moves * width) > MAX_PREDICTIONS:
             raise ValueError(

@@ -46,17 +46,19 @@ def add_step(now: Array, later: Array) -> Array:
     """One term of B.30: add each move's score to that of every sequence that can follow it.
 
     `now[node, move]` and `later[node and move, sequence]` give `[node, move and sequence]`.
+    `later` is overwritten, as it may hold millions of scores.
     """
     rest = now.shape[2:]
-    total = now.reshape((-1, 1, *rest)) + later
-    return total.reshape((len(now), -1, *rest))
+    later += now.reshape((-1, 1, *rest))
+    return later.reshape((len(now), -1, *rest))
 
 
 def every_sequence(ahead: Lookahead, score: Score, nodes: Beliefs, time: int, depth: int) -> Array:
     """`[node, sequence of moves, ...]`: the sum of `depth` steps' scores, starting after `time`."""
     count, first = len(nodes[0]), nodes[0]
     rows = first.size // first.shape[-1]
-    if count > 1 and rows * ahead.count * ahead.width > CHUNK:
+    width = ahead.columns if depth == 1 and ahead.folds else ahead.width
+    if count > 1 and rows * ahead.count * width > CHUNK:
         halves = [x[: count // 2] for x in nodes], [x[count // 2 :] for x in nodes]
         return np.concatenate([every_sequence(ahead, score, x, time, depth) for x in halves])
     now = score(nodes, time + 1)
@@ -70,13 +72,13 @@ def every_sequence(ahead: Lookahead, score: Score, nodes: Beliefs, time: int, de
 
 
 def given_sequences(
-    ahead: Lookahead, score: Score, nodes: Beliefs, time: int, sequences: Array, start: Array
+    ahead: Lookahead, nodes: Beliefs, time: int, sequences: Array, start: Array, score: Score
 ) -> Array:
     """`[sequence, ...]`: the same for `sequences[sequence, step]`, each from its `start` node."""
     rows = nodes[0][0].size // nodes[0].shape[-1]
     if len(sequences) > 1 and len(sequences) * rows * ahead.count * ahead.width > 8 * CHUNK:
         halves = zip(np.array_split(sequences, 2), np.array_split(start, 2), strict=True)
-        return np.concatenate([given_sequences(ahead, score, nodes, time, *x) for x in halves])
+        return np.concatenate([given_sequences(ahead, nodes, time, x, y, score) for x, y in halves])
     total, at = np.zeros(()), start
     for step, moves in enumerate(sequences.T, 1):
         if len(nodes[0]) > 1:

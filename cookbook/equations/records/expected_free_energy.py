@@ -110,11 +110,13 @@ EQUATIONS = [
         section="2.8",
         latex=r"""\begin{aligned}
 \q{expected_free_energy}{G(\pi)}
-&=-\q{information_gain}{\mathbb E_{Q(\tilde y\mid\pi)}\big[
-D_{KL}[Q(\tilde x\mid\tilde y,\pi)\Vert Q(\tilde x\mid\pi)]\big]}\\
-&\quad-\q{pragmatic_value}{\mathbb E_{Q(\tilde y\mid\pi)}[\ln P(\tilde y\mid C)]}\\
-&=\q{ambiguity}{\mathbb E_{Q(\tilde x\mid\pi)}\big[H[P(\tilde y\mid\tilde x)]\big]}
-+\q{risk}{D_{KL}[Q(\tilde y\mid\pi)\Vert P(\tilde y\mid C)]}
+&=-\q{information_gain}{\underbrace{\mathbb E_{Q(\tilde y\mid\pi)}\big[
+D_{KL}[Q(\tilde x\mid\tilde y,\pi)\Vert Q(\tilde x\mid\pi)]\big]}_{\text{information gain}}}\\
+&\quad-\q{pragmatic_value}{\underbrace{
+\mathbb E_{Q(\tilde y\mid\pi)}[\ln P(\tilde y\mid C)]}_{\text{pragmatic value}}}\\
+&=\q{ambiguity}{\underbrace{
+\mathbb E_{Q(\tilde x\mid\pi)}\big[H[P(\tilde y\mid\tilde x)]\big]}_{\text{ambiguity}}}
++\q{risk}{\underbrace{D_{KL}[Q(\tilde y\mid\pi)\Vert P(\tilde y\mid C)]}_{\text{risk}}}
 \end{aligned}""",
         meaning=(
             "The score of a plan, before its observations exist. A good plan teaches the agent "
