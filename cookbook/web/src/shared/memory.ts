@@ -18,3 +18,14 @@ export function remember(key: string, value: unknown): boolean {
     return false;
   }
 }
+
+/** What follows `prefix` in each key that begins with it. */
+export function remembered(prefix: string): string[] {
+  const start = `cookbook:${prefix}`;
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(start));
+    return keys.map((key) => key.slice(start.length)).sort();
+  } catch {
+    return [];
+  }
+}
