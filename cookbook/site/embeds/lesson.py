@@ -26,7 +26,7 @@ NUMBER = re.compile(
 
 def _quote(module: RecipeModule, preset: str, expressions: list[str]) -> dict[str, str]:
     def compute() -> dict[str, str]:
-        names = module.cook(module.recipe.preset(preset).dials).names
+        names = module.cook(module.recipe.preset(preset).dials if preset else {}).names
         return {expression: render_number(expression, names) for expression in expressions}
 
     return dict(remembered("quoted", [module.source, preset, expressions, code_version()], compute))
@@ -60,14 +60,17 @@ def with_numbers(site: Site, page: str, live: str) -> str:
 
 def decorate(site: Site, page: str, path: str) -> str:
     course = course_of(site)
-    for place, lesson in enumerate(course.lessons):
-        if lesson.path == path:
-            return render(
-                "course/lesson.html",
-                course=course,
-                lesson=lesson,
-                body=Markup(with_numbers(site, page, lesson.recipes[0])),
-                earlier=course.lessons[:place],
-                later=course.lessons[place + 1 :],
-            )
-    return page
+    paths = [lesson.path for lesson in course.lessons]
+    if path not in paths:
+        return page
+    place = paths.index(path)
+    lesson = course.lessons[place]
+    framed = render(
+        "course/lesson.html",
+        course=course,
+        lesson=lesson,
+        body=Markup(with_numbers(site, page, lesson.recipes[0])),
+        earlier=course.lessons[:place],
+        later=course.lessons[place + 1 :],
+    )
+    return str(framed)  # as Markup, it would escape what later steps put into it
