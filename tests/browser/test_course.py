@@ -56,6 +56,14 @@ def test_a_guess_is_final_and_is_judged(visit):
     )
 
 
+def test_a_preset_named_in_the_text_can_be_pressed(visit):
+    page = visit(BAYES)
+    expect(page.locator("cb-card:defined")).to_be_visible()
+    page.locator("strong").get_by_role("button", name="On a bumpy lorry").click()
+    expect(page.locator("cb-card .summary").first).to_contain_text("from 10% to 13%")
+    expect(page.locator("cb-card .summary").first).to_be_visible()
+
+
 def test_two_tabs_keep_both_lessons_and_a_third_sees_them_at_once(visit, host):
     contents = visit("learn/", save_data=True)
     tabs = [another_tab(contents, host.url + path) for path in (BAYES, SURPRISE)]
