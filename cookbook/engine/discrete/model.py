@@ -125,6 +125,7 @@ class Model:
             entries[:] = [entry and arguments.CHECKS[name](entry) for entry in entries]
         every = [entry for entries in self._given.values() for entry in entries if entry]
         self.batch = checks.common_batch([(x.name, len(x.values)) for x in every if x.lead])
+        self.per_agent = frozenset(entry.name for entry in every if entry.lead)
 
         def pick(names: Sequence[str], count: int) -> arguments.Entries:
             return arguments.either(self._given, names, count, "")

@@ -100,7 +100,8 @@ def plan_sophisticated(knowledge: Knowledge, beliefs: Beliefs, time: int) -> Pla
 
     setup, log_E = knowledge.setup, knowledge.log_E
     assert isinstance(setup.planner, Sophisticated)
-    shared = setup.shares_tree and np.ndim(setup.gamma) == 0 and setup.model.e is None
+    one_model = setup.model.batch is None and setup.model.e is None
+    shared = setup.shares_tree and np.ndim(setup.gamma) == 0 and one_model
     roots, which = _roots(beliefs, setup.batch is not None, shared)
     habits = log_E if log_E is None or which is None else log_E[:, 0]
     search = Search(knowledge.ahead, setup.planner, setup.gamma, habits)
@@ -108,5 +109,5 @@ def plan_sophisticated(knowledge: Knowledge, beliefs: Beliefs, time: int) -> Pla
     forbidden = None if forbidden is None else _by_agent(forbidden, which)
     scores = _by_agent(cost, which), forbidden, partial(_by_agent, parts, which)
     plan = Plan(setup.policies, knowledge.ahead, beliefs, *scores, setup.gamma, log_E)
-    plan.tree = tree
+    plan.tree = tree._replace(roots=which)
     return plan

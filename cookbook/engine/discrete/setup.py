@@ -58,8 +58,9 @@ class Setup:
         self._set_blocks(inference)
         self.objective = Objective(model, self.blocks, weights)
         # Where agents differ only in their beliefs, they can share one tree.
+        differ = model.per_agent - {"D", "d", "E", "e"}
         self.shares_tree = not (
-            model.batch or self.objective.learns or self.objective.coefficients.ndim > 1
+            differ or self.objective.learns or self.objective.coefficients.ndim > 1
         )
         self._require_room()
 

@@ -57,10 +57,18 @@ class Level(NamedTuple):
 
 
 class Tree(NamedTuple):
-    """A search tree. Where agents differ in parameters, arrays have their axis after the nodes'."""
+    """A search tree.
+
+    Attributes:
+        levels: The present, and then each later step.
+        roots: Where a batch shares one tree, the node of the first level that is each agent's.
+            Agents that differ in parameters cannot share: then this is None, and arrays have an
+            axis of agents after those of nodes, moves or branches.
+    """
 
     levels: list[Level]
     blocks: Blocks
+    roots: Array | None = None
 
     @property
     def nodes(self) -> int:

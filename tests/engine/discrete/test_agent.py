@@ -151,6 +151,23 @@ def test_the_search_tree_branches_on_the_cue_and_pruning_shrinks_it():
     close(pruned.G[1:], plan().G[1:])
 
 
+@pytest.mark.parametrize("planner", [None, Sophisticated()])
+def test_agents_that_differ_only_in_their_first_belief(planner):
+    def plan(prior):
+        return Agent(t_maze_model(0.8).replace(D={"context": prior}), 3, planner=planner).plan()
+
+    priors = [[0.5, 0.5], [0.9, 0.1], [0.5, 0.5]]
+    close(list(plan(PerAgent(priors)).G), [plan(prior).G for prior in priors])
+
+
+def test_a_batch_with_one_model_shares_its_search_tree():
+    agent = Agent(t_maze_model(0.8), 3, planner=Sophisticated(), batch=3)
+    agent.act(["cue", 0]), agent.perceive([[1, 0], [2, 0], [1, 0]])
+    tree = agent.plan().tree
+    assert tree.roots.tolist() == [0, 1, 0]
+    close(tree.levels[0].G[tree.roots], agent.plan().G)
+
+
 def test_precisions_make_a_new_model_for_each_agent():
     model = t_maze_model(0.8)
     sharper = model.with_precision(A={"sight": [1, 2]}, B=0.5)
