@@ -1,0 +1,107 @@
+/** What surrounds each of the four views: Python's state, errors, and warnings about storage. */
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { type Python, PythonStatus } from "../labs/kit/python";
+import { runtime } from "../runtime/client";
+import { replaceQuery } from "../shared/address";
+import { type Kept, listing, unsaved } from "./kept";
+import { type Entry, watch } from "./store";
+
+const PATIENCE_MS = 2000;
+
+/** Redraws the component whenever the store changes. */
+function useStore(): object {
+  const [version, redraw] = useState({});
+  useEffect(() => watch(() => redraw({})), []);
+  return version;
+}
+
+export function useListing(): { entries?: Entry[]; refused?: string } {
+  const [found, setFound] = useState({});
+  useEffect(() => {
+    listing().then(setFound);
+  }, [useStore()]);
+  return found;
+}
+
+/** Keep the address on what is open, once that is somewhere a reload can find it. */
+export function useAddress(kept?: Kept): void {
+  useStore();
+  const id = kept?.listed && kept.id;
+  useEffect(() => {
+    if (id) replaceQuery(new URLSearchParams({ [kept.isModel ? "model" : "run"]: id }));
+  }, [id]);
+}
+
+function Unsaved({ python }: { python: Python }) {
+  useStore();
+  return [...unsaved.values()].map((kept) => (
+    <div class="notice error toolbar" role="alert" key={kept.id}>
+      <span>
+        {kept.refused} “{kept.name}” will be lost when this tab closes, unless you export it.
+      </span>
+      <button type="button" onClick={() => python.run(`rescue ${kept.id}`, () => kept.export())}>
+        Export it
+      </button>
+      <button type="button" onClick={() => kept.save()}>
+        Try saving again
+      </button>
+    </div>
+  ));
+}
+
+/** Offered once a call has gone on for a while, as with an endless loop in edited code. */
+function Stop({ python }: { python: Python }) {
+  const [late, setLate] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setLate(true), PATIENCE_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  const stop = () => {
+    python.clear();
+    runtime.stop();
+  };
+  return (
+    late && (
+      <button type="button" onClick={stop}>
+        Stop
+      </button>
+    )
+  );
+}
+
+interface FrameProps {
+  python: Python;
+  kept?: Kept;
+  notice?: string;
+  
+  children: ComponentChildren;
+}
+
+export function Frame({ python, kept, notice,  children }: FrameProps) {
+  const { state, error, status } = python;
+  const starting = state === "loading" || status.state === "failed";
+  return (
+    <div class="wb" data-run-state={state}>
+      <Unsaved python={python} />
+      {error && !starting && (
+        <p class="notice error" role="alert">
+          {error}
+        </p>
+      )}
+      {(notice || kept?.forked) && (
+        <p class="notice" role="status">
+          {notice ||
+            "Another tab changed this first, so this tab now works on a copy. Both are kept."}
+        </p>
+      )}
+      {children}
+      {(starting || state === "running") && (
+        <div class="wb-status" data-late={!starting}>
+          <PythonStatus python={python} />
+          {state === "running"  && <Stop python={python} />}
+        </div>
+      )}
+    </div>
+  );
+}

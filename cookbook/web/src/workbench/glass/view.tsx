@@ -1,0 +1,70 @@
+/** Glass: choose a run, and look through its trace. */
+import { useEffect, useState } from "preact/hooks";
+import { usePython } from "../../labs/kit/python";
+import { Chooser, FileButton, option } from "../controls";
+import { Frame, useAddress, useListing } from "../frame";
+import { Kept } from "../kept";
+import { advance, begun } from "../labs/episode";
+import { type Catalogue, imported, linkTo, modelFrom, runFrom } from "../sources";
+import { Trace } from "./trace";
+import type { Overview } from "./types";
+
+export function Glass({ opening: catalogue }: { opening: Catalogue }) {
+  const python = usePython();
+  const { entries = [] } = useListing();
+  const [query] = useState(() => new URLSearchParams(location.search));
+  const [opened, setOpened] = useState<{ run: Kept; overview: Overview }>();
+  useAddress(opened?.run);
+  const open = (get: () => Promise<Kept>) =>
+    python.run("open", async () => {
+      const run = await get();
+      setOpened({ run, overview: await run.ask<Overview>("overview") });
+    });
+  const linked = query.has("recipe") || query.has("run");
+  useEffect(() => {
+    if (linked) open(() => runFrom(catalogue, query));
+  }, []);
+  const example = async () => {
+    const run = await begun(await modelFrom(catalogue, new URLSearchParams("template=t-maze")));
+    await advance(run, { steps: 9 });
+    return run;
+  };
+  const fromFile = async (file: File) => {
+    const run = await imported(catalogue, file);
+    if (run.isModel) throw new Error(`${file.name} is a model, which has no trace. Run it in Labs first.`);
+    await run.save();
+    return run;
+  };
+  const id = opened?.run.id ?? "";
+  const runs = entries.filter(
+    (entry) => entry.id === id || (entry.summary.kind !== "model" && entry.shelf !== "trash"),
+  );
+  return (
+    <Frame python={python}>
+      <div class="wb-row wb-choice">
+        {runs.length > 0 && (
+          <Chooser label="Run" value={id} choose={(next) => open(() => Kept.open(next))}>
+            {!id && option("", "Choose a run")}
+            {runs.map((entry) => option(entry.id, `${entry.name}: ${entry.summary.about}`))}
+          </Chooser>
+        )}
+        <FileButton label="Open a file" open={(file) => open(() => fromFile(file))} />
+      </div>
+      {opened ? (
+        <Trace key={opened.run.key} {...opened} equations={catalogue.equations} python={python} />
+      ) : linked && !python.error && python.state !== "done" ? (
+        <p class="wb-waiting">Opening the trace…</p>
+      ) : (
+        <div class="wb-waiting">
+          <p>
+            Send a run here from <a href={linkTo("labs")}>Labs</a> or from any{" "}
+            <a href={linkTo("cookbook")}>recipe's card</a>, or start with a rat in a maze.
+          </p>
+          <button type="button" class="primary" onClick={() => open(example)}>
+            Trace the T-maze
+          </button>
+        </div>
+      )}
+    </Frame>
+  );
+}

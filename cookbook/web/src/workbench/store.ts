@@ -1,0 +1,133 @@
+/** Models and runs in IndexedDB. An entry describes one; its parts are JSON text for Python. */
+import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB } from "idb";
+
+export type Shelf = "active" | "archive" | "trash";
+
+export interface Summary {
+  kind: "model" | "episode" | "recipe" | "trace";
+  about: string;
+  resumable?: boolean;
+  interface?: string;
+}
+
+export interface Entry {
+  id: string;
+  name: string;
+  shelf: Shelf;
+  changed: number;
+  /** Goes up with each write of the parts, so that a tab can tell when another has written. */
+  revision: number;
+  summary: Summary;
+}
+
+export interface Contents {
+  parts: string[];
+  checkpoint: string;
+}
+
+interface Stores extends DBSchema {
+  entries: { key: string; value: Entry };
+  parts: { key: [string, number]; value: string };
+}
+
+type Writing = IDBPTransaction<Stores, ["entries", "parts"], "readwrite">;
+
+const CHECKPOINT = -1;
+const partsOf = (id: string) => IDBKeyRange.bound([id, CHECKPOINT], [id, Infinity]);
+let opened: Promise<IDBPDatabase<Stores>> | undefined;
+
+async function database(): Promise<IDBPDatabase<Stores>> {
+  try {
+    opened ??= openDB<Stores>("cookbook-workbench", 1, {
+      upgrade(db) {
+        db.createObjectStore("entries", { keyPath: "id" });
+        db.createObjectStore("parts");
+      },
+      blocking: () => opened?.then((db) => db.close()),
+      terminated: () => {
+        opened = undefined;
+      },
+    });
+    return await opened;
+  } catch (error) {
+    opened = undefined;
+    throw error;
+  }
+}
+
+const listeners = new Set<() => void>();
+const tabs = new BroadcastChannel("cookbook-workbench");
+
+export function announce(): void {
+  for (const listener of [...listeners]) listener();
+}
+tabs.onmessage = announce;
+
+/** Calls the listener whenever this tab or another changes the store. */
+export function watch(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+/** All of the change is made, or none of it. */
+async function change<T>(work: (transaction: Writing) => Promise<T>): Promise<T> {
+  const transaction = (await database()).transaction(["entries", "parts"], "readwrite");
+  const working = work(transaction).catch((error) => {
+    if (!transaction.error) transaction.abort();
+    throw error;
+  });
+  const [result] = await Promise.all([working, transaction.done]);
+  tabs.postMessage("changed");
+  return result;
+}
+
+export const entries = async (): Promise<Entry[]> => (await database()).getAll("entries");
+
+export async function read(id: string): Promise<[Entry, Contents] | undefined> {
+  const transaction = (await database()).transaction(["entries", "parts"]);
+  const [entry, [checkpoint = "null", ...parts]] = await Promise.all([
+    transaction.objectStore("entries").get(id),
+    transaction.objectStore("parts").getAll(partsOf(id)),
+  ]);
+  return entry && [entry, { parts, checkpoint }];
+}
+
+/** Store the parts from `first` on. Gives nothing if another tab has written since `revision`. */
+export function write(
+  { id, name, revision, summary }: Omit<Entry, "shelf" | "changed">,
+  { parts, checkpoint }: Contents,
+  first: number,
+): Promise<Entry | undefined> {
+  return change(async (transaction) => {
+    const [list, texts] = [transaction.objectStore("entries"), transaction.objectStore("parts")];
+    const old = await list.get(id);
+    if (old && old.revision !== revision) return;
+    const entry: Entry = {
+      ...{ id, summary, name: old?.name ?? name },
+      ...{ shelf: "active", changed: Date.now(), revision: revision + 1 },
+    };
+    await list.put(entry);
+    await texts.put(checkpoint, [id, CHECKPOINT]);
+    for (let n = old ? first : 0; n < parts.length; n++) await texts.put(parts[n] ?? "", [id, n]);
+    return entry;
+  });
+}
+
+export async function update(id: string, changes: { name?: string; shelf?: Shelf }): Promise<void> {
+  await change(async (transaction) => {
+    const list = transaction.objectStore("entries");
+    const old = await list.get(id);
+    if (old) await list.put({ ...old, ...changes });
+  });
+  announce();
+}
+
+/** Delete for good, unless another tab has taken it out of the trash. */
+export async function destroy(id: string): Promise<void> {
+  await change(async (transaction) => {
+    if ((await transaction.objectStore("entries").get(id))?.shelf !== "trash") return;
+    await transaction.objectStore("entries").delete(id);
+    await transaction.objectStore("parts").delete(partsOf(id));
+  });
+  announce();
+}

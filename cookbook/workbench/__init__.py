@@ -1,0 +1,1 @@
+"""The Python behind Builder, Labs, Studio and Glass, and behind `cookbook simulate`."""

@@ -1,0 +1,1 @@
+"""A scenario under construction, whose arrays always fit its names."""

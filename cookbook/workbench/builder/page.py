@@ -1,0 +1,80 @@
+"""What Builder calls."""
+
+import json
+from typing import Any
+
+from cookbook.engine.plain import plain
+from cookbook.workbench import files
+from cookbook.workbench.builder.draft import Draft
+from cookbook.workbench.builder.view import view
+from cookbook.workbench.files import Data
+from cookbook.workbench.held import Held
+from cookbook.workbench.studio import model_summary
+
+MAX_UNDO = 100
+EXTRAS = {"changes": "scheduled changes", "stop": "stopping states", "layout": "map"}
+
+
+class History:
+    """Drafts in order, and which of them is the present one."""
+
+    def __init__(self, draft: Draft, notice: str = "") -> None:
+        self.drafts, self.at, self.notice = [draft], 0, notice
+
+    @property
+    def now(self) -> Draft:
+        return self.drafts[self.at]
+
+    def edit(self, op: str, **given: Any) -> None:
+        if op in ("undo", "redo"):
+            self.at = min(max(self.at + (1 if op == "redo" else -1), 0), len(self.drafts) - 1)
+            return
+        draft = self.now.edited(op, **given)
+        if lost := [EXTRAS[name] for name in self.now.extras if name not in draft.extras]:
+            self.notice = f"That no longer fits the world's {' or '.join(lost)}, now removed."
+        self.drafts = [*self.drafts[: self.at + 1], draft][-MAX_UNDO - 1 :]
+        self.at = len(self.drafts) - 1
+
+
+_histories: Held[History] = Held()
+
+
+def hold(key: str, parts: list[str], checkpoint: str) -> None:
+    batched = []
+
+    def first_agent(item: Data) -> Any:
+        if "per_agent" not in item:
+            return item
+        batched.append(item)
+        return item["per_agent"][0]
+
+    draft = Draft.read(json.loads(parts[0], object_hook=first_agent))
+    notice = "This model has an array for each of several agents. Builder edits the first agent's."
+    _histories[key] = History(draft, notice * bool(batched))
+
+
+def show(key: str, tab: str, corners: Data, edit: Data | None = None) -> Data:
+    """Make an edit, if one is given. One that is refused changes nothing."""
+    history = _histories[key]
+    if edit:
+        history.edit(**edit)
+    notice, history.notice = history.notice, ""
+    moves = {"undo": history.at > 0, "redo": history.at < len(history.drafts) - 1}
+    return view(history.now, tab, corners) | moves | {"notice": notice}
+
+
+def contents(key: str) -> Data:
+    """The model file, valid or not, and a line for the list of models."""
+    draft = _histories[key].now
+    data = plain(draft.write())
+    return {"text": files.dumps(data), "summary": model_summary(data, valid=not draft.problem)}
+
+
+def export(key: str, name: str) -> str:
+    return contents(key)["text"] + "\n"
+
+
+def module(key: str, name: str) -> str:
+    from cookbook.workbench.builder.module import recipe_module
+
+    return recipe_module(files.scenario_of(_histories[key].now.write()), name)

@@ -1,0 +1,96 @@
+"""One step of an episode, as a run file keeps it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from cookbook.engine.discrete.model import Model
+from cookbook.engine.discrete.names import MISSING
+from cookbook.engine.discrete.policies import Policies
+from cookbook.engine.plain import plain
+from cookbook.workbench.files import Data
+from cookbook.workbench.schemas import TERMS
+from cookbook.worlds import Episode, Step
+
+KEPT_POLICIES = 16
+
+
+def actions_of(policies: Policies, policy: int) -> list[list[int]]:
+    """`[step][factor]`."""
+    return [policies.moves[policies.move(policy, t)].tolist() for t in range(policies.depth)]
+
+
+def move_name(model: Model, move: Sequence[int]) -> str:
+    chosen = zip(model.actions.labels, move, strict=True)
+    return " + ".join(labels[u] for labels, u in chosen if len(labels) > 1) or "wait"
+
+
+def policy_name(model: Model, actions: Sequence[Sequence[int]]) -> str:
+    return " → ".join(move_name(model, move) for move in actions)
+
+
+def policy_names(model: Model, policies: Policies) -> list[str]:
+    return [policy_name(model, actions_of(policies, p)) for p in range(policies.count)]
+
+
+def record(episode: Episode, step: Step, chosen: list[str]) -> Data:
+    """The step, with an entry for each agent of the batch, or for the only one."""
+    lead, belief = episode.agent.setup.lead, step.belief
+    agents = [
+        {
+            "state": step.state[i],
+            "observation": [None if o == MISSING else o for o in step.observation[i].tolist()],
+            "beliefs": [marginal[i] for marginal in belief.marginals],
+            "F": np.asarray(belief.free_energy)[i],
+            "complexity": np.asarray(belief.complexity)[i],
+            "accuracy": np.asarray(belief.accuracy)[i],
+            "active": np.asarray(step.active)[i],
+            "policies": _likeliest(episode.agent.setup.policies, step.plan, i),
+            "action": None if step.action is None else step.action[i],
+        }
+        for i in np.ndindex(lead)
+    ]
+    return plain({"trial": step.trial, "time": step.time, "chosen": chosen, "agents": agents})
+
+
+def _likeliest(policies: Policies, plan: Any, agent: tuple[int, ...]) -> list[Data]:
+    if plan is None:
+        return []
+    columns = {"probability": plan.posterior, "G": plan.G} | {t: getattr(plan, t) for t in TERMS}
+    columns = {name: np.broadcast_to(x, plan.posterior.shape)[agent] for name, x in columns.items()}
+    # Rounded, so that policies which tie come in the same order on every platform.
+    order = np.lexsort((columns["G"].round(7), -columns["probability"].round(9)))
+    return [
+        {"actions": actions_of(policies, p), **{name: x[p] for name, x in columns.items()}}
+        for p in order[:KEPT_POLICIES].tolist()
+    ]
+
+
+def require_fit(steps: Sequence[Data], episode: Episode) -> None:
+    """Refuse recorded steps that this episode could not have taken."""
+    model, states = episode.agent.model, episode.world.process.states
+    agents = episode.agent.batch or 1
+
+    def within(values: Sequence[int | None], sizes: Sequence[int]) -> bool:
+        pairs = zip(values, sizes, strict=False)
+        return len(values) == len(sizes) and all((value or 0) < size for value, size in pairs)
+
+    def fits(agent: Data) -> bool:
+        moves = [move for policy in agent["policies"] for move in policy["actions"]]
+        moves += [] if agent["action"] is None else [agent["action"]]
+        return (
+            tuple(map(len, agent["beliefs"])) == model.states.sizes
+            and within(agent["state"], states.sizes)
+            and within(agent["observation"], model.outcomes.sizes)
+            and all(within(move, model.actions.sizes) for move in moves)
+        )
+
+    now = 0, 0
+    for i, step in enumerate(steps):
+        each = step["agents"]
+        if (step["trial"], step["time"]) != now or len(each) != agents or not all(map(fits, each)):
+            raise ValueError(f"the run is damaged: steps[{i}] does not fit its scenario")
+        now = (now[0] + 1, 0) if each[0]["action"] is None else (now[0], now[1] + 1)
+    if now[0] != episode.trial or not (episode.done or now[1] == episode.time):
+        raise ValueError("the run is damaged: its steps do not lead to its checkpoint")
