@@ -25,7 +25,7 @@ class KeptRun:
 
     def __init__(self, data: Data) -> None:
         self.data = data
-        
+
     @cached_property
     def _bytes(self) -> dict[str, int]:
         """About how much of the file is its trace, and how much the rest."""

@@ -57,5 +57,7 @@ def _print_steps(run: "KeptRun") -> None:
         sees = ", ".join("-" if o is None else labels[o] for labels, o in seen)
         believes = ", ".join(f"{labels[q.index(max(q))]} {max(q):.0%}" for labels, q in held)
         does = move_name(model, own["action"]) if own["action"] else ""
-        rows.append([step["trial"] + 1, step["time"], sees, believes, f"{float(own['F']):z.4f}", does])
+        rows.append(
+            [step["trial"] + 1, step["time"], sees, believes, f"{float(own['F']):z.4f}", does]
+        )
     print_table(rows)

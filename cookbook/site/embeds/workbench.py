@@ -17,8 +17,9 @@ from cookbook.worlds import Scenario
 
 def _interface(identity: Any, make: Callable[[], Scenario | None]) -> str | None:
     def compute() -> str | None:
-        scenario = make()
-        return scenario and interface(scenario.model.outcomes.sizes, scenario.model.actions.sizes)
+        if not (scenario := make()):
+            return None
+        return interface(scenario.model.outcomes.sizes, scenario.model.actions.sizes)
 
     return remembered("interface", [identity, code_version()], compute)
 

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from cookbook.workbench.settings import number
 
 def sheet(values: Array, rest: Sequence[int]) -> Array:
     """A view of the first two axes, at these indices of the others. A vector is one column."""
-    return values[:, None] if values.ndim == 1 else values[(slice(None), slice(None), *rest)]
+    place: Any = (..., *rest)
+    return values[:, None] if values.ndim == 1 else values[place]
 
 
 def block(text: str) -> Array:

@@ -66,7 +66,8 @@ class Draft:
             world = data["world"] and World.from_dict(data["world"])
             if world:
                 world.require_fit(model)
-            side, given = "settings", self.rest | {"agent": settings_from_dict(data["agent"])}
+            side = "settings"
+            given: Data = self.rest | {"agent": settings_from_dict(data["agent"])}
             Scenario(model, world, **given).start(record=False)
         except ValueError as error:
             found: Data = {

@@ -52,6 +52,10 @@ export function Report(props: { result: Finished; onError(error: Error): void })
     runtime
       .call<Uint8Array<ArrayBuffer>>("cookbook.fitting.page:download", { name })
       .then((data) => download(name, data, "application/octet-stream"), props.onError);
+  const inspect = () =>
+    import("../workbench/handover")
+      .then(({ openInGlass }) => openInGlass("Fit", "cookbook.fitting.page:trace"))
+      .catch(props.onError);
   return (
     <section class="panel report">
       <h2 ref={heading} tabIndex={-1}>
@@ -70,6 +74,9 @@ export function Report(props: { result: Finished; onError(error: Error): void })
             {name}
           </button>
         ))}
+        <button type="button" onClick={inspect}>
+          Open in Glass
+        </button>
       </div>
       <iframe ref={frame} title="Report" sandbox="allow-scripts" srcdoc={html} height={height} />
     </section>

@@ -74,11 +74,11 @@ interface FrameProps {
   python: Python;
   kept?: Kept;
   notice?: string;
-  
+
   children: ComponentChildren;
 }
 
-export function Frame({ python, kept, notice,  children }: FrameProps) {
+export function Frame({ python, kept, notice, children }: FrameProps) {
   const { state, error, status } = python;
   const starting = state === "loading" || status.state === "failed";
   return (
@@ -99,7 +99,7 @@ export function Frame({ python, kept, notice,  children }: FrameProps) {
       {(starting || state === "running") && (
         <div class="wb-status" data-late={!starting}>
           <PythonStatus python={python} />
-          {state === "running"  && <Stop python={python} />}
+          {state === "running" && <Stop python={python} />}
         </div>
       )}
     </div>

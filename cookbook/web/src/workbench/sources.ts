@@ -89,7 +89,9 @@ export const namesSomething = (query: URLSearchParams): boolean =>
 export async function imported({ maxBytes }: Catalogue, file: File): Promise<Kept> {
   try {
     if (file.size > maxBytes) {
-      throw new Error(`it has ${(file.size / 1e6).toFixed(1)} MB, and the limit is ${maxBytes / 1e6}`);
+      throw new Error(
+        `it has ${(file.size / 1e6).toFixed(1)} MB, and the limit is ${maxBytes / 1e6}`,
+      );
     }
     const name = file.name.replace(/(.)\.json$/i, "$1");
     return await Kept.made("from_import", { name, text: await file.arrayBuffer() });
@@ -104,4 +106,5 @@ export async function modelOf(kept: Kept): Promise<ModelFile> {
   return { name: kept.name, text };
 }
 
-export const draftOf = ({ name, text }: ModelFile): Kept => new Kept(name, [text], { kind: "model", about: "" });
+export const draftOf = ({ name, text }: ModelFile): Kept =>
+  new Kept(name, [text], { kind: "model", about: "" });

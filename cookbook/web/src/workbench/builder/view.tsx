@@ -7,15 +7,15 @@ import { Frame, useAddress, useListing } from "../frame";
 import { Kept } from "../kept";
 import {
   type Catalogue,
+  draftOf,
+  imported,
   linkTo,
-  draftOf, imported,
   modelFrom,
   modelOf,
   namesSomething,
 } from "../sources";
 import { Editing, type Shown } from "./editing";
 import { Editor } from "./editor";
-
 
 function Start({ catalogue, open }: { catalogue: Catalogue; open(file: File): void }) {
   const { entries = [] } = useListing();
@@ -82,8 +82,10 @@ export function Builder({ opening: catalogue }: { opening: Catalogue }) {
     if (!namesSomething(query)) return;
     python.run("open", async () => {
       const own =
-        query.has("model") && !query.has("recipe") ? await Kept.open(query.get("model") ?? "") : undefined;
-if (own?.isModel) return begin(own);
+        query.has("model") && !query.has("recipe")
+          ? await Kept.open(query.get("model") ?? "")
+          : undefined;
+      if (own?.isModel) return begin(own);
       const file = await modelFrom(catalogue, query);
       setNotice(file.notice ?? "");
       return begin(draftOf(file));

@@ -103,8 +103,10 @@ export function Trace({ run, overview, equations, python }: Props) {
         )}
         {page && page.count > 0 && (
           <div class="wb-time">
-            <small>{page.slices.length ? "Free energy along the trace. " : ""}Drag to scrub through time.</small>
-<Timeline page={page} at={at} />
+            <small>
+              {page.slices.length ? "Free energy along the trace. " : ""}Drag to scrub through time.
+            </small>
+            <Timeline page={page} at={at} />
             <input
               type="range"
               aria-label="Scrub through the events"

@@ -31,7 +31,8 @@ export function Glass({ opening: catalogue }: { opening: Catalogue }) {
   };
   const fromFile = async (file: File) => {
     const run = await imported(catalogue, file);
-    if (run.isModel) throw new Error(`${file.name} is a model, which has no trace. Run it in Labs first.`);
+    if (run.isModel)
+      throw new Error(`${file.name} is a model, which has no trace. Run it in Labs first.`);
     await run.save();
     return run;
   };

@@ -7,10 +7,11 @@ import { Frame, useAddress, useListing } from "../frame";
 import { Kept } from "../kept";
 import {
   type Catalogue,
+  imported,
   linkTo,
   type ModelFile,
   modelFrom,
-  modelOf, imported,
+  modelOf,
   namesSomething,
   runFrom,
 } from "../sources";
@@ -44,9 +45,12 @@ export function Labs({ opening: catalogue }: { opening: Catalogue }) {
     setWorld("");
   };
   /** An episode carries on from where it is. Anything else lends its model to a new one. */
-  const take = async (kept: Kept) => (kept.summary.kind === "episode" ? show(kept) : begin(await modelOf(kept)));
+  const take = async (kept: Kept) =>
+    kept.summary.kind === "episode" ? show(kept) : begin(await modelOf(kept));
   const open = async (query: URLSearchParams) =>
-    query.has("run") && !query.has("recipe") ? take(await runFrom(catalogue, query)) : begin(await modelFrom(catalogue, query));
+    query.has("run") && !query.has("recipe")
+      ? take(await runFrom(catalogue, query))
+      : begin(await modelFrom(catalogue, query));
   useEffect(() => {
     python.run("open", () => open(namesSomething(address) ? address : new URLSearchParams(FIRST)));
   }, []);

@@ -35,7 +35,7 @@ export function Item({ entry, python, ticked, tick, moved }: Props) {
   return (
     <li class="wb-item" aria-label={name} data-ticked={ticked}>
       {/* biome-ignore lint/a11y/noLabelWithoutControl: a run's holds its checkbox */}
-<label class="wb-item-name">
+      <label class="wb-item-name">
         {!isModel && (
           <input
             type="checkbox"
