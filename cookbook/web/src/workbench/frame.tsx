@@ -1,5 +1,5 @@
 /** What surrounds each of the four views: Python's state, errors, and warnings about storage. */
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, Fragment } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { type Python, PythonStatus } from "../labs/kit/python";
 import { runtime } from "../runtime/client";
@@ -95,7 +95,7 @@ export function Frame({ python, kept, notice, children }: FrameProps) {
             "Another tab changed this first, so this tab now works on a copy. Both are kept."}
         </p>
       )}
-      {children}
+      <Fragment key="view">{children}</Fragment>
       {(starting || state === "running") && (
         <div class="wb-status" data-late={!starting}>
           <PythonStatus python={python} />

@@ -2,7 +2,7 @@
 import type { Setting } from "../controls";
 import { type Kept, pending } from "../kept";
 import type { Stored } from "../numbers";
-import type { Summary } from "../store";
+import { announce, type Summary } from "../store";
 
 const SAVE_DELAY_MS = 250;
 
@@ -111,5 +111,6 @@ export class Editing {
     Object.assign(model, { parts: [text], summary });
     if (!same) await model.save();
     if (edits === this.#edits) pending.delete(model);
+    announce();
   }
 }

@@ -125,7 +125,7 @@ export function Bench({ run, setup, moment: opening, python, restart }: Props) {
         </div>
       </div>
       {drawer === "Settings" && (
-        <div class="panel">
+        <div class="panel" key={drawer}>
           <Settings
             settings={now.moment.settings}
             set={(name, value) => afresh("with_setting", { name, value })}
@@ -134,7 +134,7 @@ export function Bench({ run, setup, moment: opening, python, restart }: Props) {
         </div>
       )}
       {drawer === "Play the world" && (
-        <div class="panel">
+        <div class="panel" key={drawer}>
           <Takeover
             key={setup.interface + setup.actions.length}
             setup={setup}
