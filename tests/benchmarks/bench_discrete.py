@@ -73,8 +73,10 @@ def warm():
 
 def whole_processes():
     def run(name, repeats=1):
-        command = sys.executable, "-m", entrants.__name__, name
-        return min((process(*command) for _ in range(repeats)), key=lambda found: found.seconds)
+        # A process inherits its parent's peak memory, so a small shell stands in between.
+        command = "sh", "-c", '"$@"; exit $?', "sh", sys.executable, "-m", entrants.__name__, name
+        found = min((process(*command) for _ in range(repeats)), key=lambda one: one.seconds)
+        return found._replace(megabytes=found.output[0], output=found.output[1])
 
     def report(name, found, target="", holds=None):
         verdict = "" if holds is None else met(holds)
@@ -99,5 +101,5 @@ def whole_processes():
 
 
 if __name__ == "__main__":
-    whole_processes()  # first, because a child's peak memory starts from its parent's
+    whole_processes()
     warm()

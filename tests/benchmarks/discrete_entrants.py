@@ -2,11 +2,12 @@
 
     python -m tests.benchmarks.discrete_entrants NAME
 
-runs one of `PROCESSES` as a whole process, and prints its result as JSON. Imports are inside the
-functions, so that a process pays only for its own side.
+runs one of `PROCESSES` as a whole process, and prints its peak MB and its result as JSON. Imports
+are inside the functions, so that a process pays only for its own side.
 """
 
 import json
+import resource
 import sys
 
 import numpy as np
@@ -144,4 +145,6 @@ PROCESSES = {
 }
 
 if __name__ == "__main__":
-    print(json.dumps(PROCESSES[sys.argv[1]]()))
+    result = PROCESSES[sys.argv[1]]()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(json.dumps([peak / (2**20 if sys.platform == "darwin" else 2**10), result]))
