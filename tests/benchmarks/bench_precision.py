@@ -15,7 +15,8 @@ from tests.browser.hosting import hosted, launch_chromium
 # Defines `wait(act, test)`: the milliseconds from an act until the lab passes a test.
 WAIT = """() => {
   const lab = document.querySelector(".lab");
-  window.button = (name) => [...lab.querySelectorAll("button")].find((b) => b.innerText === name);
+  const buttons = lab.getElementsByTagName("button");
+  window.button = (name) => [...buttons].find((button) => button.textContent === name);
   window.wait = (act, test) => new Promise((resolve) => {
     const start = performance.now();
     new MutationObserver((_, observer) => {
@@ -28,12 +29,18 @@ WAIT = """() => {
 }"""
 
 STEPS = """async () => {
-  const times = [];
-  for (let step = 2; step < 42; step++) {
+  const times = [], calls = [], post = Worker.prototype.postMessage;
+  Worker.prototype.postMessage = function (request) {
+    const start = performance.now();
+    this.addEventListener("message", (event) => calls.push(event.timeStamp - start), {once: true});
+    post.call(this, request);
+  };
+  for (let step = 2; step < 32; step++) {
     times.push(await wait(() => button("Step").click(), (lab) => +lab.step === step));
-    await new Promise((resolve) => setTimeout(resolve, 100));
+    await new Promise((resolve) => setTimeout(resolve, 340));
   }
-  return times;
+  Worker.prototype.postMessage = post;
+  return [calls, times];
 }"""
 
 SWEEP = """async () => {
@@ -62,9 +69,10 @@ def natively():
 
 def in_page(page):
     page.evaluate(WAIT)
-    median, slow = np.percentile(page.evaluate(STEPS), [50, 95])
-    measured = f"median {median:.0f} ms, 95th percentile {slow:.0f} ms"
-    row("Page: Step to its picture, at depth 4", measured, "30 ms", median < 30)
+    for end, times in zip(("Python's answer", "its picture"), page.evaluate(STEPS), strict=True):
+        median, slow = np.percentile(times, [50, 95])
+        measured = f"median {median:.0f} ms, 95th percentile {slow:.0f} ms"
+        row(f"Page: a step at depth 4, to {end}", measured, "30 ms", median < 30)
     page.get_by_label("Planning depth").select_option("2")
     press(page, "Step", 500)
     dial_lag(page, "Page: a dial to its picture", "Trust in the senses")

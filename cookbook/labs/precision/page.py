@@ -9,7 +9,7 @@ from cookbook.engine.plain import plain
 from cookbook.labs.precision import setting as limits
 from cookbook.labs.precision.claims import CLAIMS
 from cookbook.labs.precision.setting import DRAWINGS, Dials, Setting
-from cookbook.labs.precision.sweep import CELLS, EPISODES, HELD, LEVELS, STEPS, Sweep
+from cookbook.labs.precision.sweep import CELLS, EPISODES, HELD, LEVELS, Sweep, step_limit
 from cookbook.labs.precision.walk import MAX_STEPS, Walk
 
 # The agent drifts until this step, and then its temperature falls.
@@ -22,8 +22,8 @@ _setting = lru_cache(maxsize=2)(Setting)
 
 def opening() -> dict[str, Any]:
     """The first picture, the defaults and limits, and the sweep before it has begun."""
-    setting, drifting = Setting(), Dials(temperature=BREAKTHROUGH["hot"])
-    frame = Walk(setting).frame([drifting] * (int(BREAKTHROUGH["step"]) + 1))
+    setting = Setting()
+    frame = walk({}, {"temperature": BREAKTHROUGH["hot"]}, int(BREAKTHROUGH["step"]))
     return {
         "dials": vars(Dials()),
         "setting": {name: getattr(setting, name) for name in Setting.__dataclass_fields__},
@@ -40,7 +40,6 @@ def opening() -> dict[str, Any]:
             "levels": LEVELS,
             "held": {dial: vars(held) for dial, held in HELD.items()},
             "episodes": EPISODES,
-            "steps": STEPS,
         },
         "frame": plain(frame),
         "findings": _findings(Sweep(setting)),
@@ -64,7 +63,8 @@ def walk(
         until = checks.whole_number("the step of a turn", until, len(schedule) + 1, MAX_STEPS)
         schedule += [Dials(*values)] * (until - len(schedule))
     schedule += [Dials(**dials)] * count
-    return _walk(_setting(**setting)).frame(schedule[:count])
+    chosen = _setting(**setting)
+    return {**_walk(chosen).frame(schedule[:count]), "sweepSteps": step_limit(chosen)}
 
 
 def sweep(setting: dict[str, Any], batches: int) -> dict[str, Any]:

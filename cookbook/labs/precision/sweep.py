@@ -14,8 +14,9 @@ from cookbook.worlds.maze import MOVES
 
 EPISODES = 400
 STEPS = 40
+PATIENCE = 2.5  # on a long route, an episode may take this many times the fewest moves
 FIRST_LOOK = 40  # episodes at every level, before any level gets the rest
-BATCH_WORK = 300_000  # agents x plans x tiles, which bounds the wait for a batch and its memory
+BATCH_WORK = 12_000_000  # agents x steps x plans x tiles, which bounds the wait for a batch
 
 LEVELS = {
     "senses": (0.1, 0.2, 0.5, 1, 2, 5),
@@ -44,6 +45,11 @@ class Cell(NamedTuple):
 CELLS = [Cell(dial, level) for dial, levels in LEVELS.items() for level in levels]
 
 
+def step_limit(setting: Setting) -> int:
+    """The most steps in an episode, which leaves time to arrive in any maze."""
+    return max(STEPS, int(PATIENCE * setting.maze.distance[setting.maze.start]))
+
+
 def measure(setting: Setting, episode: Episode) -> dict[str, Array]:
     """Run a batch to its end, and give each measure for each of its agents.
 
@@ -70,13 +76,16 @@ class Sweep:
     """The batches to run, and the results so far. Each batch has luck of its own.
 
     Attributes:
+        steps: The most steps in an episode.
         batches: The cell and the number of episodes of each batch, in order.
         finished: How many of them have run.
     """
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
-        most = max(BATCH_WORK // (len(MOVES) ** setting.depth * len(setting.maze.cells)), 4)
+        self.steps = step_limit(setting)
+        work = self.steps * len(MOVES) ** setting.depth * len(setting.maze.cells)
+        most = max(BATCH_WORK // work, 2)
         edges = [0, *range(min(FIRST_LOOK, most), EPISODES, most), EPISODES]
         self.batches = [(cell, int(size)) for size in np.diff(edges) for cell in CELLS]
         self.finished = 0
@@ -86,7 +95,7 @@ class Sweep:
         """Carry on until so many batches have run, or all of them."""
         for cell, size in self.batches[self.finished : until]:
             seed = self.setting.seed * len(self.batches) + self.finished
-            scenario = self.setting.scenario(cell.dials, STEPS).replace(batch=size, seed=seed)
+            scenario = self.setting.scenario(cell.dials, self.steps).replace(batch=size, seed=seed)
             with trace.untraced():
                 new = measure(self.setting, scenario.start(record=False))
             if old := self.samples.get(cell):

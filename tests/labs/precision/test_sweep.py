@@ -128,3 +128,10 @@ def test_batches_are_small_and_add_up(drawing, depth):
     sizes = [size for cell, size in sweep.batches if cell == CELLS[-1]]
     assert sum(sizes) == 400 and sizes[0] > 1
     assert max(sizes) * 5**depth * len(sweep.setting.maze.cells) <= 300_000
+
+
+def test_a_long_route_gets_time_to_arrive():
+    assert Sweep(Setting()).steps == 40
+    sweep = Sweep(Setting(drawing=DRAWINGS["labyrinth"])).run(4)
+    assert sweep.setting.maze.distance[sweep.setting.maze.start] > 40
+    assert sweep.samples[Cell("senses", 1)]["arrived"].mean() > 0.9

@@ -50,6 +50,7 @@ export interface Frame {
   cells: Cell[];
   nearness: number[] | null;
   shortest: number;
+  sweepSteps: number;
   step: number;
   arrived: boolean;
   belief: number[];
@@ -89,7 +90,6 @@ export interface Design {
   levels: Record<DialName, number[]>;
   held: Record<DialName, Dials>;
   episodes: number;
-  steps: number;
 }
 
 export interface Opening {

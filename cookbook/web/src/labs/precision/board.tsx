@@ -22,8 +22,11 @@ const TRAIL = 80;
 
 const spot = (frame: Frame, tile: number) => centre(frame.cells[tile] as Cell);
 
+const at = ([cx, cy]: Point) => ({ cx, cy });
+
 function Floor({ rows }: { rows: string[] }) {
   const path = floorPath(rows);
+  const seams = tilesOf(rows).map(({ cell }) => `M${shift(centre(cell), [-50, 50])}h100v-100`);
   return (
     <>
       <clipPath id="maze-floor">
@@ -32,39 +35,47 @@ function Floor({ rows }: { rows: string[] }) {
       <path class="maze-face" d={path} />
       <g clip-path="url(#maze-floor)">
         <path class="maze-floor" d={path} transform="translate(0 9)" />
-        {tilesOf(rows).map(({ cell, tile }) => (
-          <g key={`${cell}`} transform={placed(centre(cell))}>
-            {tile !== "#" && <rect class="maze-seam" x={-50} y={-50} width={100} height={100} />}
-          </g>
-        ))}
+        <path class="maze-seam" d={seams.join("")} />
       </g>
     </>
   );
 }
 
-export const Start = () => (
-  <g class="maze-start">
+const Start = ({ size }: { size: number }) => (
+  <g class="maze-start" transform={`scale(${size})`}>
     <circle r={27} />
     <text>S</text>
   </g>
 );
-export const Goal = () => <path class="maze-goal" d={STAR} />;
+const Goal = () => <path class="maze-goal" d={STAR} />;
 
 function Belief({ frame }: { frame: Frame }) {
+  const tiles = frame.belief.map((share, tile) => ({
+    tile,
+    middle: spot(frame, tile),
+    shade: { fillOpacity: Math.sqrt(share).toFixed(2) },
+    glows: share > 0.05,
+  }));
   return (
-    <>
-      {frame.belief.map((share, tile) => (
-        <g key={`${frame.cells[tile]}`} transform={placed(spot(frame, tile))}>
-          <g class="maze-belief" style={{ opacity: Math.sqrt(share).toFixed(2) }}>
-            <circle r={115} fill="url(#maze-glow)" />
-            <rect x={-44} y={-44} width={88} height={88} rx={20} />
-          </g>
-          {frame.nearness && (
-            <circle class="maze-pull" r={2 + 20 * (frame.nearness[tile] as number) ** 0.75} />
-          )}
-        </g>
+    <g class="maze-belief">
+      {tiles.map(
+        ({ tile, middle, shade, glows }) =>
+          glows && (
+            <circle key={tile} {...at(middle)} r={115} fill="url(#maze-glow)" style={shade} />
+          ),
+      )}
+      {tiles.map(({ tile, middle: [x, y], shade }) => (
+        <rect key={tile} x={x - 44} y={y - 44} width={88} height={88} rx={20} style={shade} />
       ))}
-    </>
+      {frame.nearness?.map((nearness, tile) => (
+        <circle
+          key={tile}
+          class="maze-pull"
+          {...at(spot(frame, tile))}
+          r={2 + 20 * nearness ** 0.75}
+        />
+      ))}
+    </g>
   );
 }
 
@@ -84,9 +95,7 @@ function Past({ frame }: { frame: Frame }) {
       <path class="maze-trail" d={curve(points)} />
       {steps.map(
         (entry) =>
-          entry.hit && (
-            <circle key={entry.step} class="maze-scuff" r={4.5} transform={placed(scuff(entry))} />
-          ),
+          entry.hit && <circle key={entry.step} class="maze-scuff" r={4.5} {...at(scuff(entry))} />,
       )}
     </>
   );
@@ -104,7 +113,7 @@ function Route({ frame, size }: { frame: Frame; size: number }) {
   return (
     <g class="maze-route">
       <polyline points={[from, ...route.map((tile) => spot(frame, tile))].join(" ")} />
-      {frame.guess !== here && <circle class="maze-guess" r={27} transform={placed(from)} />}
+      {frame.guess !== here && <circle class="maze-guess" r={27} {...at(from)} />}
       {places.map((place, i) => (
         <g key={i} transform={`${placed(place)} scale(${size})`}>
           <circle r={20} />
@@ -115,7 +124,7 @@ function Route({ frame, size }: { frame: Frame; size: number }) {
   );
 }
 
-export function Creature({ look = [0, 0], happy }: { look?: Point; happy?: boolean }) {
+function Creature({ look = [0, 0], happy }: { look?: Point; happy?: boolean }) {
   return (
     <g class="maze-creature">
       <circle r={28} />
@@ -131,8 +140,13 @@ export function Creature({ look = [0, 0], happy }: { look?: Point; happy?: boole
 }
 
 const TURNS = { up: 0, right: 90, down: 180, left: 270, stay: 0 };
-export const Felt = () => <path class="maze-felt" d="M-20 0H20" />;
-export const Misread = () => <path class="maze-misread" d="M-8-8 8 8M8-8-8 8" />;
+const Felt = () => <path class="maze-felt" d="M-20 0H20" />;
+const Misread = () => (
+  <g class="maze-misread">
+    <circle r={13} />
+    <path d="M-5-5 5 5M5-5-5 5" />
+  </g>
+);
 
 function Agent({ frame }: { frame: Frame }) {
   const { tile, felt, misread, hit, move = "stay" } = latest(frame);
@@ -167,27 +181,36 @@ function Agent({ frame }: { frame: Frame }) {
 export function Board({ rows, frame, label }: { rows: string[]; frame?: Frame; label: string }) {
   const [height, width] = [rows.length, rows[0]?.length ?? 0];
   const floor = useMemo(() => <Floor rows={rows} />, [rows.join()]);
+  // Lettering grows against the tiles in a large maze, to stay legible on a phone.
+  const size = Math.max(1, width / 9, height / 7);
   const box = [-MARGIN, -MARGIN, width * TILE + 2 * MARGIN, height * TILE + 2 * MARGIN];
   return (
-    <svg class="maze" viewBox={box.join(" ")} role="img" aria-label={label}>
-      <radialGradient id="maze-glow">
-        <stop offset="0.3" stop-opacity="0.5" />
-        <stop offset="1" stop-opacity="0" />
-      </radialGradient>
-      {floor}
-      {frame && <Belief frame={frame} />}
-      {tilesOf(rows).map(
-        ({ cell, tile }) =>
-          "SG".includes(tile) && (
-            <g key={`${cell}`} transform={placed(centre(cell))}>
-              {tile === "S" ? <Start /> : <Goal />}
-            </g>
-          ),
-      )}
-      {frame && <Past frame={frame} />}
-      {frame?.plan && <Route frame={frame} size={Math.max(1, width / 10, height / 7.5)} />}
-      {frame && <Agent frame={frame} />}
-    </svg>
+    <div class="maze" role="img" aria-label={label}>
+      <svg viewBox={box.join(" ")} aria-hidden="true">
+        {floor}
+      </svg>
+      <svg viewBox={box.join(" ")} aria-hidden="true">
+        {["maze-glow", "maze-shine"].map((id) => (
+          <radialGradient id={id} key={id}>
+            <stop offset="0.3" stop-opacity="0.5" />
+            <stop offset="1" stop-opacity="0" />
+          </radialGradient>
+        ))}
+        {frame && <Belief frame={frame} />}
+        {tilesOf(rows).map(
+          ({ cell, tile }) =>
+            "SG".includes(tile) && (
+              <g key={`${cell}`} transform={placed(centre(cell))}>
+                {tile === "G" && <circle r={62} fill="url(#maze-shine)" />}
+                {tile === "S" ? <Start size={size} /> : <Goal />}
+              </g>
+            ),
+        )}
+        {frame && <Past frame={frame} />}
+        {frame?.plan && <Route frame={frame} size={size} />}
+        {frame && <Agent frame={frame} />}
+      </svg>
+    </div>
   );
 }
 
@@ -210,7 +233,7 @@ export function Legend({ pull }: { pull: boolean }) {
     ),
     "Felt wall": <Felt />,
     Misread: (
-      <g transform="scale(1.8)">
+      <g transform="scale(2)">
         <Misread />
       </g>
     ),

@@ -77,7 +77,7 @@ export function Canvas({ rows, tool, onDraw, onLeave }: CanvasProps) {
     );
   };
   return (
-    <div class="maze-canvas" style={{ "--rows": height, "--columns": width }}>
+    <div class="maze-canvas">
       <Board rows={rows} label="Your maze" />
       <fieldset ref={grid} aria-label="Tiles. Arrow keys move, Enter paints, Escape finishes.">
         {Array.from({ length: height * width }, (_, index) => button(index))}
@@ -126,8 +126,8 @@ export function Tools({ rows, tool, largest, onTool, onDraw, onUndo, onLeave }: 
         ))}
       </div>
       <small>
-        Tap a tile, or drag with a mouse. By keyboard, the arrows move, Enter paints, S and G place
-        the start and the goal, and Escape finishes.
+        Tap a tile, or drag with a mouse. A wide maze scrolls sideways. By keyboard, the arrows
+        move, Enter paints, S and G place the start and the goal, and Escape finishes.
       </small>
       <div class="filters">
         {size(0, "Rows")}

@@ -14,7 +14,7 @@ import { useSweeping } from "./sweeping";
 import { Records } from "./tables";
 import { Trial } from "./trial";
 import { Readout, Weighing } from "./weighing";
-import { narration, STOP, STOPS } from "./words";
+import { narration, plural, STOP, STOPS } from "./words";
 
 const DIAL_AT: Record<number, DialName[]> = {
   [STOP.drift]: ["temperature"],
@@ -79,7 +79,8 @@ export function PrecisionLab({ opening }: { opening: Opening }) {
   const sweep = useSweeping(settingOf(settings, opening), opening.findings, python);
   const free = settings.stop === FREE;
   const drawn = !problem && frame.rows.join() === rows.join();
-  const words = drawn ? narration(frame) : "";
+  const route = `The shortest way to the goal takes ${plural(frame.shortest, "move")}.`;
+  const words = !drawn ? "" : editor.editing ? route : narration(frame);
   const find = (selector: string) => root.current?.querySelector<HTMLElement>(selector);
 
   useLayoutEffect(() => {
@@ -92,9 +93,24 @@ export function PrecisionLab({ opening }: { opening: Opening }) {
     find(".precision-launch button")?.focus({ preventScroll: true });
     find(".precision-trial")?.scrollIntoView({ behavior: reducedMotion() ? "auto" : "smooth" });
   }
+  // Python's status redraws the lab several times a step, and these parts need not follow it.
+  const board = useMemo(
+    () => <Board rows={rows} frame={drawn ? frame : undefined} label={`The maze. ${words}`} />,
+    [frame, words, rows.join()],
+  );
+  const weighing = useMemo(() => <Weighing frame={frame} />, [frame]);
+  const legend = useMemo(() => <Legend pull={settings.prior} />, [settings.prior]);
   const trial = useMemo(
-    () => <Trial sweep={sweep} design={opening.design} blocked={!!problem} />,
-    [sweep.findings, sweep.running, problem, JSON.stringify(settingOf(settings, opening))],
+    () => (
+      <Trial sweep={sweep} design={opening.design} steps={frame.sweepSteps} blocked={!!problem} />
+    ),
+    [
+      sweep.findings,
+      sweep.running,
+      frame.sweepSteps,
+      problem,
+      JSON.stringify(settingOf(settings, opening)),
+    ],
   );
 
   return (
@@ -106,12 +122,12 @@ export function PrecisionLab({ opening }: { opening: Opening }) {
         data-guided={!free}
       >
         <div class="lab-main">
-          <div class="precision-stage" ref={stage}>
-            {editor.editing ? (
-              <Canvas {...editor} />
-            ) : (
-              <Board rows={rows} frame={drawn ? frame : undefined} label={`The maze. ${words}`} />
-            )}
+          <div
+            class="precision-stage"
+            ref={stage}
+            style={{ "--rows": rows.length, "--columns": rows[0]?.length }}
+          >
+            {editor.editing ? <Canvas {...editor} /> : board}
           </div>
           <div class="precision-caption">
             {problem ? (
@@ -128,8 +144,8 @@ export function PrecisionLab({ opening }: { opening: Opening }) {
                 <PythonStatus python={python} notice={run.notice} />
                 <Readout frame={frame} />
               </Transport>
-              <Weighing frame={frame} />
-              <Legend pull={settings.prior} />
+              {weighing}
+              {legend}
               {free && <Records frame={frame} />}
             </>
           )}

@@ -158,10 +158,12 @@ function outcome(claims: Claim[]): string {
 export function Trial({
   sweep,
   design,
+  steps,
   blocked,
 }: {
   sweep: Sweeping;
   design: Design;
+  steps: number;
   blocked: boolean;
 }) {
   const [measure, setMeasure] = useState<Measure>("steps");
@@ -195,9 +197,9 @@ export function Trial({
         <div>
           <h2 id="precision-trial">Put the predictions to the test</h2>
           <p>
-            {design.episodes} episodes of up to {design.steps} steps, at six levels of each dial.
-            The test turns the dials itself, and takes the maze and all other settings from above.
-            Ranges are 99% intervals.
+            {design.episodes} episodes of up to {steps} steps, at six levels of each dial. The test
+            turns the dials itself, and takes the maze and all other settings from above. Ranges are
+            99% intervals.
           </p>
         </div>
         <div class="precision-launch">
