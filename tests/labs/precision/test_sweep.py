@@ -106,8 +106,8 @@ def test_the_pages_other_explanations_are_true():
 def test_verdicts_follow_the_setting():
     greedy = verdicts(Sweep(Setting(select="greedy")).run().estimates())
     assert (greedy["shorter"], greedy["resolve wins"]) == ("fails", "fails")
-    trivial = verdicts(Sweep(Setting(drawing="SG")).run().estimates())
-    assert (trivial["senses idle"], trivial["slower"]) == ("holds", "fails")
+    room = verdicts(Sweep(Setting(drawing=DRAWINGS["open room"])).run().estimates())
+    assert (room["senses idle"], room["slower"], room["walls"]) == ("holds", "fails", "fails")
 
 
 def test_a_sweep_that_is_stopped_and_resumed_is_the_same_sweep():
