@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from cookbook.engine.plain import check_version, fields
+from cookbook.engine.plain import check_version
 from cookbook.workbench.schemas import RUN, Schema
 from cookbook.worlds import Scenario
 
@@ -72,31 +72,40 @@ def interface(outcomes: Sequence[int], actions: Sequence[int]) -> str:
 def require_run(data: Any) -> None:
     """Refuse what does not follow the run's schema."""
     check_version(data, "run", VERSION)
-    try:
-        _conform(data, RUN, "run")
-    except ValueError as error:
-        raise ValueError(f"the run is damaged: {error}") from None
+    if fault := _checker(RUN)(data):
+        raise ValueError(f"the run is damaged: run{fault}")
 
 
-def _conform(value: Any, schema: Schema, place: str) -> None:
-    if not _fits(value, schema):
-        raise ValueError(f"{place} cannot be {value!r:.40}")
-    if type(value) is list and "items" in schema:
-        for i, item in enumerate(value):
-            _conform(item, schema["items"], f"{place}[{i}]")
-    elif type(value) is dict and "properties" in schema:
-        for key, item in fields(value, place, schema["required"], schema["properties"]).items():
-            _conform(item, schema["properties"][key], f"{place}.{key}")
+def _checker(schema: Schema) -> Callable[[Any], str]:
+    """A function that says where a value departs from the schema, and how; or gives ""."""
+    options = schema.get("enum", [schema.get("const")]) if "type" not in schema else None
+    kinds = schema.get("type", list(_TYPES))
+    types = {x for kind in ([kinds] if isinstance(kinds, str) else kinds) for x in _TYPES[kind]}
+    low, high = schema.get("minimum", -1e308), schema.get("maximum", 1e308)
+    pattern, required = schema.get("pattern"), schema.get("required", ())
+    each = _checker(schema["items"]) if "items" in schema else None
+    named = {key: _checker(part) for key, part in schema.get("properties", {}).items()}
 
+    def check(value: Any) -> str:
+        kind = type(value)
+        if (
+            kind not in types
+            or (options and value not in options)
+            or (kind is int and not low <= value <= high)
+            or (kind is str and pattern and not re.fullmatch(pattern, value))
+        ):
+            return f" cannot be {value!r:.40}"
+        if kind is list and each:
+            for i, item in enumerate(value):
+                if fault := each(item):
+                    return f"[{i}]{fault}"
+        elif kind is dict and named:
+            for key in required:
+                if key not in value:
+                    return f" has no {key!r}"
+            for key, item in value.items():
+                if fault := named[key](item) if key in named else " is unknown":
+                    return f".{key}{fault}"
+        return ""
 
-def _fits(value: Any, schema: Schema) -> bool:
-    if "type" not in schema:
-        return value in (schema.get("enum") or [schema["const"]])
-    kinds = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
-    if not any(type(value) in _TYPES[kind] for kind in kinds):
-        return False
-    if type(value) is int:
-        return schema.get("minimum", -1e308) <= value <= schema.get("maximum", 1e308)
-    return not (type(value) is str and "pattern" in schema) or bool(
-        re.search(schema["pattern"], value)
-    )
+    return check

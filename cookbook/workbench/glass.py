@@ -39,6 +39,7 @@ class Index:
 
     def __init__(self, run: KeptRun) -> None:
         self.run, self.events = run, run.events[:]
+        self._last: tuple[Data, tuple[Array, Data]] | None = None
         self.columns = {
             key: _coded([event.get(key) for event in self.events])
             for key in ("equation_id", "agent", "world_run_id", "trial", "step")
@@ -61,8 +62,17 @@ class Index:
             "uncounted": self.uncounted,
         }
 
-    def select(self, filters: Mapping[str, str]) -> Array:
-        """The places of the events that pass. A filter is a value as text, or empty for any."""
+    def filtered(self, filters: Mapping[str, str]) -> tuple[Array, Data]:
+        """The places of the events that pass, and their slices of F.
+
+        A filter is a value as text, or empty for any. Scrolling repeats the last question.
+        """
+        if not self._last or self._last[0] != filters:
+            chosen = self._select(filters)
+            self._last = dict(filters), (chosen, self._slices(chosen))
+        return self._last[1]
+
+    def _select(self, filters: Mapping[str, str]) -> Array:
         passed = np.ones(len(self.events), dtype=bool)
         for key, wanted in filters.items():
             if wanted:
@@ -71,7 +81,7 @@ class Index:
                 passed &= codes == (texts.index(wanted) if wanted in texts else -1)
         return np.flatnonzero(passed)
 
-    def slices(self, chosen: Array) -> Data:
+    def _slices(self, chosen: Array) -> Data:
         """F by equation, in all and in up to `BINS` stretches of the chosen events."""
         names, codes = self.columns["equation_id"]
         codes, F, bins = codes[chosen], self.F[chosen], min(BINS, len(chosen))

@@ -163,19 +163,16 @@ def overview(key: str) -> Data:
 def events(key: str, filters: dict[str, str], first: int, count: int) -> Data:
     """A window on the events that pass the filters, and how their F divides."""
     index = _index(key)
-    chosen = index.select(filters)
-    return index.slices(chosen) | {
-        "first": first,
-        "rows": index.rows(chosen[first : first + count]),
-    }
+    chosen, slices = index.filtered(filters)
+    return slices | {"first": first, "rows": index.rows(chosen[first : first + count])}
 
 
 def event(key: str, filters: dict[str, str], place: int) -> Data | None:
     index = _index(key)
-    chosen = index.select(filters)
+    chosen, _ = index.filtered(filters)
     return index.opened(int(chosen[place])) if place < len(chosen) else None
 
 
 def lines(key: str, filters: dict[str, str]) -> str:
     index = _index(key)
-    return index.lines(index.select(filters))
+    return index.lines(index.filtered(filters)[0])

@@ -1,4 +1,4 @@
-"""The JSON Schemas of the two file formats, and a reader for the keywords that the run's uses."""
+"""The JSON Schemas of the two file formats. The run's keeps to the keywords that `files` checks."""
 
 from typing import Any
 

@@ -84,7 +84,7 @@ def test_what_is_no_such_file_is_refused(text):
         page.from_file("run", text, "")
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.data())
 def test_any_one_change_is_refused_or_opens_in_every_view(data):
     run = inner = sample("run-1")

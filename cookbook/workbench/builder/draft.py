@@ -1,6 +1,7 @@
 """A model file being edited. It may be invalid for a while, and the engine says where."""
 
-from dataclasses import dataclass, replace
+import operator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +34,7 @@ class Draft:
         extras: The world's changes, stopping states and map, where it has them.
         rest: The agent's settings, and the steps, trials and seed.
         typed: The column that was last typed in, and which of its rows.
+        checked: The last world that was checked, and what from. Later drafts share it.
     """
 
     model: Design
@@ -40,6 +42,7 @@ class Draft:
     extras: Data
     rest: Data
     typed: tuple[Any, frozenset[int]] = (None, frozenset())
+    checked: list[Any] = field(default_factory=list)
 
     @classmethod
     def read(cls, data: Data) -> "Draft":
@@ -60,14 +63,13 @@ class Draft:
     @cached_property
     def problem(self) -> Data | None:
         """The engine's first objection, and the array and place that it is about."""
-        data, side = self.write(), "model"
+        side = "model"
         try:
-            model, side = Model.from_dict(data["model"]), "world"
-            world = data["world"] and World.from_dict(data["world"])
-            if world:
-                world.require_fit(model)
+            model, side = Model.from_dict(self.model.write()), "world"
+            world = self._checked_world()
+            world.require_fit(model)
             side = "settings"
-            given: Data = self.rest | {"agent": settings_from_dict(data["agent"])}
+            given: Data = self.rest | {"agent": settings_from_dict(self.rest["agent"])}
             Scenario(model, world, **given).start(record=False)
         except ValueError as error:
             found: Data = {
@@ -82,6 +84,14 @@ class Draft:
                 found |= {"letter": LETTERS[error.array], "index": error.index or 0}
             return found
         return None
+
+    def _checked_world(self) -> World:
+        """A world to check the rest against. Numbers that follow a valid model cannot spoil it."""
+        basis = self.world, self.extras, self.model.factors, self.model.modalities
+        if not (self.checked and all(map(operator.is_, self.checked[0], basis))):
+            process = self.world or self.model.process()
+            self.checked[:] = basis, World.from_dict({"process": process.write(), **self.extras})
+        return self.checked[1]
 
     @cached_property
     def policies(self) -> list[str]:
@@ -131,7 +141,9 @@ class Draft:
                 plain_table("E", [len(self.policies)]) if key[0] == "E" else self.model.plain(key)
             )
         model = self.model.with_table(key, as_form(table, form) if form and table else None)
-        return replace(self, model=model)._tidied()
+        # There would be nothing to learn if the truth went on following the counts.
+        world = self.world or (self.model.process() if form in ("a", "b", "d") else None)
+        return replace(self, model=model, world=world)._tidied()
 
     def _tidied(self) -> "Draft":
         """Without learning settings, once there is nothing to learn."""

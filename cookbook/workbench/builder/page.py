@@ -32,6 +32,10 @@ class History:
         draft = self.now.edited(op, **given)
         if lost := [EXTRAS[name] for name in self.now.extras if name not in draft.extras]:
             self.notice = f"That no longer fits the world's {' or '.join(lost)}, now removed."
+        if op == "form" and draft.world and not self.now.world:
+            self.notice = (
+                "The world now keeps its own matrices, under World, for the agent to learn."
+            )
         self.drafts = [*self.drafts[: self.at + 1], draft][-MAX_UNDO - 1 :]
         self.at = len(self.drafts) - 1
 

@@ -52,7 +52,7 @@ def _array(draft: Draft, side: str, key: Key, corners: Mapping[str, Sequence[int
         values = sheet(table.values, rest)
         with np.errstate(invalid="ignore"):
             sums = values.sum(axis=0)[window[1]]
-        sheets.append({"rest": rest, "cells": values[window], "sums": sums})
+        sheets.append(plain({"rest": rest, "cells": values[window], "sums": sums}))
     return about | {
         "form": table.form,
         "forms": FORMS[letter].split() if side == "model" else [],
@@ -73,15 +73,13 @@ def view(draft: Draft, tab: str, corners: Mapping[str, Sequence[int]]) -> Data:
     )
     counts = dict.fromkeys("AC", len(design.modalities)) | {"E": 1}
     keys = [(x, i) for x in letters for i in range(counts.get(x, len(design.factors)))]
-    return plain(
-        {
-            "tab": tab,
-            "factors": draft.model.factors,
-            "modalities": draft.model.modalities,
-            "arrays": [_array(draft, side, key, corners) for key in keys],
-            "settings": settings.form(draft.rest | {"model": draft.model.write()}),
-            "ownWorld": draft.world is not None,
-            "extras": list(draft.extras),
-            "problem": draft.problem,
-        }
-    )
+    return {
+        "tab": tab,
+        "factors": draft.model.factors,
+        "modalities": draft.model.modalities,
+        "arrays": [_array(draft, side, key, corners) for key in keys],
+        "settings": settings.form(draft.rest | {"model": draft.model.write()}),
+        "ownWorld": draft.world is not None,
+        "extras": list(draft.extras),
+        "problem": plain(draft.problem),
+    }

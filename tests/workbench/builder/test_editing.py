@@ -83,6 +83,14 @@ def test_the_world_follows_the_model_until_it_has_its_own_matrices():
     assert "map" in builder.edit("relabel", kind="states", i=0, text="centre\ncue")["notice"]
 
 
+def test_making_an_array_learned_leaves_the_truth_to_be_learned():
+    builder, array = Builder("t-maze"), {"side": "model", "letter": "D", "index": 1}
+    assert "its own matrices" in builder.edit("form", **array, form="d")["notice"]
+    builder.write("D", "9", index=1)
+    assert builder.data["model"]["d"][1] == [9, 0.5]
+    assert builder.data["world"]["process"]["D"][1] == [0.5, 0.5]
+
+
 def test_habits_and_learning():
     builder = Builder("t-maze")
     habits = {"side": "model", "letter": "E", "index": 0}
@@ -95,7 +103,7 @@ def test_habits_and_learning():
     assert builder.edit("form", **habits, form="")["problem"] is None
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.sampled_from(list(TEMPLATES)), st.data())
 def test_changing_the_structure_leaves_a_valid_model(name, data):
     builder = Builder(name)

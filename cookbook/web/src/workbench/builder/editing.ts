@@ -4,7 +4,8 @@ import { type Kept, pending } from "../kept";
 import type { Stored } from "../numbers";
 import { announce, type Summary } from "../store";
 
-const SAVE_DELAY_MS = 250;
+/** Writing out a large model holds Python up, so that waits for a longer pause in the typing. */
+const saveDelay = (text = "") => Math.min(2000, 250 + text.length / 1000);
 
 export interface Factor {
   name: string;
@@ -88,7 +89,7 @@ export class Editing {
       await this.refresh({ op, ...given });
     } finally {
       clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => this.save().catch(() => {}), SAVE_DELAY_MS);
+      this.#timer = setTimeout(() => this.save().catch(() => {}), saveDelay(this.model.parts[0]));
     }
   }
 

@@ -9,12 +9,12 @@ export function Timeline({ page: { slices, count }, at }: { page: Page; at: numb
   const bins = slices[0]?.bins.length ?? 0;
   if (!bins) return null;
   const [above, below] = [Array(bins).fill(0), Array(bins).fill(0)];
-  const bars = slices.flatMap((slice, i) =>
+  const bars = slices.map((slice) =>
     slice.bins.map(numberOf).flatMap((F, x) => {
       if (!F || !Number.isFinite(F)) return [];
       const stack = F > 0 ? above : below;
       stack[x] += Math.abs(F);
-      return [{ x, y: F > 0 ? -stack[x] : stack[x] + F, height: Math.abs(F), fill: colour(i) }];
+      return [`M${x + 0.1} ${F > 0 ? -stack[x] : stack[x]}h0.8v${F}h-0.8z`];
     }),
   );
   const [top, bottom] = [Math.max(1e-3, ...above), Math.max(...below)];
@@ -27,10 +27,10 @@ export function Timeline({ page: { slices, count }, at }: { page: Page; at: numb
       role="img"
       aria-label="Free energy along the trace"
     >
-      {bars.map((bar) => (
-        <rect key={`${bar.x} ${bar.fill}`} {...bar} x={bar.x + 0.1} width="0.8" />
+      {bars.map((outlines, i) => (
+        <path key={i} d={outlines.join("")} fill={colour(i)} />
       ))}
-      <path d={`M${cursor} ${-top}V${bottom}`} />
+      <path class="wb-cursor" d={`M${cursor} ${-top}V${bottom}`} />
     </svg>
   );
 }

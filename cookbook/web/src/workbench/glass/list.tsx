@@ -4,8 +4,8 @@ import { formatValue } from "../../shared/format";
 import { type Page, type Titles, when } from "./types";
 
 export const ROW = 48;
-export const WINDOW = 40;
-const MARGIN = 12;
+export const WINDOW = 28;
+const MARGIN = 10;
 
 interface Props {
   page: Page;
@@ -55,7 +55,7 @@ export function EventList({ page: { count, first, rows }, at, title, choose, scr
         {rows.map((event, i) => (
           // biome-ignore lint/a11y: the list has the focus and the keys
           <div
-            key={event.span_id}
+            key={i}
             id={`wb-event-${first + i}`}
             role="option"
             aria-selected={first + i === at}

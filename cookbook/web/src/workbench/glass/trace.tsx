@@ -1,5 +1,5 @@
 /** One trace: filters, a scrubber, the list of events, and the one that is open. */
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Python } from "../../labs/kit/python";
 import { download } from "../../shared/dom";
 import { Chooser, OpenIn, option } from "../controls";
@@ -48,6 +48,14 @@ export function Trace({ run, overview, equations, python }: Props) {
   };
   useEffect(() => void filter({}), []);
 
+  const panel = useMemo(
+    () => opened && <EventPanel opened={opened} title={known(opened.event.equation_id)} />,
+    [opened],
+  );
+  const list = useMemo(
+    () => page && <EventList {...{ page, at, title, choose }} scrolled={fetchFrom} />,
+    [page, at],
+  );
   const { options, total, dropped, uncounted } = overview;
   const chooser = (key: Filter, label: string, name: (value: string) => string = String) =>
     (options[key].length > 1 || key === "agent") && (
@@ -121,13 +129,9 @@ export function Trace({ run, overview, equations, python }: Props) {
       {page && (
         <div class="wb-glass">
           <div class="panel wb-list">
-            {page.count ? (
-              <EventList {...{ page, at, title, choose }} scrolled={fetchFrom} />
-            ) : (
-              <p class="muted">No event passes these filters.</p>
-            )}
+            {page.count ? list : <p class="muted">No event passes these filters.</p>}
           </div>
-          {opened && <EventPanel opened={opened} title={known(opened.event.equation_id)} />}
+          {panel}
           <div class="panel">
             <Slices page={page} title={title} />
           </div>

@@ -51,8 +51,11 @@ export function Labs({ opening: catalogue }: { opening: Catalogue }) {
     query.has("run") && !query.has("recipe")
       ? take(await runFrom(catalogue, query))
       : begin(await modelFrom(catalogue, query));
-  useEffect(() => {
+  const start = () =>
     python.run("open", () => open(namesSomething(address) ? address : new URLSearchParams(FIRST)));
+  useEffect(() => {
+    // Python is idle only for a reader who saves data, and who may just be passing through.
+    if (namesSomething(address) || python.status.state !== "idle") start();
   }, []);
 
   const restart = async (maker: string, args?: object) => {
@@ -107,7 +110,17 @@ export function Labs({ opening: catalogue }: { opening: Catalogue }) {
       {opened ? (
         <Bench {...opened} python={python} restart={restart} />
       ) : (
-        !python.error && <p class="wb-waiting">Setting up the world…</p>
+        <p class="wb-waiting">
+          {python.state === "built" ? (
+            <button type="button" onClick={start}>
+              Load Python and begin
+            </button>
+          ) : python.error || python.state === "done" ? (
+            "Choose a model."
+          ) : (
+            "Setting up the world…"
+          )}
+        </p>
       )}
     </Frame>
   );
