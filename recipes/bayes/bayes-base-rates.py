@@ -161,7 +161,8 @@ def run(settings: Settings) -> Result:
             ),
             Plot(
                 "One test, in different crowds",
-                f"Where {prior[0]:.0%} are ill, a positive means a {posterior[0]:.0%} chance.",
+                f"A positive takes the chance of illness from {prior[0]:.0%} "
+                f"to {posterior[0]:.0%}.",
                 x=Axis("share of people who are ill", (0, 0.6), percent=True),
                 y=Axis("chance of being ill", (0, 1), percent=True),
                 layers=[

@@ -164,8 +164,8 @@ def run(settings: Settings) -> Result:
         figures=[
             Plot(
                 "What each model bet on",
-                f"On {heads} heads, 'fair' put {bets[0, heads]:.1%} "
-                f"and 'any bias' put {bets[1, heads]:.1%}.",
+                f"On {heads} heads, 'fair' put {bets[0, heads]:.2%} "
+                f"and 'any bias' put {bets[1, heads]:.2%}.",
                 x=Axis(f"heads in {flips} flips", (0, flips)),
                 y=Axis("evidence", percent=True),
                 layers=[

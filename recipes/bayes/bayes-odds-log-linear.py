@@ -44,7 +44,7 @@ recipe = Recipe(
     prediction=Prediction(
         ask="Fog falls, and 42% of glimpses now point the wrong way. You keep the same threshold. "
         "How many of your decisions are wrong?",
-        options=["Almost none", "About one in six, much as before", "About 42%"],
+        options=["Almost none", "Only a few more than before", "About 42%"],
         preset="fog",
         answer=lambda v: np.searchsorted([0.05, 0.3], v.error_rate),
         because="""

@@ -108,7 +108,8 @@ recipe = Recipe(
             Every creature has one model $m$: "I am near home, and I sense roughly where I am."
             Its [[surprise]] $\q{surprise}{-\ln p(y \mid m)}$ grows with the square of its distance
             from home. Both kinds lower [[free_energy]] by perceiving, but that can only bring $F$
-            down to the surprise. To lower the surprise itself, $y$ must change, which takes action.
+            down to the surprise. For this model to be less surprised, $y$ itself must change, which
+            takes action.
 
             At the end, the average surprise is {{ surprise[0]:.1f }} nats for the swimmers and
             {{ surprise[1]:.1f }} for the drifters. Each caps the [[entropy]] of its shoal, which is

@@ -94,7 +94,7 @@ recipe = Recipe(
 
             The ordinary discrete filter does the rest. Each cell is {{ width:.2f }} wide, beside a
             [[posterior]] standard deviation of {{ sd:.2f }}, and the filter's mean is typically
-            {{ gap:.1e }} from the Kalman filter's.
+            {{ gap:.5f }} from the Kalman filter's.
         """,
         derivation=r"""
             The discrete filter's step is
@@ -184,7 +184,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             ),
             Plot(
                 "The gap closes",
-                f"The means differ by {gaps[0]:.2f} on 4 cells, and by {gaps[-1]:.0e} on 64.",
+                f"The means differ by {gaps[0]:.2f} on 4 cells. On 64 they agree to about "
+                f"{-np.log10(gaps[-1]):.0f} decimal places.",
                 x=Axis("cells"),
                 y=Axis("gap between the means", log=True),
                 layers=[

@@ -124,7 +124,7 @@ recipe = Recipe(
     things_to_try=[
         "Step the orders from 2 to 6. The highest order is always believed to be steady: "
         "how does that bias the stiffness?",
-        "Lower the resistance to learning. What do you pay for the speed?",
+        "Raise the resistance to learning. At what value does the run end before the lesson does?",
         "The stiffness climbs in small stairs. Where in the swing is there nothing to learn?",
     ],
 )

@@ -101,9 +101,9 @@ recipe = Recipe(
             swept. A low $\Pi_y$ gives a smooth belief that is late, and a high one copies the
             noise.
 
-            The best value on the sweep is {{ best_trust:.2f }} times the true precision, with an
-            error of {{ best_error:.3f }}. The Kalman filter, which is optimal for this white noise,
-            has {{ kalman_error:.3f }}.
+            The best of the twelve values tried is {{ best_trust:.2f }} times the true precision,
+            with an error of {{ best_error:.3f }}. The Kalman filter, which is optimal for this
+            white noise, has {{ kalman_error:.3f }}.
         """,
         derivation=r"""
             When $\Pi_x$ is high, the belief's velocity stays near the model's flow, and apart from
@@ -179,7 +179,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             ),
             Plot(
                 "Late on the left, noisy on the right",
-                f"The error is least near {trusts[errors.argmin()]:.2f} of the true precision.",
+                f"The error is least near {trusts[errors.argmin()]:.2f} times the true precision.",
                 x=Axis("sensory precision assumed ÷ true", log=True),
                 y=Axis("root mean square error"),
                 layers=[

@@ -64,9 +64,9 @@ recipe = Recipe(
         preset="keen",
         answer=lambda v: v.reached > 0.5,
         because="""
-            It covers {{ reached:.0% }} of the way. Errors in the reflex's sense are removed by
-            moving, so their [[precision]] drives the hand. It is only a sense that action does
-            *not* answer that has to be turned down.
+            It covers {{ reached:.0% }} of the way, and so even overshoots. Errors in the reflex's
+            sense are removed by moving, so their [[precision]] drives the hand. It is only a sense
+            that action does *not* answer that has to be turned down.
         """,
     ),
     claims=[
@@ -114,7 +114,8 @@ recipe = Recipe(
 
             Precise touch pins the belief to the hand as it is, so that no [[error]] is left for the
             reflex. With touch at {{ touch:.1f }} the hand covers {{ reached:.0% }} of the distance;
-            at {{ alert:.0f }} it covers {{ twin_reached:.0% }}.
+            at {{ alert:.0f }} it covers {{ twin_reached:.0% }}. More than 100% is an overshoot:
+            time runs out before the hand swings back.
         """,
         derivation=r"""
             Let $\delta=\mu'-y'$ be how much faster the hand is believed to move than it does, and

@@ -120,7 +120,7 @@ recipe = Recipe(
     ),
     things_to_try=[
         "Step through 1, 2, 3 and 4 orders. Where does adding one stop helping?",
-        "Speed up the wave until the extra orders do harm. How long is a cycle then?",
+        "With 4 orders, speed up the wave until they do worse than the value alone. Do 3 ever?",
     ],
 )
 

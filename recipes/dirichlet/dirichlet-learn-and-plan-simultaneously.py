@@ -107,9 +107,9 @@ recipe = Recipe(
             with the chance of treasure, which is worth 6 nats, and with the [[novelty]] of the
             doors on the way. After the move, it adds a count for what happened.
 
-            In the first attempt {{ first:.0% }} of all the explorers succeed. In the last four, the
-            learners succeed on {{ late[0]:.0% }}, and their twins, whose learning rate is 0, on
-            {{ late[1]:.0% }}.
+            The first attempt is pure luck, and {{ first:.0% }} of these explorers succeed. In the
+            last four, the learners succeed on {{ late[0]:.0% }}, and their twins, whose learning
+            rate is 0, on {{ late[1]:.0% }}.
         """,
         derivation=r"""
             Guessing three doors succeeds once in $3^3 = 27$ attempts. Why is learning so much

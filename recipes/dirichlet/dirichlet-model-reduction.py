@@ -143,8 +143,8 @@ recipe = Recipe(
     ),
     things_to_try=[
         "Compare the two tables. Where does the pruned probability go?",
-        "Ask for 1.5 nats of evidence. Work out from the derivation how many bites that takes, "
-        "then check.",
+        "Ask for 1.5 nats of evidence, and work out from the derivation how many bites that takes."
+        " Why does the taster, who leaves a little of each count, need one more?",
         "With one bite of each fruit, does a threshold of 0.5 save the taster from itself?",
     ],
 )

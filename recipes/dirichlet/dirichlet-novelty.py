@@ -192,7 +192,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             ),
             Plot(
                 "What is left to learn",
-                "A curious cat takes the more novel toy, until the cushion is worth more.",
+                "Taking the more novel toy keeps the curves together. That takes "
+                f"{shares[:, 0, BOX].sum():.0f} looks at the box, "
+                f"and {watched[-1, 0]:.0f} at the static.",
                 x=Axis("choices made"),
                 y=Axis("novelty (nats)"),
                 layers=[

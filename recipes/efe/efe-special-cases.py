@@ -3,6 +3,7 @@
 import numpy as np
 
 from cookbook import Agent, Model
+from cookbook.engine.discrete.policies import are_best
 from cookbook.engine.probability import entropy
 from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Heatmap, Line, Plot, Points
@@ -74,7 +75,7 @@ recipe = Recipe(
         ),
         Finding(
             "The four objectives make four different first choices.",
-            lambda v, s: len(set(v.first_choice)) == 4,
+            lambda v, s: set(v.first_choice) == set(PLACES),
             fails_at="fed",
         ),
         Finding(
@@ -159,7 +160,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
 
     with untraced():
         plans = [Agent(model, gamma=16, terms=terms).plan() for terms in OBJECTIVES.values()]
-    first = [PLACES[plan.best] for plan in plans]
+    first = [" or ".join(np.array(PLACES)[are_best(-plan.G)]) for plan in plans]
     visits = np.arange(1, settings.steps + 1)
     doubt = entropy(day.marginals[1])
     return Result(
@@ -172,7 +173,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         figures=[
             Heatmap(
                 "One town, four first choices",
-                f"From top to bottom, the objectives choose the {', '.join(first)}.",
+                f"From top to bottom, the objectives choose the {'; the '.join(first)}.",
                 values=[plan.posterior for plan in plans],
                 label="probability",
                 rows=list(OBJECTIVES),

@@ -78,8 +78,8 @@ recipe = Recipe(
         """,
         real_world="""
             The old joke mocks the man who searches under the light, and researchers use it against
-            studying whatever is easy to measure. Yet doctors rightly begin with a clean test for an
-            unlikely illness before a murky one for the likely illness.
+            studying whatever is easy to measure. Yet a doctor may rightly begin with a clean test
+            for an unlikely illness before a murky one for the likely illness.
 
             The difference lies in whether the clear look bears on the question. Here it does,
             because ruling one place out rules the other in. The man in the joke already knows where

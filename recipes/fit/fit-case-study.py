@@ -114,8 +114,9 @@ recipe = Recipe(
             3. **Compare the models.** {{ headline }}.
             4. **Compare the groups,** by 9.5. {{ finding }}
 
-            Step 4 means something only if active inference survives step 3. A model that loses
-            still has parameters, and they may still differ.
+            Those values are the group model's, so they need not equal the figure's medians of
+            separate fits. Step 4 means something only if active inference survives step 3. A model
+            that loses still has parameters, and they may still differ.
         """,
         derivation=r"""
             Why do a few false rows do so much harm? Suppose a subject picks the option that they

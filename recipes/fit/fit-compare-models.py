@@ -36,7 +36,7 @@ TYPICAL = {
 
 recipe = Recipe(
     title="Which model made these choices?",
-    question="An extra parameter can only improve the best fit. Why doesn't it always win?",
+    question="Several models could have produced the same choices. How do you decide among them?",
     chapter=9,
     level="intermediate",
     minutes=7,

@@ -86,7 +86,7 @@ recipe = Recipe(
 
             From that one point it estimates the log [[evidence]] as {{ laplace:.2f }}. Summing
             likelihood times prior over 1,201 values of $\theta$ gives {{ exact:.2f }}. The sum is
-            easy with one parameter; the same grid for five would have $10^{15}$ points.
+            easy with one parameter; the same grid for five would have over $10^{15}$ points.
         """,
         derivation=r"""
             The evidence is $\int e^{f(\theta)} d\theta$, where $f$ is the log of likelihood times

@@ -13,7 +13,6 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
-    Law,
     Prediction,
     Preset,
     Recipe,
@@ -54,9 +53,10 @@ recipe = Recipe(
         """,
     ),
     claims=[
-        Law(
-            "Each row of the matrix accounts for all of its subjects.",
-            lambda v, s: np.allclose(np.sum(v.confusion, axis=1), 1),
+        Finding(
+            "Over three subjects in four are credited to the right model.",
+            lambda v, s: v.recognised > 0.75,
+            fails_at="brief",
         ),
         Finding(
             "Each model is recognised in most of the subjects that it made.",
@@ -136,7 +136,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             confusion(shares, NAMES),
             Bars(
                 "Two ways to read it",
-                f"When active inference wins, it deserves to {deserved[0]:.0%} of the time.",
+                f"When active inference wins, it deserves to {deserved[0]:.0%} of the time."
+                if shares[:, 0].any()
+                else "Active inference wins for no subject.",
                 categories=NAMES,
                 series=[
                     Series("wins, when true", recognised, "likelihood"),

@@ -102,7 +102,8 @@ recipe = Recipe(
     ),
     things_to_try=[
         "Cut the trials. Towards which value do the estimates flatten, and why that one?",
-        "Keep the wrong [[prior]] and add trials. How many does it take to overrule it?",
+        "Keep the wrong [[prior]], and go up to 300 trials. Which estimates begin to follow the "
+        "truth? Do the intervals become honest?",
         "Shift the prior's error below 0, so that subjects are noisy. Why is the hazard lost?",
     ],
 )

@@ -196,7 +196,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             ),
             Plot(
                 "The fast level: one marmot's walks",
-                f"It leaves home each dawn, and ends {(dusk[:, 0] == DEN).sum()} days in the den.",
+                f"It leaves home each dawn, and ends {(dusk[:, 0] == DEN).sum()} "
+                f"of its {len(days)} days in the den.",
                 x=Axis("day"),
                 y=Axis("", (-0.3, 4.3), ticks=dict(enumerate(PLACES))),
                 layers=[

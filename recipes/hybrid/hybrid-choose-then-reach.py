@@ -251,7 +251,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             ),
             Plot(
                 "The discrete level: which cup?",
-                f"The hand first moves after {wait:.1f} glimpses, on average.",
+                f"On average, the hand waits through {wait:.1f} of the {len(aims)} glimpses.",
                 x=Axis("glimpses"),
                 y=Axis("belief in the prize's cup", (0, 1), percent=True),
                 layers=[

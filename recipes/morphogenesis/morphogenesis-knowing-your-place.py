@@ -211,7 +211,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             film(positions, beliefs, filled, settings.steps),
             Plot(
                 "Form comes as doubt goes",
-                f"The cut takes {lost.sum()} cells, and their replacements start undecided.",
+                f"The cut takes {lost.sum()} of the cells, and their replacements start undecided."
+                if lost.any()
+                else "No cell has come far enough for the cut to reach it.",
                 x=Axis("step"),
                 y=Axis("", (0, 1), percent=True),
                 layers=[

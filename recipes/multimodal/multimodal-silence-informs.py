@@ -116,7 +116,7 @@ recipe = Recipe(
     things_to_try=[
         "Choose *A shy owl*, uncover your ears and wait 40 minutes. Is that long enough?",
         "Set the chance of a hoot to 0. How does listening now differ from not listening?",
-        "Find how many silent minutes it takes to cancel the glimpse exactly.",
+        "Find the first minute of silence after which an empty barn is the better bet.",
     ],
 )
 

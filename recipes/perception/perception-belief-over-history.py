@@ -129,7 +129,7 @@ recipe = Recipe(
     things_to_try=[
         "Play the first figure from day 1. What does the belief say of days that are yet to come?",
         "Count the days until belief about day 9 settles. Now make the weather stickier.",
-        "Choose *A careful postman*. Why is there so little left for hindsight to do?",
+        "Choose *A careful postman*. Most days now need no hindsight. Why does day 4 still?",
     ],
 )
 
@@ -163,7 +163,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         figures=[
             Plot(
                 "A fortnight, rewritten daily",
-                f"Hindsight moves belief by up to {np.abs(now - then).max():.0%}.",
+                f"Hindsight moves belief by up to {100 * np.abs(now - then).max():.0f} "
+                "percentage points.",
                 x=Axis("the day in question"),
                 y=Axis("belief in rain", (0, 1), percent=True),
                 layers=[

@@ -116,8 +116,9 @@ recipe = Recipe(
             curious walker also counts the lookout's [[information_gain]], {{ view_gain:.2f }} nats.
             Its best long list has $G$ = {{ G_long:.2f }}, and its best short one {{ G_short:.2f }}.
 
-            Both plan again after each step. The curious walker finds water
-            {{ finds_water[0]:.0% }} of the time, and the other {{ finds_water[1]:.0% }}.
+            Both plan again after each step. Over {{ walkers }} days, each with its own luck, the
+            curious walker finds water on {{ finds_water[0]:.0% }} and the other on
+            {{ finds_water[1]:.0% }}.
         """,
         derivation=r"""
             Let the view be right with probability $r$, a step cost $k$, and water be worth $c$.

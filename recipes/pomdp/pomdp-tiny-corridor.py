@@ -49,7 +49,8 @@ recipe = Recipe(
         answer=lambda v: 1 + np.sign(round(v.G[0] - v.G[1], 9)),
         because="""
             Both moves have a $G$ of {{ G[0]:.3f }}. The [[preference]] is for feeling warm, and the
-            stove mattered only as a way of getting that feeling.
+            stove mattered only as a way of getting that feeling. With nothing to choose between
+            them, it picks its moves at random.
         """,
     ),
     claims=[

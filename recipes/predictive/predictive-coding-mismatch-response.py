@@ -110,7 +110,9 @@ recipe = Recipe(
             and the response falls geometrically as $\theta$ goes from 0 to the usual tone $a$.
 
             An oddball $c$ then evokes $\tfrac12\Pi\,|c-a|$, where the first tone evoked
-            $\tfrac12\Pi$. If the two tones share no units, $|c-a|=\sqrt2$.
+            $\tfrac12\Pi$. If the two tones share no units, $|c-a|=\sqrt2$. In the run, $\theta$
+            already learns a little within each tone, so both peaks are lower than this, in about
+            the same ratio.
         """,
     ),
     things_to_try=[
@@ -172,8 +174,8 @@ def run(settings: Settings) -> Result:
             ),
             Plot(
                 "Firing rates: the beliefs",
-                "As the usual tone comes to be expected, the belief in it grows "
-                "while its error shrinks.",
+                f"Belief in the usual pitch peaks at {firing[:period, 0].max():.2f} for the first "
+                f"tone, and {firing[last - period : last, 0].max():.2f} for the last usual one.",
                 x=axis,
                 y=Axis("firing rate", (0, 1)),
                 layers=[

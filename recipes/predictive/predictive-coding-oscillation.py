@@ -104,7 +104,7 @@ recipe = Recipe(
     ),
     things_to_try=[
         "Find the [[precision]] at which the swings neither grow nor shrink.",
-        "Halve the step. By how much can you now raise the precision before it rings?",
+        "Halve the step. Why does the ringing stop, and at what precision does it return?",
         "Why is the second figure flat on the left? Think of the *smallest* eigenvalue.",
     ],
 )

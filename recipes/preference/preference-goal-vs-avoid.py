@@ -120,7 +120,7 @@ recipe = Recipe(
         """,
     ),
     things_to_try=[
-        "Double both dials. Why does nothing change?",
+        "Double both dials. Why does no route change?",
         "With a wish of 3, find the fear at which the route flips.",
         "Try several seeds. Which of the three routes changes?",
     ],

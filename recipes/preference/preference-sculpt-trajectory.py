@@ -158,7 +158,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         figures=[
             Grid(
                 "The journey",
-                f"This agent keeps {(path[due] == tiles).sum()} of the three appointments.",
+                f"This agent keeps {(path[due] == tiles).sum()} of its 3 appointments.",
                 walls=np.zeros(TOWN.shape),
                 shade=np.reshape(in_view, (-1, 5, 5)),
                 label="preferred, now or within the plan",

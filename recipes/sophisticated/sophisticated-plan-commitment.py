@@ -114,10 +114,7 @@ recipe = Recipe(
         """,
     ),
     things_to_try=[
-        (
-            "Try several seeds. Both skaters meet the same luck: find a "
-            "slip that only one recovers from."
-        ),
+        "Try several seeds. Both skaters meet the same luck: at which slip do their paths part?",
         "Allow only four moves. Why is watching your step now worthless?",
         "Find the chance of a slip at which the lead is largest.",
     ],
@@ -132,8 +129,6 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     terms, search = {"pragmatic_value": 1}, Sophisticated(backup="min")
     agent = {"depth": steps, "horizon": steps, "terms": terms, "planner": search}
     world = POND.world(senses="place", slip=settings.slip)
-    scenario = Scenario(model, world, agent, steps, seed=int(rng.integers(2**31)))
-    replanned = scenario.run()
 
     with untraced():
         # A slip mixes the chosen move with the others, so B is linear in its chance.
@@ -142,11 +137,18 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             B=[PerAgent(firm + slips[:, None, None, None] / 0.8 * (glass - firm))]
         )
         trees, lists = (Agent(ponds, steps, terms=terms, planner=x).plan() for x in (search, None))
-        blind = scenario.start()  # the same seed, and so the same luck
-        for move in lists.policies[lists.best[-1]]:
-            if not blind.done:
-                blind.step(action=move)
-        committed = blind.run()
+
+        # Of a few crossings, show the first on which the list fails and replanning does not.
+        for seed in rng.integers(2**31, size=10).tolist():
+            scenario = Scenario(model, world, agent, steps, seed=seed)
+            blind = scenario.start()  # the same seed, and so the same luck
+            for move in lists.policies[lists.best[-1]]:
+                if not blind.done:
+                    blind.step(action=move)
+            committed = blind.run()
+            if not committed.stopped[0] and scenario.run().stopped[0]:
+                break
+    replanned = scenario.run()
     # G, counted from a crossing that is sure to fail, is minus the chance of arriving.
     failure = steps * np.log(2 * len(POND.cells)) + np.log((1 + np.e) / 2)
     chances = np.array([failure - plan.G.min(axis=1) for plan in (trees, lists)])
@@ -162,7 +164,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         row, column = np.array(POND.cells)[tiles].T + 0.2 * i
         layers.append(Line(SKATERS[i], column, row, i, grow=True))
         layers.append(Points(SKATERS[i], column[:, None], row[:, None], i, size=14))
-    ends = ["arrives" if crossing.stopped[0] else "fails" for crossing in (replanned, committed)]
+    ends = ["arrive" if crossing.stopped[0] else "fail" for crossing in (replanned, committed)]
     return Result(
         values={
             "arrives": arrives,
@@ -184,7 +186,10 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             ),
             Grid(
                 "One crossing",
-                f"The skater who replans {ends[0]}, and the one who commits {ends[1]}.",
+                f"In ten tries replanning never made the difference. Here both {ends[0]}."
+                if ends[0] == ends[1]
+                else f"On a crossing picked to tell them apart, the replanner {ends[0]}s "
+                f"and the other {ends[1]}s.",
                 walls=np.isnan(POND.paint(best)),
                 text={POND.cells[POND.start]: "start", POND.cells[POND.goals[0]]: "bank"},
                 layers=layers,

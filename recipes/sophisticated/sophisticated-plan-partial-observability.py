@@ -108,7 +108,7 @@ recipe = Recipe(
             one pair, and is a coin toss for the other pair.
 
             To show what branching does alone, this agent has no curiosity: $G$ keeps only
-            [[pragmatic_value]]. It still runs {{ tests:.0f }} of its tests, and repairs
+            [[pragmatic_value]]. It runs {{ tests:.0f }} of the tests, and repairs
             {{ repaired:.0% }} of cars. The best list of moves repairs {{ best_list:.0% }}.
         """,
         derivation=r"""

@@ -98,7 +98,8 @@ recipe = Recipe(
             The search is run from 15 different beliefs about the soil. In full it meets
             {{ full_nodes:.0f }} beliefs from each, and pruned it meets {{ nodes:.0f }} on average.
             The first move changes for {{ changed:.0% }} of them, at an average cost in $G$ of
-            {{ regret:.3f }} nats, as the full search judges it.
+            {{ regret:.5f }} nats, as the full search judges it. A cost near 0 means that only
+            near-ties were changed.
         """,
         derivation=r"""
             With $k$ children to each belief, a search of depth $d$ scores

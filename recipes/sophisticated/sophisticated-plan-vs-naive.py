@@ -181,7 +181,7 @@ def run(settings: Settings) -> Result:
         figures=[
             Plot(
                 "What the library promises",
-                f"Over {hours} hours the list expects {expected[0]:.2f} nats, and "
+                f"By the end of hour {hours} the list expects {expected[0]:.2f} nats, and "
                 f"the recursion {expected[1]:.2f}.",
                 x=Axis("hours of reading", (1, 7)),
                 y=Axis("expected information (nats)"),

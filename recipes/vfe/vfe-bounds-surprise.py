@@ -168,8 +168,9 @@ def run(settings: Settings) -> Result:
             ),
             Bars(
                 "Which room is the cat in?",
-                f"The belief ends within {np.abs(path.beliefs[-1] - posterior).max():.1%} "
-                "of the posterior in every room.",
+                "In its worst room, the belief ends "
+                f"{100 * np.abs(path.beliefs[-1] - posterior).max():.1f} "
+                "percentage points from the posterior.",
                 categories=[str(room) for room in ROOMS],
                 series=[
                     Series("belief", path.beliefs, "belief"),
