@@ -43,19 +43,16 @@ recipe = Recipe(
         Preset("even", "The half-and-half urn", {"urn": 3, "draws": 60}),
     ],
     prediction=Prediction(
-        ask="You hear of the same balls again, but all the reds come first and all the blues "
-        "last. Where does your belief end?",
-        options=[
-            "On a bluer urn: the latest news counts most",
-            "Exactly where it did before",
-            "On a redder urn: first impressions stick",
-        ],
-        preset="sorted",
-        answer=lambda v: 1 + np.sign(round((v.posterior - v.by_order[0]) @ RED_SHARES, 9)),
+        ask="Draw just two balls from the urn that is 70% red. How often will that urn come out as"
+        " your favourite?",
+        options=["Never", "About one time in three", "More often than not"],
+        preset="hasty",
+        answer=lambda v: np.searchsorted([1e-9, 0.5], v.chance_right),
         because="""
-            The run of reds takes you a long way towards the reddest urn, and the blues bring you
-            all the way back. Urn {{ urn }} ends at {{ in_true_urn:.1% }} either way, because each
-            ball multiplies the [[belief]], and a product ignores the order of its factors.
+            The chance is {{ chance_right:.0% }}. Two reds point to the reddest urn, two blues to
+            the bluest, and one of each to the middle one. Two balls can say only three things, and
+            there are five urns. The [[belief]] as a whole is still sound: it just has no business
+            naming a winner yet.
         """,
     ),
     claims=[

@@ -44,15 +44,15 @@ recipe = Recipe(
         Preset("loose", "No springs", {"coupling": 0.0}),
     ],
     prediction=Prediction(
-        ask="Make the springs five times stiffer. If you already know both blanket states, "
-        "how much more does the inside then tell you about the outside?",
-        options=["Nothing at all", "A little", "A great deal"],
-        preset="stiff",
-        answer=lambda v: int(v.information_given > 1e-9) + int(v.information_given > 0.3),
+        ask="Suppose that you are told the sensory state, but not the active one. How much of what"
+        " the inside says about the outside is still news to you?",
+        options=["None: the senses are the only way in", "A little of it", "Most of it"],
+        preset="half",
+        answer=lambda v: np.searchsorted([1e-9, 0.5], v.information_given / v.information),
         because="""
-            Inside and outside now move almost as one, with a correlation of {{ correlation:.2f }}.
-            But all of that agreement travels through the blanket, so anyone who knows the blanket
-            has heard it already. What matters is which springs exist, not how stiff they are.
+            Of {{ information:.2f }} nats, {{ information_given:.2f }} are left. The active bead is
+            tied to both sides too, so the inside hints at where it is, and it hints at the outside.
+            A blanket must cut every route, and half of one is not a blanket.
         """,
     ),
     claims=[
@@ -127,7 +127,7 @@ recipe = Recipe(
         """,
     ),
     things_to_try=[
-        "Be told the sensory state only. By which route does the information now slip past you?",
+        "Make the springs as stiff as they go. Why does the second cloud stay round?",
         "Open the bypass a little. How stiff must it be before you can see the second cloud tilt?",
         "Remove the blanket's springs and add the bypass. Why do the two clouds now look alike?",
     ],

@@ -49,16 +49,19 @@ recipe = Recipe(
         Preset("deaf", "Hardly listen", {"trust": 0.002}),
         Preset("jumpy", "Believe every sample", {"trust": 50.0}),
         Preset("luck", "A lucky match", {"noise": 2.0, "drift": 0.6, "trust": 1.0}),
+        Preset("restless", "A restless world", {"drift": 0.6}),
     ],
     prediction=Prediction(
-        ask="Give the filter the true precision. How does it compare with a Kalman filter?",
-        options=["Better", "The same, to within 10%", "Worse"],
-        preset="true",
-        answer=lambda v: np.digitize(v.error / v.kalman_error, [0.9, 1.1]),
+        ask="The world becomes six times as restless. The sensor, and so its true precision, is "
+        "just as before. What happens to the best precision to assume?",
+        options=["It falls", "It stays where it was", "It rises"],
+        preset="restless",
+        answer=lambda v: np.digitize(v.best_trust, [0.02, 0.1]),
         because="""
-            Its error is {{ error:.2f }}, against {{ kalman_error:.2f }}. A Kalman filter weighs a
+            It rises to about {{ best_trust:.1f }} times the true one. A Kalman filter weighs a
             sample against all that it has learnt so far. This filter keeps no such tally, so
-            [[precision]] directly sets how fast it forgets, and here that is too fast.
+            [[precision]] directly sets how fast it forgets, and in a restless world old samples go
+            stale sooner.
         """,
     ),
     claims=[

@@ -60,9 +60,9 @@ recipe = Recipe(
     ],
     prediction=Prediction(
         ask="Precise touch freezes the hand. Make the reflex's sense just as precise. What then?",
-        options=["It is frozen even harder", "It moves"],
+        options=["It moves", "It is frozen even harder"],
         preset="keen",
-        answer=lambda v: v.reached > 0.5,
+        answer=lambda v: v.reached < 0.5,
         because="""
             It covers {{ reached:.0% }} of the way, and so even overshoots. Errors in the reflex's
             sense are removed by moving, so their [[precision]] drives the hand. It is only a sense

@@ -65,9 +65,10 @@ recipe = Recipe(
             "Each call adds exactly one count, however it is shared out.",
             lambda v, s: np.isclose(v.counts_added, s.steps + 1),
         ),
-        Law(
-            "With no signposts and no hunch, the columns stay identical.",
-            lambda v, s: s.signs > 0 or s.hunch > 0 or v.difference < 1e-9,
+        Finding(
+            "The walker comes to expect different birds in different places.",
+            lambda v, s: v.difference > 1e-9,
+            fails_at="lost",
         ),
         Finding(
             "On average, a learned column ends with under 12% of its probability misplaced.",

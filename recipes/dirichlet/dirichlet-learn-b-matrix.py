@@ -41,17 +41,18 @@ recipe = Recipe(
     presets=[
         Preset("one-way", "Only ever forward", {"forward": 1.0}),
         Preset("all", "Try all three", {"across": 0.35}),
+        Preset("rare", "A rare try of the third", {"across": 0.05}),
     ],
     prediction=Prediction(
-        ask="The robot presses “forward” every time, and masters it. “Back” is its exact mirror "
-        "image. How much does the robot learn about “back”?",
-        options=["Nothing", "A little", "Nearly as much"],
-        preset="one-way",
-        answer=lambda v: int(v.error[1] < v.first_error[1] - 1e-9) + int(v.error[1] < 0.3),
+        ask="The robot now spends one press in twenty on “across”, about six in all. How much of "
+        "its error on that button do so few remove?",
+        options=["Under a fifth", "About half", "Nearly all"],
+        preset="rare",
+        answer=lambda v: np.searchsorted([0.2, 0.7], 1 - v.error[2] / v.first_error[2]),
         because="""
-            Its error on "back" began at {{ first_error[1]:.0% }} and ends at {{ error[1]:.0% }}.
-            You can see the mirror, but nothing in the robot's model says that one button bears on
-            another. A table of counts generalises only as far as its prior ties entries together.
+            The error falls from {{ first_error[2]:.0% }} to {{ error[2]:.0% }}. A column starts
+            with a total count of only 1, so its first press does half of the work, and its
+            thirtieth almost none. A little exploring goes a long way.
         """,
     ),
     claims=[
@@ -120,7 +121,8 @@ recipe = Recipe(
         """,
     ),
     things_to_try=[
-        "Spend just 5% of the presses on “across”. How much of its error do those few remove?",
+        "Choose *Only ever forward*. “Back” is its mirror image, so why is nothing learned about "
+        "it?",
         "Press only “across”. Why does half of even that table stay blank?",
         "Make half of all presses fail. Why is a chancy button slower to learn than a sure one?",
     ],

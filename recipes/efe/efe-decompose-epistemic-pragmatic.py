@@ -44,15 +44,15 @@ recipe = Recipe(
         Preset("clueless", "Your friend is guessing", {"reliability": 0.5}),
     ],
     prediction=Prediction(
-        ask="Your friend is only guessing, so her answer is pure noise. "
-        "How does asking her compare with waiting in silence?",
+        ask="You already know that the box holds a spider. Your friend is still right 95 times in "
+        "100. How does asking her compare with waiting in silence?",
         options=["Better: it has less risk", "Exactly the same", "Worse: it has more ambiguity"],
-        preset="clueless",
+        preset="sure",
         answer=lambda v: 1 + np.sign(round(v.G[ASK] - v.G[WAIT], 9)),
         because="""
             Both reasons are true, and they cancel. Asking has {{ ambiguity[2]:.2f }} nats more
             [[ambiguity]], and just that much less [[risk]]. The other split says it more simply:
-            nothing is learned and nothing is won, either way.
+            however good your friend is, nothing is learned and nothing is won.
         """,
     ),
     claims=[

@@ -37,15 +37,18 @@ recipe = Recipe(
         Preset("hungry", "Hungry", {"preference": 2.0}),
         Preset("sixteen", "Sixteen boxes", {"boxes": 16}),
         Preset("murky", "A murky peephole", {"clarity": 0.5}),
+        Preset("blurry", "Sixteen boxes, and murky", {"boxes": 16, "clarity": 0.5}),
     ],
     prediction=Prediction(
-        ask="With four boxes, a snack worth 1.39 nats ends the peeking. What does it take with 16?",
-        options=["The same", "Twice as much", "Four times as much"],
-        preset="sixteen",
-        answer=lambda v: np.abs(v.measured / np.log(4) - np.array([1, 2, 4])).argmin(),
+        ask="There are four times as many boxes, but a peek now works only half of the time. What "
+        "happens to the price of a peek?",
+        options=["It stays the same", "It doubles", "It halves"],
+        preset="blurry",
+        answer=lambda v: np.abs(v.measured / np.log(4) - np.array([1, 2, 0.5])).argmin(),
         because="""
-            The switch comes at {{ measured:.2f }} nats. Information grows with the logarithm of the
-            number of possibilities: four boxes take two yes-or-no questions, and sixteen take four.
+            The switch still comes at {{ measured:.2f }} nats. Information grows with the logarithm
+            of the number of possibilities: four boxes take two yes-or-no questions, and sixteen
+            take only four. Half of the time you get those four answers, and half of the time none.
         """,
     ),
     claims=[
@@ -106,7 +109,7 @@ recipe = Recipe(
         """,
     ),
     things_to_try=[
-        "Halve the chance that a peek works. How many boxes bring the price back to 1.39?",
+        "Go from 2 boxes to 4, to 8 and to 16. What does each doubling add to the price?",
         "Set the [[preference]] to 3. Can any setting of the other dials tempt the agent to peek?",
         (
             "Here the secret is of no use. See [a tree "

@@ -41,16 +41,22 @@ recipe = Recipe(
         Preset("hunch", "Probably in the alley", {"prior": 0.8}),
         Preset("torch", "A good torch", {"alley": 0.99}),
         Preset("desperate", "Desperate, with a hunch", {"prior": 0.8, "preference": 3.0}),
+        Preset("eager", "Desperate, with no idea", {"preference": 4.0}),
     ],
     prediction=Prediction(
-        ask="The agent is 80% sure that the keys are in the alley. Where does it look first?",
-        options=["Under the streetlight", "In the alley"],
-        preset="hunch",
-        answer=lambda v: np.argmin(v.G),
+        ask="The agent still has no idea where the keys are, but wants to see a glint five times "
+        "as badly. What happens to its liking for the streetlight?",
+        options=[
+            "It grows",
+            "It fades, as wanting crowds out curiosity",
+            "It is exactly as it was",
+        ],
+        preset="eager",
+        answer=lambda v: [2, 0, 1][int(np.sign(round(v.risk[1] - v.risk[0], 9)))],
         because="""
-            The alley has the lower [[risk]], {{ risk[1]:.2f }} against {{ risk[0]:.2f }}, but its
-            [[ambiguity]] is {{ ambiguity[1]:.2f }} against {{ ambiguity[0]:.2f }}. Seeing clearly
-            that the keys are not under the light says more about the alley than peering into it.
+            It picks the light {{ choice[0]:.0% }} of the time, as before. The [[risk]] has risen to
+            {{ risk[0]:.2f }}, but in both places alike, since each is as likely as not to glint. A
+            [[preference]] steers only between options that promise different sights.
         """,
     ),
     claims=[
@@ -111,7 +117,7 @@ recipe = Recipe(
         """,
     ),
     things_to_try=[
-        "Keep the [[prior]] at 0.5 and raise the [[preference]]. Why does the choice not budge?",
+        "Choose *Probably in the alley*. Why does the agent still look under the light first?",
         "Set the [[prior]] to 1 and the [[preference]] to 0. What is the light worth now?",
         (
             "With a [[prior]] of 0.8, find the [[preference]] that first "

@@ -41,9 +41,9 @@ recipe = Recipe(
     prediction=Prediction(
         ask="A decisive subject is easy to predict. Of all the nats that the fitted model loses, "
         "what share comes from its worst tenth of the trials?",
-        options=["About a tenth", "About a quarter", "More than half"],
+        options=["Over three quarters", "About half", "About a tenth"],
         preset="decisive",
-        answer=lambda v: np.digitize(v.worst_tenth, [0.17, 0.5]),
+        answer=lambda v: np.digitize(v.worst_tenth, [0.75, 0.25]),
         because="""
             It is {{ worst_tenth:.0% }}. A choice that the model expected costs almost nothing, and
             the cost of one that it did not expect has no ceiling. So a fit is steered by its few

@@ -40,18 +40,22 @@ recipe = Recipe(
         Preset("few", "Only three others", {"others": 3}),
     ],
     prediction=Prediction(
-        ask="Raise the outlier's evidence for B from 60 nats to 150. What happens to A's protected "
-        "exceedance, its chance of being the commoner model?",
-        options=["It collapses", "It falls a little", "It does not move"],
-        preset="extreme",
-        answer=lambda v: np.digitize(v.protected - v.protected_at_60, [-0.3, -1e-4]),
+        ask="Now only three subjects favour A, each clearly, against the one outlier. By random "
+        "effects, what is the chance that A is the commoner model?",
+        options=["Over 0.9", "About 0.75, as three is to four", "Nearer to a coin toss than that"],
+        preset="few",
+        answer=lambda v: np.digitize(v.protected, [0.85, 0.68]),
         because="""
-            It stays at {{ protected:.3f }}. At 60 nats the outlier was already certain to be using
-            B, and nobody can be more than one user of B. The summed log Bayes factor has no such
-            limit, and falls to {{ summed:.0f }}.
+            It is {{ protected:.2f }}. Three votes to one is just the sort of split that a coin
+            would give. The test finds a risk of {{ risk:.2f }} that the two models are equally
+            common, and protects you from reading much into it.
         """,
     ),
     claims=[
+        Law(
+            "Once the outlier has 60 nats, more makes no difference to random effects.",
+            lambda v, s: s.outlier < 60 or np.isclose(v.protected, v.protected_at_60),
+        ),
         Law(
             "Each subject casts exactly one vote.",
             lambda v, s: np.isclose(sum(v.votes), s.others + 1),

@@ -67,8 +67,8 @@ recipe = Recipe(
             lambda v, s: abs(v.location - s.apart * (0.5 - v.pull_of_sight)) < 0.01,
         ),
         Law(
-            "Disagreement does not widen the belief.",
-            lambda v, s: v.width < v.width_if_agreed + 0.01,
+            "The belief's precision is the eye's plus the ear's.",
+            lambda v, s: np.isclose(v.width**-2, s.eye_blur**-2 + s.ear_blur**-2, rtol=0.01),
         ),
     ],
     explain=Explanations(

@@ -40,14 +40,15 @@ recipe = Recipe(
     ],
     prediction=Prediction(
         ask="A glimpse of feathers has made you 80% sure of an owl. You then sit for 40 minutes "
-        "with your ears covered, and hear not one hoot. How sure are you now?",
-        options=["Almost sure that there is none", "Back to about 50%", "Still 80%"],
+        "with your ears covered. A careless program logs each of them as silence. What chance "
+        "does it give the owl?",
+        options=["Under one in a thousand", "About one in a hundred", "About one in twenty"],
         preset="deaf",
-        answer=lambda v: np.searchsorted([0.2, 0.7], v.owl),
+        answer=lambda v: np.searchsorted([0.001, 0.025], v.if_miscoded),
         because="""
-            Still {{ owl:.0% }}. With covered ears you would have heard nothing either way. A
-            program that logged those minutes as silence would put the owl at {{ if_miscoded:.2% }},
-            on no evidence at all.
+            It gives {{ if_miscoded:.2% }}, on no evidence at all, because each false minute
+            multiplies the odds again. The right answer is still {{ owl:.0% }}: with covered ears
+            you would have heard nothing either way.
         """,
     ),
     claims=[

@@ -47,19 +47,16 @@ recipe = Recipe(
         Preset("useless", "A useless sensor", {"reliability": 0.5}),
     ],
     prediction=Prediction(
-        ask="The sensor is right 80% of the time, and you treat it as nearly perfect. "
-        "Scored on the probability that you give the truth, how do you do?",
-        options=[
-            "About as well as with the right trust",
-            "Worse, but better than having no sensor",
-            "Worse than having no sensor",
-        ],
-        preset="gullible",
-        answer=lambda v: int(v.loss > v.loss_if_right + 0.05) + int(v.loss > np.log(2)),
+        ask="You barely listen, and treat the 80% sensor as hardly better than a coin. How often "
+        "is your best guess about the state right?",
+        options=["Over 80%: more often than the sensor", "About 70%", "Hardly over 50%"],
+        preset="sceptic",
+        answer=lambda v: np.digitize(v.hit_rate, [0.8, 0.6]),
         because="""
-            You lose {{ loss:.2f }} nats a step. Saying "fifty-fifty" for ever would lose 0.69. Your
-            best guess is still right {{ hit_rate:.0% }} of the time, but when it is wrong, you are
-            usually all but certain of it.
+            It is right {{ hit_rate:.0% }} of the time. Small nudges still add up in the right
+            direction, and no single false reading can flip you. The fault is that you are only
+            {{ confidence:.0% }} sure, which costs you {{ loss:.2f }} nats a step against
+            {{ loss_if_right:.2f }}.
         """,
     ),
     claims=[

@@ -46,15 +46,16 @@ recipe = Recipe(
         Preset("memoryless", "A world with no memory", {"stickiness": 0.5}),
     ],
     prediction=Prediction(
-        ask="Exact inference would bring free energy down to the surprise. "
-        "Where does message passing get to, if you let it run until it settles?",
-        options=["Below the surprise", "Down to the surprise", "It stalls above the surprise"],
-        preset="patient",
-        answer=lambda v: np.searchsorted([-0.05, 0.05], v.gap),
+        ask="Free energy stalls above the surprise. Now let the switch be set afresh by a coin at "
+        "every step, so that neighbouring steps have nothing to tell each other. What becomes "
+        "of the gap?",
+        options=["It closes", "It stays about as large", "It widens"],
+        preset="memoryless",
+        answer=lambda v: np.searchsorted([0.05, 2], v.final_gap),
         because="""
-            It stalls {{ gap:.2f }} nats above, and the last pass gained only {{ last_gain:.4f }}.
-            More time cannot mend the form of the belief: it treats the steps as independent, and in
-            the true posterior they are not.
+            After sixteen passes it is {{ final_gap:.2f }} nats. The gap never came from too little
+            time, or too little data. The belief treats the steps as independent, and in this world,
+            at last, they are.
         """,
     ),
     claims=[
@@ -122,7 +123,8 @@ recipe = Recipe(
     ),
     things_to_try=[
         "Play the second figure. Where does the belief end up surer than the exact answer?",
-        "Choose *A world with no memory*, with a full-sized update. Why is one pass now exact?",
+        "Choose *A world with no memory*, and make the update full-sized. How many passes does it "
+        "need?",
         "Raise the chance of persisting to 98%. What happens to the gap that is left?",
     ],
 )

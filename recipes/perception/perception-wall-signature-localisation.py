@@ -49,17 +49,19 @@ recipe = Recipe(
         Preset("perfect", "Perfect touch, three moves", {"moves": 3, "noise": 0.0}),
         Preset("waking", "On waking", {"moves": 0}),
         Preset("mittens", "In mittens", {"noise": 0.3}),
+        Preset("numb", "Numb hands", {"noise": 0.5}),
     ],
     prediction=Prediction(
-        ask="Your touch is now perfect. You walk three tiles up the aisle, and reach the corridor. "
-        "How sure are you of where you stand?",
-        options=["One chance in four", "Fifty-fifty", "Certain"],
-        preset="perfect",
-        answer=lambda v: np.searchsorted([0.4, 0.9], v.in_true_place),
+        ask="Your hands are numb, and touch tells you nothing at all. You walk the same six moves."
+        " How much of your belief ends on the true tile?",
+        options=["One part in 19, as on waking", "About a fifth", "More than half"],
+        preset="numb",
+        answer=lambda v: np.searchsorted([0.1, 0.5], v.in_true_place),
         because="""
-            You give the true tile {{ in_true_place:.0% }}. The two outer aisles end in corners, so
-            they are out. The two inner ones feel the same at every step, and no sensor can tell
-            apart places that do not differ. Only walking on will do it.
+            It gets {{ in_true_place:.0% }}. Walls stop you whether you feel them or not. Three
+            moves up take every ghost of you out of its aisle and into the corridor, so the four
+            that began in your column have become one. Moving can narrow a [[belief]] with no help
+            from the senses.
         """,
     ),
     claims=[
@@ -131,7 +133,7 @@ recipe = Recipe(
     things_to_try=[
         "Play the walk. What does your twin meet on the fifth move that you do not?",
         "Choose *In mittens*, and try several seeds. Does the belief recover from a bad start?",
-        "Misread each side half of the time. Why does the belief still bunch up as you walk?",
+        "Choose *Perfect touch, three moves*. Why can no sensor get you past fifty-fifty?",
     ],
 )
 

@@ -42,13 +42,15 @@ recipe = Recipe(
         Preset("traded", "Less precise, more eager", {"gamma": 0.25, "pull": 2.0}),
     ],
     prediction=Prediction(
-        ask="The goal is 8 moves away. With γ near 0, how many does the agent take on average?",
-        options=["About 16", "About 40", "Over 100", "It never arrives"],
-        preset="hot",
-        answer=lambda v: np.searchsorted([25, 100, np.inf], v.average_moves),
+        ask="Two agents with the highest precision set out from the same corner. How often do they"
+        " take the very same route?",
+        options=["Always", "About half of the time", "Under one time in ten"],
+        preset="cold",
+        answer=lambda v: np.digitize(v.same_route, [0.9, 0.1]),
         because="""
-            It takes {{ average_moves:.0f }}. A random walk in a closed room reaches every tile in
-            the end, but it spends most of its moves undoing earlier ones or bumping into walls.
+            Only {{ same_route:.1% }} of the time. Down and right each gain a step, so their $G$ is
+            the same, and [[precision]] can only magnify a difference that is there. Neither agent
+            wastes a move, and each tosses a coin at every tie.
         """,
     ),
     claims=[
@@ -116,7 +118,8 @@ recipe = Recipe(
     ),
     things_to_try=[
         "Press the last preset. Why is the average journey exactly as it was?",
-        "At the highest [[precision]], try several seeds. Why does the route still change?",
+        "Choose *Almost indifferent*. The goal is 8 moves away, so why does it take over a "
+        "hundred?",
         "Lower the precision slowly. Which tiles soak up the wasted moves?",
     ],
 )
@@ -140,11 +143,14 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     M = np.einsum("nsu,gsu->gns", model.B[0], moves)[:, :-1, :-1]  # the goal is the last tile
     visits = np.linalg.solve(np.eye(24) - M, model.D[0][:-1])
     yours, random_walk, *curve = visits.sum(axis=1)
+    # Squaring each step's chance gives the chance that two agents both take it.
+    together = np.linalg.matrix_power(np.einsum("nsu,su->ns", model.B[0], moves[0]) ** 2, 8)
 
     return Result(
         values={
             "average_moves": yours,
             "random_walk": random_walk,
+            "same_route": together[-1, 0],  # both take the same one of the shortest routes
             "first_move": walk.plans[0].posterior,
             "moves_by_gamma": np.array(curve[::4]),
         },

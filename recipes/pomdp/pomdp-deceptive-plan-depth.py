@@ -41,17 +41,18 @@ recipe = Recipe(
         Preset("eight", "As deep as the route is long", {"depth": 8}),
         Preset("deep", "Deep enough", {"depth": 10}),
         Preset("feast", "A feast, at depth 8", {"depth": 8, "prize": 12}),
+        Preset("tantalised", "A feast, at depth 7", {"depth": 7, "prize": 12}),
     ],
     prediction=Prediction(
-        ask="The way round is 8 moves long. Give the mouse a depth of 8, so that it can "
-        "foresee the cheese. What does it do?",
-        options=["It goes round", "It still walks into the dead end"],
-        preset="eight",
-        answer=lambda v: int(not v.escapes),
+        ask="Raise the prize from 2 to 12. The mouse plans 7 moves ahead, enough to get within one"
+        " step of the cheese. What does it do?",
+        options=["It still walks into the dead end", "It goes round"],
+        preset="tantalised",
+        answer=lambda v: v.escapes,
         because="""
-            It can foresee the cheese, but only for the last step of its plan, after seven steps of
-            weak scent. The dead end is better by {{ margin:.0f }} nats. It takes a depth of
-            {{ shallowest }} to leave enough time at the cheese to repay the walk.
+            The dead end is better by {{ margin:.0f }} nats, whatever the prize. No plan of seven
+            moves touches the cheese, so the prize appears in none of their scores. What lies one
+            step past the end of a plan might as well not exist.
         """,
     ),
     claims=[
@@ -116,7 +117,8 @@ recipe = Recipe(
     ),
     things_to_try=[
         "Set the prize to 0. Work out the depth that escapes, then check.",
-        "Set the depth to 7 and the prize to 12. Why does the feast make no difference?",
+        "Choose a depth of 8, as long as the way round. The mouse foresees the cheese, so why does"
+        " it not go?",
         "Find the smallest prize at which a depth of 8 is strictly enough.",
     ],
 )

@@ -66,9 +66,9 @@ recipe = Recipe(
     prediction=Prediction(
         ask="Steps cost three times as much, but water is worth twice as much, so the view "
         "easily pays. Which way does the curious walker go?",
-        options=["The long way", "The short way"],
+        options=["The short way", "The long way"],
         preset="steep",
-        answer=lambda v: int(v.takes_long[0] < 0.5),
+        answer=lambda v: int(v.takes_long[0] > 0.5),
         because="""
             The view would be worth {{ true_gain:.2f }} nats after costs, yet the walker skips it. A
             fixed list of moves cannot say "then take whichever well I saw", so the view is valued

@@ -63,16 +63,16 @@ recipe = Recipe(
         Preset("vote", "Let the policies vote", {"follows": "the likeliest move"}),
     ],
     prediction=Prediction(
-        ask="The cue is now right 95 times in 100. Following it would still nearly double the "
-        "chance of food. What does the book's rat do first?",
-        options=["It checks the cue", "It gambles on an arm"],
-        preset="flawed",
-        answer=lambda v: v.checked_cue < 0.5,
+        ask="The cue is perfect, and the single best policy goes to it. Now let all 16 policies "
+        "vote on the first move, each by its probability. Where does the rat go?",
+        options=["Straight into an arm", "Still to the cue"],
+        preset="vote",
+        answer=lambda v: v.checked_cue > 0.5,
         because="""
-            It gambles, and only {{ fed:.0% }} of rats end with food. This rat values the cue for
-            its [[information_gain]] alone, and does not foresee acting on it. The cue now gives
-            {{ cue_gain:.2f }} nats, and a taste of either arm gives {{ arm_gain:.2f }}. A
-            [plan that branches](recipe:sophisticated-plan-vs-naive) does better.
+            The cue gets {{ votes[1]:.0% }} of the vote and each arm {{ votes[2]:.0% }}, so the rat
+            gambles, and {{ fed:.0% }} of these {{ rats }} get lucky. An arm cannot be left, so its
+            four policies are one plan under four names, and it is counted four times. Which
+            policies you list is part of the model.
         """,
     ),
     claims=[
@@ -150,7 +150,8 @@ recipe = Recipe(
         """,
     ),
     things_to_try=[
-        "Choose *A 95% cue*, and make the rat hungrier. Why does that not send it back to the cue?",
+        "Choose *A 95% cue*: the rat gambles. Why does making it hungrier not send it back to the "
+        "cue?",
         "Let the food come 80% of the time. How poor a cue will the rat now visit?",
         "Follow a branching plan, and lower the cue until it is ignored. How low must it go?",
     ],

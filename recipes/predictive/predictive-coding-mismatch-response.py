@@ -45,14 +45,20 @@ recipe = Recipe(
         Preset("long", "A long run first", {"standards": 10}),
     ],
     prediction=Prediction(
-        ask="After ten usual tones, how does the oddball compare with the very first tone heard?",
-        options=["A smaller response", "The same: both are new", "A larger response"],
-        preset="long",
-        answer=lambda v: np.digitize(v.oddball / v.first, [0.95, 1.05]),
+        ask="The oddball is now only a little different from the usual tone. How large is its "
+        "response?",
+        options=[
+            "No larger than the last usual tone's",
+            "Larger than that, but below the first tone's",
+            "Still the largest of all",
+        ],
+        preset="subtle",
+        answer=lambda v: int(v.oddball > 1.1 * v.standard) + int(v.oddball > v.first),
         because="""
-            It evokes {{ oddball:.2f }}, against {{ first:.2f }} for the first tone. The first was
-            only unpredicted. The oddball is unpredicted too, *and* a predicted tone fails to come,
-            which is a second [[error]].
+            It evokes {{ oddball:.2f }}, between {{ standard:.2f }} for the last usual tone and
+            {{ first:.2f }} for the first. The response measures how far a tone is from the
+            [[prediction]], not how rare it is. Most of this tone was predicted, and none of the
+            first one was.
         """,
     ),
     claims=[

@@ -45,15 +45,19 @@ recipe = Recipe(
         Preset("doubled", "Double every score", {"cake": 6.0, "apple": 4.0, "sprout": -2.0}),
     ],
     prediction=Prediction(
-        ask="The agent takes the sure apple 73% of the time. Subtract 10 from every "
-        "score, so that all are negative. Now?",
-        options=["It gambles more", "Nothing changes", "It plays safer"],
-        preset="gloomy",
+        ask="Double every score, so that their order and their ratios stay the same. What does the"
+        " agent do?",
+        options=[
+            "It gambles more, for the bigger cake",
+            "Just what it did before",
+            "It takes the sure apple more often",
+        ],
+        preset="doubled",
         answer=lambda v: 1 + np.sign(round(v.choice[0] - 0.73, 2)),
         because="""
-            It still takes the apple {{ choice[0]:.0% }} of the time. There is no zero on this
-            scale, and so no such thing as a punishment: only outcomes that are preferred less than
-            others.
+            It takes the apple {{ choice[0]:.0% }} of the time. Choice depends on the gaps between
+            scores, and every gap has doubled. The scale has no zero, but it does have a unit: the
+            nat.
         """,
     ),
     claims=[
@@ -120,7 +124,7 @@ recipe = Recipe(
     ),
     things_to_try=[
         "Drag the offset from end to end. Which bars move, and which do not?",
-        "Double every score. Does the agent change its mind, or only its firmness?",
+        "Subtract 10 from everything. Every outcome is now negative, so why is none a punishment?",
         "Find the score for cake that makes the choice a toss-up.",
     ],
 )

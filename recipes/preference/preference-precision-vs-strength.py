@@ -51,14 +51,15 @@ recipe = Recipe(
         Preset("none", "No boost", {"boost": 1.0}),
     ],
     prediction=Prediction(
-        ask="The cue is right 65% of the time. Make the animal ten times as "
-        "hungry. How often does it find the food?",
-        options=["About 65% of the time", "About 85%", "Almost always"],
-        preset="starving",
-        answer=lambda v: np.searchsorted([0.75, 0.92], v.wins[1]),
+        ask="The cue is right 95% of the time, and the animal is not very hungry. Which does more "
+        "for its score: four times the hunger, or four times the precision?",
+        options=["The precision, as before", "The hunger", "They do equally well"],
+        preset="clear",
+        answer=lambda v: [2, 1, 0][int(np.sign(round(v.wins[1] - v.wins[2], 2)))],
         because="""
-            It follows the cue {{ follows[1]:.1% }} of the time, and so wins {{ wins[1]:.1% }}.
-            Hunger can stop an animal from wasting what it knows, but cannot add to it.
+            Hunger takes its wins from {{ wins[0]:.0% }} to {{ wins[1]:.0% }}, and [[precision]]
+            only to {{ wins[2]:.0% }}. This animal already knew where the food was, and could hardly
+            be bothered to go there. Sharper eyes only tell it what it knew.
         """,
     ),
     claims=[
@@ -130,7 +131,8 @@ recipe = Recipe(
         """,
     ),
     things_to_try=[
-        "Choose the obvious cue. Why is hunger now the better remedy?",
+        "Make the animal ten times as hungry. It nearly always follows the cue, so why does it "
+        "still lose so often?",
         (
             "Find settings at which the two animals win equally often. "
             "Which bars still tell them apart?"

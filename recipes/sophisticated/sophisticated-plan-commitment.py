@@ -46,14 +46,15 @@ recipe = Recipe(
         Preset("tight", "No move to spare", {"steps": 4}),
     ],
     prediction=Prediction(
-        ask="On sheer ice, four moves in five slip. What happens to the replanner's lead?",
+        ask="The bank is four moves away. Allow exactly four, so that every slip matters. What "
+        "happens to the replanner's lead?",
         options=["It vanishes", "It stays about the same", "It grows"],
-        preset="glass",
-        answer=lambda v: np.searchsorted([1e-9, 0.4], v.lead),
+        preset="tight",
+        answer=lambda v: np.searchsorted([1e-9, 0.3], v.lead),
         because="""
-            Both arrive {{ arrives[0]:.1% }} of the time. All five moves are now equally likely
-            whichever is chosen, so knowing where you are is no use. Replanning needs a world that
-            is unreliable enough to surprise you, and reliable enough to steer.
+            Both arrive {{ arrives[0]:.0% }} of the time. With no move to spare, one slip is fatal
+            whether you notice it or not. Seeing where you are is worth something only while there
+            is time to act on it.
         """,
     ),
     claims=[
@@ -68,7 +69,6 @@ recipe = Recipe(
             lambda v, s: v.lead > 0.15,
             fails_at="firm",
         ),
-        Law("With no move to spare, the two tie.", lambda v, s: s.steps > 4 or abs(v.lead) < 1e-9),
     ],
     explain=Explanations(
         kid="""
@@ -115,7 +115,7 @@ recipe = Recipe(
     ),
     things_to_try=[
         "Try several seeds. Both skaters meet the same luck: at which slip do their paths part?",
-        "Allow only four moves. Why is watching your step now worthless?",
+        "Choose *Sheer ice*. Why is watching your step now worthless?",
         "Find the chance of a slip at which the lead is largest.",
     ],
 )
@@ -164,7 +164,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         row, column = np.array(POND.cells)[tiles].T + 0.2 * i
         layers.append(Line(SKATERS[i], column, row, i, grow=True))
         layers.append(Points(SKATERS[i], column[:, None], row[:, None], i, size=14))
-    ends = ["arrive" if crossing.stopped[0] else "fail" for crossing in (replanned, committed)]
+    ends = ["arrives" if crossing.stopped[0] else "fails" for crossing in (replanned, committed)]
     return Result(
         values={
             "arrives": arrives,
@@ -186,10 +186,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             ),
             Grid(
                 "One crossing",
-                f"In ten tries replanning never made the difference. Here both {ends[0]}."
-                if ends[0] == ends[1]
-                else f"On a crossing picked to tell them apart, the replanner {ends[0]}s "
-                f"and the other {ends[1]}s.",
+                "Picked from a few, this is a crossing on which only the replanner arrives."
+                if ends == ["arrives", "fails"]
+                else f"On this crossing the replanner {ends[0]}, and the other skater {ends[1]}.",
                 walls=np.isnan(POND.paint(best)),
                 text={POND.cells[POND.start]: "start", POND.cells[POND.goals[0]]: "bank"},
                 layers=layers,
