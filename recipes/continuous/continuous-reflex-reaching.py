@@ -25,7 +25,7 @@ recipe = Recipe(
     chapter=8,
     level="intermediate",
     minutes=6,
-    tags=["continuous", "action"],
+    tags=["continuous", "action", "neuroscience", "generalised-coordinates"],
     family="continuous",
     equations=[
         "reflex",

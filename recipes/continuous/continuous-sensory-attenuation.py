@@ -27,7 +27,7 @@ recipe = Recipe(
     chapter=8,
     level="advanced",
     minutes=7,
-    tags=["continuous", "action", "precision"],
+    tags=["continuous", "action", "precision", "neuroscience"],
     family="continuous",
     equations=[
         "reflex",

@@ -28,7 +28,7 @@ recipe = Recipe(
     chapter=9,
     level="advanced",
     minutes=10,
-    tags=["fitting"],
+    tags=["fitting", "model-comparison"],
     family="pomdp",
     equations=[
         "choice-likelihood",

@@ -30,7 +30,7 @@ recipe = Recipe(
     chapter=7,
     level="intermediate",
     minutes=8,
-    tags=["perception", "message-passing", "book"],
+    tags=["perception", "message-passing", "book", "approximation"],
     family="hmm",
     equations=[
         "state-update",

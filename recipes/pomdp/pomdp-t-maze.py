@@ -35,7 +35,7 @@ recipe = Recipe(
     chapter=7,
     level="intermediate",
     minutes=10,
-    tags=["planning", "information", "maze", "book"],
+    tags=["planning", "maze", "book", "epistemic", "expected-free-energy"],
     family="pomdp",
     equations=[
         "epistemic-pragmatic",
