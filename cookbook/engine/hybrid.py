@@ -44,7 +44,7 @@ def target_evidence(run: Run, targets: ArrayLike) -> Array:
     own = model.flat(model.rows(top))
     # The top causes are the last of the beliefs, and the last of the errors.
     size = own.stop - own.start
-    covariance = energy.covariance(run.posterior_precision[-1])[..., None, -size:, -size:]
+    covariance = run.posterior_covariance[-1][..., None, -size:, -size:]
     precision = energy.error_precision(model, run.last.parameters)[..., None, own, own]
     mean, eta = (flatten(run.motion(name)[-1])[..., None, :] for name in (top, "eta"))
     return reduce_gaussian(

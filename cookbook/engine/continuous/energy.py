@@ -55,11 +55,12 @@ def error_slope(model: ContinuousModel, jacobian: Array) -> Array:
     return model.compared - kron(jacobian, identity(model.orders))
 
 
-def error_precision(model: ContinuousModel, parameters: Array) -> Array:
-    """Π̃, with any learnt gains applied."""
+def error_precision(model: ContinuousModel, parameters: Array, learning: bool = False) -> Array:
+    """Π̃, or the model's `learning_precision`, with any learnt gains applied."""
+    precision = model.learning_precision if learning else model.precision
     if not model.learnt:
-        return model.precision
-    return model.precision * np.exp(parameters @ model.gains)[..., None]
+        return precision
+    return precision * np.exp(parameters @ model.gains)[..., None]
 
 
 def free_energy(errors: Array, precision: Array) -> Array:
@@ -83,13 +84,15 @@ def curvature(slope: Array, precision: Array) -> Array:
     return slope.mT @ (precision @ slope)
 
 
-def covariance(posterior_precision: Array) -> Array:
-    """The inverse of a posterior precision."""
-    try:
-        root = np.linalg.inv(np.linalg.cholesky(posterior_precision))
-    except np.linalg.LinAlgError as error:
+def covariance(slope: Array, precision: Array) -> Array:
+    """The inverse of `curvature`, by way of its square root, to keep errors of every weight."""
+    whitened = np.linalg.cholesky(precision).mT @ slope
+    root = np.linalg.qr(whitened, mode="r")
+    pivots = np.abs(np.diagonal(root, axis1=-2, axis2=-1))
+    if (pivots <= 1e-13 * np.linalg.norm(whitened, axis=-2)).any():
         raise ValueError(
             "the posterior has no covariance: some mixture of the states and causes "
             "changes no prediction error, so nothing constrains it"
-        ) from error
-    return root.mT @ root
+        )
+    inverse = np.linalg.inv(root)
+    return inverse @ inverse.mT

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.continuous import checks, energy
+from cookbook.engine.continuous import checks, energy, stability
 from cookbook.engine.continuous.generalised import at_rest, flatten
 from cookbook.engine.continuous.integrate import Method, is_euler, local_linearisation
-from cookbook.engine.continuous.learning import learn
+from cookbook.engine.continuous.learning import Past, learn
 from cookbook.engine.continuous.model import ContinuousModel
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import emit, locate, tracing
@@ -22,6 +22,8 @@ class Belief(NamedTuple):
         parameters: The learnt quantities, laid out by the model's `learnt`.
         alpha: Their accumulated gradients.
         action: u, `[*batch, action]`. Empty in an agent that only perceives.
+        rate: How fast it descends free energy, `[*batch, 1]`.
+        runaway: The log of how far an unstable flow has magnified disturbances, `[*batch, 1]`.
         step: How many steps have been taken.
     """
 
@@ -29,6 +31,8 @@ class Belief(NamedTuple):
     parameters: Array
     alpha: Array
     action: Array
+    rate: Array
+    runaway: Array
     step: int = 0
 
 
@@ -52,10 +56,14 @@ def initial_belief(model: ContinuousModel, action: ArrayLike = ()) -> Belief:
         parameters=model.prior_mean,
         alpha=np.zeros(model.prior_mean.shape),
         action=checks.vector("action", action, model.batch),
+        rate=np.full((*model.batch, 1), model.rate or 1.0),
+        runaway=np.zeros((*model.batch, 1)),
     )
 
 
-def belief_flow(motion: Array, slope: Array, weighted_errors: Array, rate: float = 1.0) -> Array:
+def belief_flow(
+    motion: Array, slope: Array, weighted_errors: Array, rate: float | Array = 1.0
+) -> Array:
     """D μ̃ - ∇F (4.20), from the motion D μ̃, the slope ∂ε̃/∂μ̃ and Π̃ ε̃."""
     return motion - rate * np.vecmat(weighted_errors, slope)
 
@@ -127,26 +135,35 @@ def advance(
     dt: float,
     coupling: Coupling | None,
     euler: bool,
+    past: Past | None = None,
 ) -> Belief:
     """`step`, for arguments that have been checked."""
     stack = np.concatenate([y, belief.mean, eta], axis=-2)
     parameters, alpha, action = belief.parameters, belief.alpha, belief.action
-    width = len(model.shift)
+    rate = belief.rate if model.rate is None else np.full(belief.rate.shape, model.rate)
+    runaway, width = belief.runaway, len(model.shift)
     with checks.at_step(belief.step):
         errors, jacobian = energy.prediction_errors(model, stack, parameters)
         slope = energy.error_slope(model, jacobian)
         precision = energy.error_precision(model, parameters)
-        flow = _flow(model, stack, slope, np.matvec(precision, errors), coupling)
+        hessian = energy.curvature(slope, precision)
+        if model.orders > 1 and belief.step % stability.EVERY == 0:
+            elapsed = dt * min(belief.step, stability.EVERY)
+            rate, runaway = stability.steady(
+                model, stack, jacobian, hessian, rate, runaway, elapsed
+            )
+        flow = _flow(model, stack, slope, np.matvec(precision, errors), rate, coupling)
         if euler:
             change = flow * dt
         else:
-            change = local_linearisation(_jacobian(model, slope, precision, coupling), flow, dt)
+            change = local_linearisation(_jacobian(model, hessian, rate, coupling), flow, dt)
         stack = stack + change[..., :width].reshape(stack.shape)
         if coupling:
             action = action + change[..., width:]
         if model.learnt:  # from the beliefs that have had time to answer these data
-            parameters, alpha = learn(model, stack, parameters, alpha, dt, euler)
-        after = Belief(stack[..., model.hidden, :], parameters, alpha, action, belief.step + 1)
+            parameters, alpha = learn(model, stack, parameters, alpha, dt, euler, past)
+        mean = stack[..., model.hidden, :]
+        after = Belief(mean, parameters, alpha, action, rate, runaway, belief.step + 1)
         _require_bounded(model, after, euler)
     if tracing():
         _trace(model, belief, after, errors, precision, flow, None if euler else dt)
@@ -154,7 +171,12 @@ def advance(
 
 
 def _flow(
-    model: ContinuousModel, stack: Array, slope: Array, weighted: Array, coupling: Coupling | None
+    model: ContinuousModel,
+    stack: Array,
+    slope: Array,
+    weighted: Array,
+    rate: Array,
+    coupling: Coupling | None,
 ) -> Array:
     """The rate of change of the stack, then of the action.
 
@@ -162,7 +184,7 @@ def _flow(
     """
     hidden, data = model.flat(model.hidden), model.flat(model.blocks["y"])
     flow = np.matvec(model.shift, flatten(stack))
-    flow[..., hidden] = belief_flow(flow[..., hidden], slope[..., hidden], weighted, model.rate)
+    flow[..., hidden] = belief_flow(flow[..., hidden], slope[..., hidden], weighted, rate)
     if not coupling:
         return flow
     arcs, response = map(_flat_rows, coupling)
@@ -177,15 +199,15 @@ def _flat_rows(sensitivity: Array) -> Array:
 
 
 def _jacobian(
-    model: ContinuousModel, slope: Array, precision: Array, coupling: Coupling | None
+    model: ContinuousModel, hessian: Array, rate: Array, coupling: Coupling | None
 ) -> Array:
     """The Jacobian of `_flow`. It holds the loop from action back to the data, to steady it."""
     hidden, data = model.flat(model.hidden), model.flat(model.blocks["y"])
-    width, hessian = len(model.shift), energy.curvature(slope, precision)
+    width = len(model.shift)
     size = width + (coupling.arcs.shape[-1] if coupling else 0)
     jacobian = np.zeros((*model.batch, size, size))
     jacobian[..., :width, :width] = model.shift
-    jacobian[..., hidden, :width] -= model.rate * hessian[..., hidden, :]
+    jacobian[..., hidden, :width] -= rate[..., None] * hessian[..., hidden, :]
     if coupling:
         arcs, response = map(_flat_rows, coupling)
         jacobian[..., width:, :width] = push = -arcs.mT @ hessian[..., data, :]
@@ -194,14 +216,15 @@ def _jacobian(
 
 
 def _require_bounded(model: ContinuousModel, belief: Belief, euler: bool) -> None:
-    together = np.concatenate([flatten(belief.mean), belief.parameters, belief.action], axis=-1)
-    if np.abs(together).max() < checks.DIVERGED:
+    parts = belief.mean, belief.parameters, belief.action
+    if sum(np.vdot(part, part) for part in parts if part.size) < checks.DIVERGED**2:
         return
+    together = np.concatenate([flatten(belief.mean), belief.parameters, belief.action], axis=-1)
     worst = int(np.abs(together).reshape(-1, together.shape[-1]).max(axis=0).argmax())
     row = worst // model.orders + model.hidden.start
     readers = [link.map.name for link in model.links if link.reads.start <= row < link.reads.stop]
     what = f"the belief under {' and '.join(readers)}" if readers else "action or learning"
-    advice = "local linearisation" if euler else "fewer orders, a higher rate"
+    advice = "local linearisation" if euler else "higher precisions"
     raise ValueError(f"{what} diverged: try {advice} or a shorter dt")
 
 

@@ -29,19 +29,22 @@ def expm1(matrix: Array) -> Array:
 
     Leaving out the identity keeps slow modes accurate beside modes that are e^16 times faster.
     """
-    norm = float(np.abs(matrix).sum(axis=-2).max())
+    single = matrix.ndim == 2
+    norm = math.sqrt(np.vdot(matrix, matrix)) if single else np.abs(matrix).sum(axis=-2).max()
     if not math.isfinite(norm):
         return np.full(matrix.shape, np.nan)
     squarings = max(0, math.frexp(norm / _SERIES_NORM)[1])
     # Without BLAS, as in the page, `dot` is several times faster than `matmul`.
-    times: Callable[..., Array] = np.dot if matrix.ndim == 2 else np.matmul
+    times: Callable[..., Array] = np.dot if single else np.matmul
     powers = np.empty((4, *matrix.shape))
-    powers[0] = matrix * 0.5**squarings
-    for k in range(1, 4):
-        times(powers[k - 1], powers[0], powers[k])
-    *rest, result = np.dot(_SERIES, powers.reshape(4, -1)).reshape(powers.shape)
-    for terms in reversed(rest):
-        result = terms + times(powers[3], result)
+    first = np.multiply(matrix, 0.5**squarings, powers[0])
+    second = times(first, first, powers[1])
+    times(second, first, powers[2])
+    fourth = times(second, second, powers[3])
+    terms = np.dot(_SERIES, powers.reshape(4, -1)).reshape(powers.shape)
+    result = terms[3]
+    for k in (2, 1, 0):
+        result = terms[k] + times(fourth, result)
     twice = 2 * identity(matrix.shape[-1])
     for _ in range(squarings):
         result = times(result, result + twice)

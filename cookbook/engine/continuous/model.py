@@ -72,7 +72,8 @@ class ContinuousModel:
         eta_precision: The precision of that prior. 1 by default.
         orders: How many generalised coordinates each variable has. 1 is the value alone.
         smoothness: The time over which noise is taken to be smooth. It weights the orders (A.59).
-        rate: How fast beliefs descend free energy. The book's is 1.
+        rate: How fast beliefs descend free energy. By default it is the book's 1, raised if the
+            belief's flow would be unstable. A rate that you give is never changed.
         learn: What to learn, with the precision of its prior, which is higher for slower learning.
             "theta1" is the first level's parameters; an error's name, such as "y", is the log of
             a gain on that error's precision.
@@ -81,6 +82,7 @@ class ContinuousModel:
     Attributes:
         blocks: Where each variable lies in the stack of all of them, which ends with "eta".
         precision: Π̃, over the flattened errors.
+        learning_precision: Π̃ as the learning of `theta` uses it.
         learnt: Where each learnt quantity lies in a belief's `parameters`.
     """
 
@@ -91,7 +93,7 @@ class ContinuousModel:
         eta_precision: ArrayLike | None = None,
         orders: int = 3,
         smoothness: float = 0.5,
-        rate: float = 1.0,
+        rate: float | None = None,
         learn: Mapping[str, ArrayLike] | None = None,
         batch: Sequence[int] = (),
     ) -> None:
@@ -99,7 +101,8 @@ class ContinuousModel:
             raise ValueError("a model takes one Level or more, each as its own argument")
         self.levels, self.smoothness = levels, smoothness
         self.batch: Shape = tuple(checks.count("batch", size) for size in batch)
-        self.orders, self.rate = checks.count("orders", orders), checks.positive("rate", rate)
+        self.orders = checks.count("orders", orders)
+        self.rate = None if rate is None else checks.positive("rate", rate)
         if self.orders > MAX_ORDERS:
             raise ValueError(f"orders is {orders}, but at most {MAX_ORDERS} are supported")
         start = self._wire()
@@ -109,8 +112,10 @@ class ContinuousModel:
         self.eta = top if eta is None else checks.shaped("eta", eta, self.batch, top.shape[-1])
         self.start = np.concatenate(list(start.values()), axis=-1)
         self.order_precision = generalised_precision(orders, smoothness)
-        self.precision = kron(self._precisions(eta_precision), self.order_precision)
+        across = self._precisions(eta_precision)
+        self.precision = kron(across, self.order_precision)
         self._plan_learning(learn or {})
+        self.learning_precision = self._without_last_motion(across)
         self._build_operators()
 
     def _wire(self) -> dict[str, Array]:
@@ -169,6 +174,20 @@ class ContinuousModel:
             value = 1.0 if value is None else value
             whole[..., rows, rows] = _precision(name, value, self.batch, rows.stop - rows.start)
         return whole
+
+    def _without_last_motion(self, across: Array) -> Array:
+        """Π̃ with the highest order of each state's error marginalised out.
+
+        That error compares the flow with a derivative that is not held, and so counts as zero.
+        To learn from it would be to learn that nothing moves.
+        """
+        lower, precision = np.zeros((self.orders, self.orders)), self.precision.copy()
+        if self.orders > 1:
+            lower[:-1, :-1] = generalised_precision(self.orders - 1, self.smoothness)
+        for i in range(1, len(self.levels) + 1):
+            rows = self.blocks[f"x{i}"]
+            precision[..., self.flat(rows), self.flat(rows)] = kron(across[..., rows, rows], lower)
+        return precision
 
     def _plan_learning(self, learn: Mapping[str, ArrayLike]) -> None:
         """Lay out the learnt quantities, with the mean and precision of their priors."""

@@ -10,6 +10,7 @@ from cookbook.engine.continuous import checks, energy
 from cookbook.engine.continuous.filtering import Belief, advance, initial_belief, require_belief_of
 from cookbook.engine.continuous.generalised import at_rest, embed, extrapolate, flatten
 from cookbook.engine.continuous.integrate import Method, is_euler
+from cookbook.engine.continuous.learning import Past
 from cookbook.engine.continuous.model import ContinuousModel
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import begin_run
@@ -26,6 +27,7 @@ class Run:
         time: The moment of each belief.
         last: The last belief, from which a later run can start.
         action: u, `[time, *batch, action]`.
+        rate: The rate of descent that led to each belief, `[time, *batch]`.
     """
 
     def __init__(
@@ -34,6 +36,7 @@ class Run:
         self.model, self.last = model, beliefs[-1]
         self.time = dt * np.array([belief.step for belief in beliefs])
         self.action = np.array([belief.action for belief in beliefs])
+        self.rate = np.array([belief.rate for belief in beliefs])[..., 0]
         self._parameters = np.array([belief.parameters for belief in beliefs])
         self._stack = np.concatenate([y, [belief.mean for belief in beliefs], eta], axis=-2)
 
@@ -67,7 +70,7 @@ class Run:
         if name in ("y", "eta"):
             raise ValueError(f"{name!r} is given, not inferred, so it has no posterior")
         own = self._indices(name, order) - self.model.flat(self.model.hidden).start
-        return self._covariance[..., own[:, None], own]
+        return self.posterior_covariance[..., own[:, None], own]
 
     def parameter(self, name: str) -> Array:
         """A learnt quantity, by its name in the model's `learn`, `[time, *batch, component]`."""
@@ -88,8 +91,12 @@ class Run:
     @cached_property
     def posterior_precision(self) -> Array:
         """The curvature of F over all the flattened beliefs (box 4.3)."""
-        slope = energy.error_slope(self.model, self._errors[1])
-        return energy.curvature(slope[..., self.model.flat(self.model.hidden)], self._precision)
+        return energy.curvature(self._slope, self._precision)
+
+    @cached_property
+    def posterior_covariance(self) -> Array:
+        """Its inverse."""
+        return energy.covariance(self._slope, self._precision)
 
     @cached_property
     def log_evidence(self) -> Array:
@@ -97,7 +104,7 @@ class Run:
 
         It is exact for a linear model without states, once the beliefs have settled.
         """
-        volume = np.linalg.slogdet(2 * np.pi * self._covariance)[1] / 2
+        volume = np.linalg.slogdet(2 * np.pi * self.posterior_covariance)[1] / 2
         return energy.log_density(self._errors[0], self._precision) + volume
 
     @cached_property
@@ -109,8 +116,9 @@ class Run:
         return energy.error_precision(self.model, self._parameters)
 
     @cached_property
-    def _covariance(self) -> Array:
-        return energy.covariance(self.posterior_precision)
+    def _slope(self) -> Array:
+        slope = energy.error_slope(self.model, self._errors[1])
+        return slope[..., self.model.flat(self.model.hidden)]
 
     def _indices(self, name: str, order: int) -> Array:
         if order not in range(self.model.orders):
@@ -151,7 +159,7 @@ def track(
         stride = max(1, round(model.smoothness / checks.positive("dt", dt)))
         window = 1 + (model.orders - 1) * stride
     tilde = embed(samples, dt, model.orders, window)
-    return track_motion(model, tilde, dt, eta=eta, start=start, method=method)
+    return _filter(model, tilde, dt, eta, start, method, window if model.orders > 1 else 1)
 
 
 def track_motion(
@@ -165,12 +173,28 @@ def track_motion(
 ) -> Run:
     """As `track`, for data that come with their derivatives: `[time, *batch, channel, order]`."""
     data = checks.series("y", y, model.batch, model.size("y"), model.orders)
+    return _filter(model, data, dt, eta, start, method, window=1)
+
+
+def _filter(
+    model: ContinuousModel,
+    data: Array,
+    dt: float,
+    eta: ArrayLike | None,
+    start: Belief | None,
+    method: Method,
+    window: int,
+) -> Run:
     dt, euler = checks.positive("dt", dt), is_euler(method)
     priors = prior_series(model, eta, len(data))
     beliefs = [first_belief(model, start)]
+    moving = priors
+    if model.learnt and eta is not None:
+        moving = embed(priors[..., 0], dt, model.orders, max(window, model.orders))
     # The step that ends at a sample follows that sample's own path, wound back to where it starts.
-    for path, prior in zip(extrapolate(data[1:], -dt), priors[1:], strict=True):
-        beliefs.append(advance(model, beliefs[-1], path, prior, dt, None, euler))
+    for now, path in enumerate(extrapolate(data[1:], -dt), 1):
+        past = Past(dt * min(window - 1, now) / 2, moving[now]) if model.learnt else None
+        beliefs.append(advance(model, beliefs[-1], path, priors[now], dt, None, euler, past))
     return Run(model, beliefs, data, priors, dt)
 
 

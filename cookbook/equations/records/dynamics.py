@@ -163,7 +163,8 @@ EQUATIONS = [
         r"\dot\alpha=\partial_{\mu_\theta}\q{free_energy}{F}",
         meaning="A parameter is the same at every moment, so it answers to all the evidence so "
         "far. The gradients of free energy add up in $\\alpha$, and the estimate settles where "
-        "their sum balances the pull of the prior.",
+        "their sum balances the pull of the prior. The engine takes each gradient in a parameter "
+        "where the beliefs about states would settle, so that their lag does not bias it.",
         symbols=[
             Symbol(r"\mu_\theta", "the estimate of a parameter, or of a log precision", "estimate"),
             Symbol(r"\alpha", "the gradients accumulated so far", "alpha"),

@@ -9,7 +9,7 @@ from scipy.stats import multivariate_normal
 from cookbook.engine.continuous import ContinuousModel, Level, initial_belief, step, track_motion
 from cookbook.engine.continuous.flows import lorenz, lorenz_jacobian
 from cookbook.engine.continuous.generalised import generalised_precision
-from cookbook.engine.continuous.learning import parameter_gradient
+from cookbook.engine.continuous.learning import gain_gradient, theta_gradient
 
 RNG = np.random.default_rng(0)
 G1, F1, G2, F2 = (RNG.normal(size=shape) for shape in [(2, 3), (2, 3), (1, 2), (1, 2)])
@@ -39,7 +39,7 @@ def hierarchy(orders, **options):
     return ContinuousModel(lower, upper, eta=0.3, eta_precision=1.5, orders=orders, **options)
 
 
-def written_out(y, mean, anchor, theta=1.0):
+def written_out(y, mean, anchor):
     """F, with the Jacobians of the higher orders taken at `anchor`, as local linearity has it."""
 
     def predicted(matrix, rows):
@@ -49,8 +49,8 @@ def written_out(y, mean, anchor, theta=1.0):
     orders, lower, upper = y.shape[1], slice(0, 3), slice(3, 5)
     errors = np.vstack(
         [
-            y - predicted(theta * G1, lower),
-            shift(mean[:2]) - predicted(theta * F1, lower),
+            y - predicted(G1, lower),
+            shift(mean[:2]) - predicted(F1, lower),
             mean[2] - predicted(G2, upper),
             shift(mean[3]) - predicted(F2, upper),
             mean[4] - 0.3 * np.eye(orders)[0],
@@ -96,11 +96,19 @@ def test_action_descends_free_energy():
     assert_allclose(flow, -gradient, atol=1e-6)
 
 
-def test_the_parameters_gradient_includes_the_higher_orders():
-    model, (y, mean) = hierarchy(3, learn={"theta1": 1.0}), somewhere(3)
-    stack, theta = np.vstack([y, mean, [0.3, 0, 0]]), np.array([0.8])
-    expected = differences(lambda t: written_out(y, mean, mean, t[0]), theta)
-    assert_allclose(parameter_gradient(model, stack, theta)[0], expected, rtol=1e-6)
+def test_thetas_gradient_is_that_of_the_least_free_energy_without_the_last_motion():
+    level = Level(g=[[1]], f=lambda x, v, theta: theta * x, x=0, theta=1, f_precision=3)
+    model = ContinuousModel(level, learn={"theta1": 1.0})
+    y, theta = np.array([1.0, -0.5, 2]), np.array([0.8])
+    roots = [np.linalg.cholesky(generalised_precision(n, 0.5)).T for n in (3, 2)]
+
+    def least(theta):
+        motion = np.eye(2, 3, k=1) - theta[0] * np.eye(2, 3)
+        design = np.vstack([roots[0], 3**0.5 * roots[1] @ motion])
+        return np.linalg.lstsq(design, [*roots[0] @ y, 0, 0])[1][0] / 2
+
+    stack = np.vstack([y, [5, -3, 2]])
+    assert_allclose(theta_gradient(model, stack, theta)[0], differences(least, theta), rtol=1e-6)
 
 
 def test_a_log_precisions_gradient_is_that_of_the_exact_surprise():
@@ -113,7 +121,7 @@ def test_a_log_precisions_gradient_is_that_of_the_exact_surprise():
 
     mode = np.exp(gains[0]) * (y @ sensor) / (6 * np.exp(gains[0]) + np.exp(gains[1]))
     stack = np.concatenate([y, mode, [0]])[:, None]
-    assert_allclose(parameter_gradient(model, stack, gains)[0], differences(surprise, gains))
+    assert_allclose(gain_gradient(model, stack, gains)[0], differences(surprise, gains))
 
 
 def test_the_posterior_precision_is_the_hessian_of_a_linear_model():

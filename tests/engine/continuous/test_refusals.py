@@ -75,14 +75,6 @@ def test_a_diverging_run_is_named_with_the_step():
     assert track(model, [2] * 9, 1).mean("v1")[-1] == pytest.approx(2)
 
 
-def test_weak_errors_let_many_orders_run_away_and_the_advice_cures_it():
-    weak = Level(g=[[1]], f=[[0]], x=1, g_precision=np.exp(-4), f_precision=np.exp(-4))
-    with pytest.raises(ValueError, match="diverged: try fewer orders, a higher rate"):
-        track(ContinuousModel(weak, orders=6), np.zeros(200), 5)
-    for cure in ({"orders": 2}, {"orders": 6, "rate": 100}):
-        assert abs(track(ContinuousModel(weak, **cure), np.zeros(200), 5).mean("x1")[-1]) < 0.01
-
-
 def test_an_unconstrained_state_has_no_covariance():
     model = ContinuousModel(Level(g=[[1, 0]], f=np.zeros((2, 2)), x=[0, 0]))
     with pytest.raises(ValueError, match="nothing constrains it"):
