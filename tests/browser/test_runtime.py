@@ -9,7 +9,7 @@ from cookbook.site.assets import built_assets, bytecode
 from tests.browser.hosting import hosted
 
 PAGE = """<!doctype html><link rel="icon" href="data:,">
-<script type="module" src="../../assets/{assets.starter}"></script><script type="module">
+<script data-assets="../../assets">{assets.starter}</script><script type="module">
 import {{ runtime }} from "../../assets/{assets.client}";
 window.runtime = runtime;
 window.statuses = [];
@@ -226,7 +226,9 @@ def test_the_client_takes_over_a_worker_that_is_already_ready(fresh, host):
     fresh.goto(f"{host.url}two/")
     state = fresh.evaluate(
         """async ([starter, client]) => {
-          await import(`../assets/${starter}`);
+          const script = Object.assign(document.createElement("script"), { text: starter });
+          script.dataset.assets = "../assets";
+          document.head.append(script);
           await new Promise((resolve) => earlyPython.worker.addEventListener(
             "message", ({ data }) => data.type === "ready" && resolve()));
           const { runtime } = await import(`../assets/${client}`);

@@ -22,7 +22,7 @@ class Assets:
     """The module that every page loads."""
     stylesheet: str
     starter: str
-    """An `async` module for the head of a page that runs Python. It starts the worker early."""
+    """Code that starts Python from a page's head: `<script data-assets="../assets">` holds it."""
     client: str
     """The module that exports `runtime`, for a script that is not in the bundle."""
     preloads: tuple[str, ...]

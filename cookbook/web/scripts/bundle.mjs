@@ -65,23 +65,26 @@ async function styles() {
   return { stylesheet: basename(Object.keys(outputs).find((path) => path.endsWith(".css"))) };
 }
 
-async function alone(source, options) {
-  return basename(outputOf(await bundle({ entryPoints: [source], ...options }), source));
+async function inline(source, define) {
+  const options = { entryPoints: [source], bundle: true, minify: true, write: false, define };
+  return (await build(options)).outputFiles[0].text.trim();
 }
 
 async function scripts() {
-  const worker = await alone("src/runtime/worker.ts", {
+  const worker = "src/runtime/worker.ts";
+  const workerOutputs = await bundle({
+    entryPoints: [worker],
     external: ["node:*", "ws"],
     define: { MANIFEST: JSON.stringify(runtime) },
   });
-  const define = { WORKER: JSON.stringify(worker) };
+  const define = { WORKER: JSON.stringify(basename(outputOf(workerOutputs, worker))) };
   const [main, client] = ["src/main.ts", "src/runtime/client.ts"];
   const outputs = await bundle({ entryPoints: [main, client], splitting: true, define });
   const preloads = new Set(importedAtOnce(outputs, outputOf(outputs, main)));
   return {
     script: basename(outputOf(outputs, main)),
     client: basename(outputOf(outputs, client)),
-    starter: await alone("src/runtime/starter.ts", { define }),
+    starter: await inline("src/runtime/starter.ts", define),
     preloads: [...preloads].map((path) => basename(path)),
   };
 }

@@ -22,7 +22,7 @@ def test_an_edit_to_the_engine_renames_all_that_leads_to_it(monkeypatch):
     monkeypatch.setattr(packs, "engine_sources", lambda: sources)
     after = built_assets()
     renamed = {name.partition("-")[0] for name in names(after) - old}
-    assert {"engine", "worker", "starter"} <= renamed
+    assert {"engine", "worker", "client"} <= renamed
     assert not {"numpy", "python", "site"} & renamed
 
 

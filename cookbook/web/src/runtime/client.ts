@@ -91,7 +91,7 @@ class Runtime {
 
   #running(): Worker | undefined {
     if (!this.#worker) {
-      const { worker, unheard } = globalThis.earlyPython ?? launch();
+      const { worker, unheard } = globalThis.earlyPython ?? launch(import.meta.url);
       [this.#worker, globalThis.earlyPython] = [worker, null];
       const hear = (event: WorkerEvent) => {
         if (worker !== this.#worker) return;

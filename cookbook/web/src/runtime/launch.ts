@@ -16,8 +16,8 @@ declare global {
   var earlyPython: Launched | null | undefined;
 }
 
-export function launch(): Launched {
-  const worker = new Worker(new URL(WORKER, import.meta.url), { type: "module" });
+export function launch(assets: URL | string): Launched {
+  const worker = new Worker(new URL(WORKER, assets), { type: "module" });
   const unheard: WorkerEvent[] = [];
   worker.onmessage = worker.onerror = (event: WorkerEvent) => void unheard.push(event);
   return { worker, unheard };

@@ -1,4 +1,6 @@
-/** For the head of a page that runs Python. Bundled alone, it runs before the page is laid out. */
+/** Inlined in the head of a page that runs Python, so the worker starts before any layout. */
 import { launch, savingData } from "./launch";
 
-if (globalThis.earlyPython === undefined && !savingData()) globalThis.earlyPython = launch();
+const assets = new URL(`${document.currentScript?.dataset.assets}/`, location.href);
+
+if (!savingData()) globalThis.earlyPython = launch(assets);
