@@ -33,18 +33,45 @@ validation:
     anchors: warn
     absolute_links: warn
 
+# Lessons are reached through their chapters.
+not_in_nav: |
+  learn/chapter/*/*.md
+  !learn/chapter/*/index.md
+
 nav:
   - index.md
+  - Learn:
+      - learn/index.md
+      - Chapters:
+          - learn/chapter/1/index.md
+          - learn/chapter/2/index.md
+          - learn/chapter/3/index.md
+          - learn/chapter/4/index.md
+          - learn/chapter/5/index.md
+          - learn/chapter/6/index.md
+          - learn/chapter/7/index.md
+          - learn/chapter/8/index.md
+          - learn/chapter/9/index.md
+          - learn/chapter/10/index.md
+      - Look up:
+          - glossary/index.md
   - Recipes: cookbook/index.md
   - Labs:
-      - The Self-Evidencing Tree: labs/tree.md
-      - Free energy by hand: labs/free-energy.md
+      - labs/tree.md
+      - labs/precision.md
+      - labs/free-energy.md
+  - Build:
+      - Builder: builder/index.md
+      - Labs: labs/index.md
+      - Studio: studio/index.md
+      - Glass: glass/index.md
   - Equations: equations/index.md
   - Fit: fit/index.md
   - Docs:
       - Guides:
           - guides/write-a-recipe.md
           - guides/publish.md
+          - guides/workbench.md
           - guides/from-pymdp-or-spm.md
           - guides/infer-a-sequence.md
           - guides/fit-your-data.md
@@ -56,5 +83,11 @@ nav:
           - reference/hierarchies.md
           - reference/fitting.md
           - reference/recipes.md
-          - reference/labs.md
+          - reference/commands.md
+          - reference/formats.md
+          - reference/performance.md
+      - Maintainers:
+          - reference/development.md
           - reference/runtime.md
+          - reference/labs.md
+          - reference/course.md
