@@ -29,6 +29,8 @@ def simulate(
 ) -> tuple[Study, Array]:
     """Let a model do the task. Returns the study, and the true `theta[subject, parameter]`.
 
+    `theta` is on the fitted scale, in the order of `task.candidate(model).parameters`.
+
     Args:
         task: Such as `reversal()` or `bandit(3)`.
         model: The candidate that chooses.

@@ -31,6 +31,12 @@ def counts(study: Study) -> dict[str, int]:
     }
 
 
+def blocks_each(study: Study) -> str:
+    """How many times a subject's learning starts afresh, as a number or a range."""
+    blocks = [int(subject.starts.sum()) for subject in study.subjects]
+    return " to ".join(f"{n:,}" for n in sorted({min(blocks), max(blocks)}))
+
+
 def reading(study: Study) -> dict[str, str]:
     """What each label was taken to mean."""
     task = study.task
@@ -43,6 +49,7 @@ def reading(study: Study) -> dict[str, str]:
         pairs = zip(task.outcomes[2:], task.choices, strict=False)
         named = ", ".join(f"{outcome!r} names {option!r}" for outcome, option in pairs)
         read["Hint"] = f"the choice {task.choices[-1]!r}; then {named}"
+    read["Blocks"] = f"{blocks_each(study)} for each subject"
     if sizes := Counter(subject.group for subject in study.subjects if subject.group):
         read["Groups"] = ", ".join(f"{name} ({size})" for name, size in sorted(sizes.items()))
     return read

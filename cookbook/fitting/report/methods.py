@@ -3,19 +3,20 @@
 from cookbook.equations.registry import registry, verification_status
 from cookbook.fitting.recovery import Recovery
 from cookbook.fitting.results import Fit
-from cookbook.fitting.summaries import Rows, counts
+from cookbook.fitting.summaries import Rows, blocks_each, counts
 
 FITTING = ("parameter-bayes", "choice-likelihood", "laplace-evidence", "gradient-ascent")
 
 
 def methods(result: Fit, recovery: Recovery | None) -> str:
-    n = counts(result.study)
+    n, blocks = counts(result.study), blocks_each(result.study)
     titles = "; ".join(m.candidate.title for m in result.models.values())
     said = [
         f"We analysed {n['choices scored']:,} {'simulated ' * result.study.simulated}choices by "
         f"{n['subjects']:,} subject{'s' * (n['subjects'] > 1)}; {n['missed trials']:,} missed "
         "trials were neither scored nor learned from.",
         result.study.task.summary,
+        f"Each subject had {blocks} block{'s' * (blocks != '1')}.",
         f"The candidate models were: {titles}.",
         "Each model was made to take the subject's choices and shown the subject's outcomes, and "
         "each choice was scored before its outcome (Parr, Pezzulo and Friston 2022, chapter 9).",

@@ -118,6 +118,10 @@ def _options(
             odd += [b for a, b in pairwise(keys) if float(b) - float(a) != 1]
         elif len(words) < len(keys):
             odd += words
+        else:  # among named arms, a slip of the keyboard does
+            rarest, following, *_ = sorted(keys, key=lambda key: chosen[key].times)
+            if chosen[rarest].times == 1 and chosen[following].times >= 10:
+                odd.append(rarest)
     if odd:
         hint = "with --hint if it asks for a hint, " if arms else ""
         raise ValueError(

@@ -1,9 +1,11 @@
 """Read a study from one long table, a file for each person, or wide tables."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -73,6 +75,7 @@ def read_study(
     )
     notes = [
         *_doubts(sheets, how, missed),
+        *_unused_blocks(sheets[0], how),
         *_joins(by_name),
         *_strays(subjects),
         *groups.notes(subjects),
@@ -223,6 +226,22 @@ def _strays(subjects: Sequence[Subject]) -> Iterator[str]:
         yield f"These have very few trials; check that no name is mistyped: {listed(few)}."
 
 
+def _unused_blocks(sheet: Sheet, how: Layout) -> Iterator[str]:
+    """A column that holds each of its values for one long stretch may number the blocks."""
+    if how.wide or how.block or sheet.find("block") is not None:
+        return
+    rows = next(iter(runs.rows_of_subjects(sheet, how).values()))
+    used = {sheet.find(name) for name in (how.choice, how.outcome, *how.outcome.split("+"))}
+    for column, title in enumerate(sheet.header):
+        cells = [row[column] if column < len(row) else "" for row in (sheet.rows[r] for r in rows)]
+        lengths = [len(list(stretch)) for _, stretch in groupby(cells)]
+        if column not in used and 1 < len(lengths) == len(set(cells)) and min(lengths) >= 5:
+            yield (
+                f"Learning was taken to run on through the column {title!r}, which looks like "
+                f"blocks. If each starts afresh, add --block {shlex.quote(title)}."
+            )
+
+
 def _doubts(sheets: Sequence[Sheet], how: Layout, missed: set[str]) -> Iterator[str]:
     """A column that is blank now and then, beside a choice, may be the mark of a missed trial."""
     if not how.wide and len(sheets) == 1 and runs.subject_column(sheets[0], how) is None:
@@ -244,5 +263,5 @@ def _doubts(sheets: Sequence[Sheet], how: Layout, missed: set[str]) -> Iterator[
         if 0 < count < rows / 4 and fold(title) != fold(how.group or "group"):
             yield (
                 f"The column {title!r} is blank or NaN in {count:,} rows whose choice was scored. "
-                f"If those trials were missed, add --missed-if {title}."
+                f"If those trials were missed, add --missed-if {shlex.quote(title)}."
             )

@@ -97,7 +97,7 @@ def long_runs(sheet: Sheet, layout: Layout, group: str | None) -> Iterator[Run]:
     groups = [] if grouping is None else sheet.cells(grouping)
     counts = [] if trial is None else _trial_numbers(sheet, trial)
 
-    for subject, rows in _rows_of_subjects(sheet, layout).items():
+    for subject, rows in rows_of_subjects(sheet, layout).items():
         if trial is not None:
             rows = _in_order(sheet, trial, rows, counts, blocks)
         yield Run(
@@ -171,7 +171,7 @@ def _trial_columns(sheet: Sheet, stem: str) -> dict[int, int]:
     return dict(sorted(found.items()))
 
 
-def _rows_of_subjects(sheet: Sheet, layout: Layout) -> dict[str, list[int]]:
+def rows_of_subjects(sheet: Sheet, layout: Layout) -> dict[str, list[int]]:
     column = subject_column(sheet, layout)
     if column is None:
         likely = sheet.find("id", "subj", "sub", "sid", "pid", "ppt", "person", "animal", "name")

@@ -74,6 +74,22 @@ def test_an_accent_is_one_letter_however_it_is_stored():
     assert trials(read(long("caf\u00e9,1", "cafe\u0301,0", "tea,1")))["a"][0] == [0, 0, 1]
 
 
+def test_a_column_that_looks_like_blocks_is_pointed_out_until_it_is_used():
+    rows = [f"a,{phase},{i % 2},1,{i}" for phase in ("pre", "post") for i in range(6)]
+    text = "\n".join(["subject,Test phase,choice,outcome,rt", *rows])
+    (note,) = read(text).notes
+    assert "--block 'Test phase'" in note
+    assert not read(text, block="Test phase").notes
+
+
+def test_a_mistyped_label_does_not_become_another_arm():
+    text = long(*["teal,1", "plum,0", "ochre,1"] * 10, "tael,0")
+    with pytest.raises(ValueError, match=r"row 32, column 'choice': is 'tael' an option"):
+        read(text, task="bandit")
+    arms = ["teal", "plum", "ochre", "tael"]
+    assert read(text, task="bandit", choices=arms).task.choices == tuple(arms)
+
+
 def test_a_stray_name_is_pointed_out():
     assert "mistyped: 'aa'" in read(long(*["0,1", "1,0"] * 6) + "aa,0,1").notes[0]
 
