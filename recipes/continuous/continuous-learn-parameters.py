@@ -54,7 +54,7 @@ recipe = Recipe(
         preset="two",
         answer=lambda v: (v.stiffness_miss > 0.2) + 2 * (v.noise_miss > 0.15),
         because="""
-            Stiffness is a law about acceleration, so with none sensed it drifts to
+            Stiffness is a law about acceleration, so with none sensed it stays at the first guess,
             {{ learnt_stiffness:.2f }}. The belief then tracks badly, and the sensors take the
             blame: their noise is put at {{ learnt_noise:.2f }}, when it is {{ noise:.2f }}.
         """,
@@ -122,8 +122,7 @@ recipe = Recipe(
         """,
     ),
     things_to_try=[
-        "Step the orders from 2 to 6. The highest order is always believed to be steady: "
-        "how does that bias the stiffness?",
+        "Step the orders from 2 to 6. Why is the third the one that matters?",
         "Raise the resistance to learning. At what value does the run end before the lesson does?",
         "The stiffness climbs in small stairs. Where in the swing is there nothing to learn?",
     ],
