@@ -6,6 +6,13 @@ theme:
 
 plugins:
   cookbook: {}
+  mkdocs-jupyter:
+    include: [docs/notebooks/*.ipynb]
+    ignore: ["*.md"] # or it parses every page, in case that is a notebook
+    execute: true
+    allow_errors: false
+    kernel_name: cookbook-build # cookbook/site/kernel.py
+    cache: false # its cache misses a change to the engine, so the cookbook keeps its own
   mkdocstrings:
     handlers:
       python:

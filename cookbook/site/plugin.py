@@ -14,12 +14,14 @@ from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
+from mkdocs.structure.toc import get_toc
 
 from cookbook.locations import CONTENT
 from cookbook.site import search
 from cookbook.site.assets import built_assets
 from cookbook.site.assets.offline import write_offline
 from cookbook.site.markup import EXTENSIONS
+from cookbook.site.notebooks import notebook_page
 from cookbook.site.pages import Site
 from cookbook.site.pictures import palette_css
 
@@ -70,6 +72,26 @@ class CookbookPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             for path, content in self._site.files().items():
                 unlisted = InclusionLevel.NOT_IN_NAV
                 files.append(File.generated(config, path, content=content, inclusion=unlisted))
+
+    @event_priority(-100)
+    def on_pre_page(self, page: Page, /, **_: Any) -> None:
+        """mkdocs-jupyter has given a notebook's page a `render` that runs it."""
+        if not page.file.src_uri.endswith(".ipynb"):
+            return
+        run = page.render
+
+        def render(config: MkDocsConfig, files: Files) -> None:
+            def convert() -> str:
+                run(config, files)
+                return str(page.content)
+
+            with _reported(f"{page.file.src_uri}: "):
+                path = Path(config.docs_dir, page.file.src_uri)
+                page.meta = notebook_page(path, convert, self.config.only)
+            page.title, page.content = page.meta["title"], page.meta.pop("content")
+            page.toc = get_toc([])
+
+        page.render = render  # type: ignore[method-assign]
 
     @event_priority(-100)
     def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:

@@ -25,6 +25,9 @@ KINDS = [
     "cookbook/pomdp-t-maze/",
     "equations/",
     "equations/efe/",
+    "glossary/",
+    "models/",
+    "notebooks/design-a-model/",
     "guides/write-a-recipe/",
     "reference/recipes/",
 ]
