@@ -22,7 +22,7 @@ from cookbook.site.assets import built_assets
 from cookbook.site.assets.offline import write_offline
 from cookbook.site.markup import EXTENSIONS
 from cookbook.site.notebooks import notebook_page
-from cookbook.site.pages import Site
+from cookbook.site.pages import EMBED, Site
 from cookbook.site.pictures import palette_css
 
 # Marks a folder as a build's own, which the next build may therefore empty.
@@ -74,24 +74,24 @@ class CookbookPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
                 files.append(File.generated(config, path, content=content, inclusion=unlisted))
 
     @event_priority(-100)
-    def on_pre_page(self, page: Page, /, **_: Any) -> None:
-        """mkdocs-jupyter has given a notebook's page a `render` that runs it."""
-        if not page.file.src_uri.endswith(".ipynb"):
-            return
-        run = page.render
+    def on_page_markdown(self, text: str, /, *, page: Page, **context: Any) -> None:
+        """Supply the HTML of the pages that Markdown should not render."""
+        if page.file.src_uri.endswith(".ipynb"):
 
-        def render(config: MkDocsConfig, files: Files) -> None:
             def convert() -> str:
-                run(config, files)
+                page.render(**context)  # mkdocs-jupyter's, which runs the notebook
                 return str(page.content)
 
             with _reported(f"{page.file.src_uri}: "):
-                path = Path(config.docs_dir, page.file.src_uri)
+                path = Path(context["config"].docs_dir, page.file.src_uri)
                 page.meta = notebook_page(path, convert, self.config.only)
             page.title, page.content = page.meta["title"], page.meta.pop("content")
-            page.toc = get_toc([])
-
-        page.render = render  # type: ignore[method-assign]
+        elif page.file.generated_by and not EMBED.sub("", text).strip():
+            page.content = text  # a stub: to set Markdown up for each would slow a rebuild
+        else:
+            return
+        page.toc = get_toc([])
+        page.render = lambda config, files: None  # type: ignore[method-assign]
 
     @event_priority(-100)
     def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
