@@ -1,5 +1,6 @@
 """The one way from a figure record to Vega-Lite."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +28,7 @@ def vega_lite(figure: Figure, themed: bool = False) -> dict[str, Any]:
         return f"var(--{colour.name})" if themed else colour.light
 
     spec = _DRAWERS[type(figure)](Sheet(figure, paint), figure)
+    summary = re.sub(r"(?<![\w.])-(?=\d)", "−", figure.summary)  # a true minus, as on the axes
     frames = [str(frame) for frame in figure.frames]
-    spec["usermeta"] |= {"title": figure.title, "summary": figure.summary, "frames": frames}
+    spec["usermeta"] |= {"title": figure.title, "summary": summary, "frames": frames}
     return spec if themed else spec | {"background": "white"}

@@ -33,7 +33,7 @@ def embed(site: Site, name: str) -> str:
         "equation.html",
         equation=equation,
         status=site.statuses[name],
-        needs=[site.equations[need] for need in equation.needs if need in site.equations],
+        needs=[site.equations[need] for need in equation.needs],
         needed_by=[other for other in site.equations.values() if name in other.needs],
         cards=[card for card in site.cards.values() if name in card.module.recipe.equations],
         implementation=_listing(equation.implementation),
