@@ -62,6 +62,11 @@ nav:
           - learn/chapter/10/index.md
       - Look up:
           - glossary/index.md
+          - models/index.md
+      - Notebooks:
+          - notebooks/design-a-model.ipynb
+          - notebooks/agent-from-scratch.ipynb
+          - notebooks/fit-your-data.ipynb
   - Recipes: cookbook/index.md
   - Labs:
       - labs/tree.md
@@ -98,3 +103,4 @@ nav:
           - reference/runtime.md
           - reference/labs.md
           - reference/course.md
+          - guides/add-terms-and-notebooks.md

@@ -104,7 +104,8 @@ def graph(sheet: Sheet, figure: Graph) -> dict[str, Any]:
     radius = np.where(shapes == "dot", 4, np.maximum(17, np.hypot(*text.T) + 2))
     half = np.where((shapes == "box")[:, None], text + 6, radius[:, None])
     given = np.array([(node.x, node.y) for node in nodes], float)
-    at = np.stack([_spread(given[:, i], half[:, i], size[i]) for i in (0, 1)], axis=1)
+    room = np.where((shapes == "dot")[:, None], np.maximum(half, text * [1, 2] + [0, 6]), half)
+    at = np.stack([_spread(given[:, i], room[:, i], size[i]) for i in (0, 1)], axis=1)
     if figure.edges:
         _edges(sheet, figure, at, half, shapes == "box")
     colours = [sheet.paint(colour_of(node.colour)) for node in nodes]

@@ -19,7 +19,8 @@ from cookbook.site.memory import code_version, remembered
 from cookbook.site.templating import ROOT
 
 EMBED = re.compile(r"<!--\s*embed:\s*(\w+)(.*?)-->", re.DOTALL)
-LINK = re.compile(r'href="(recipe|equation):([\w-]+)([^"]*)"')
+LINK = re.compile(r'href="(recipe|equation|page):([\w/-]+)([^"]*)"')
+PAGE_ENDINGS = (".md", "/index.md", ".ipynb")
 
 
 def stub(title: str, description: str, embed: str, layout: str = "text") -> str:
@@ -92,9 +93,13 @@ class Site:
 
     def _link(self, match: re.Match[str]) -> str:
         kind, name, rest = match.groups()
-        folder, known = (
-            ("cookbook", self.slugs) if kind == "recipe" else ("equations", self.equations)
-        )
-        if name not in known:
+        if kind == "page":
+            name = path = name.strip("/")
+            exists = any(Path(f"{self.docs / name}{end}").is_file() for end in PAGE_ENDINGS)
+        elif kind == "recipe":
+            path, exists = f"cookbook/{name}", name in self.slugs
+        else:
+            path, exists = f"equations/{name}", name in self.equations
+        if not exists:
             self.warnings.append(f"a link names the {kind} {name!r}, which does not exist")
-        return f'href="{ROOT}{folder}/{name}/{rest}"'
+        return f'href="{ROOT}{path}/{rest}"'

@@ -105,7 +105,7 @@ recipe = Recipe(
 
             The logging flaw is taken from life, though. One of the public studies in the guides
             fills in a choice on every missed trial. To run these steps on a table of your own,
-            use the [fitting page](../../fit/index.md).
+            use the [fitting page](page:fit).
         """,
         equation=r"""
             1. **Read.** The table has {{ rows }} rows, of which {{ scored }} are scored as choices.

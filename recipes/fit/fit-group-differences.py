@@ -84,7 +84,7 @@ recipe = Recipe(
             on them less consistently.
 
             Those are different parameters, and suggest different causes. The
-            [worked example](../../guides/fit-two-public-studies.md) puts this question to 79 real
+            [worked example](page:guides/fit-two-public-studies) puts this question to 79 real
             people, with the method on this card.
         """,
         equation=r"""
