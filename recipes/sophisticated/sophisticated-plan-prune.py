@@ -179,15 +179,15 @@ def draw(tree: Tree) -> Graph:
 
 def size(tree: Tree) -> float:
     """The beliefs in one farmer's search, on average, counting each once for each way to it."""
-    ways = np.ones(tree.levels[0].G.shape[::2])  # [node, farmer]
-    total = ways.sum(axis=0)
+    ways = np.ones(len(tree.levels[0].beliefs))  # a root for each farmer
+    farmers = total = ways.sum()
     for level, below in pairwise(tree.levels):
         assert level.branches is not None
-        through = ways[level.branches.node] * (level.branches.probability > 0)
-        ways = np.zeros((len(below.beliefs), len(total)))
+        through = ways[level.branches.node]
+        ways = np.zeros(len(below.beliefs))
         np.add.at(ways, level.branches.child, through)
-        total += ways.sum(axis=0)
-    return total.mean()
+        total += ways.sum()
+    return total / farmers
 
 
 def run(settings: Settings) -> Result:

@@ -100,8 +100,8 @@ def plan_sophisticated(knowledge: Knowledge, beliefs: Beliefs, time: int) -> Pla
 
     setup, log_E = knowledge.setup, knowledge.log_E
     assert isinstance(setup.planner, Sophisticated)
-    one_model = setup.model.batch is None and setup.model.e is None
-    shared = setup.shares_tree and np.ndim(setup.gamma) == 0 and one_model
+    same_habits = log_E is None or log_E.size == len(log_E)
+    shared = setup.shares_tree and np.ndim(setup.gamma) == 0 and same_habits
     roots, which = _roots(beliefs, setup.batch is not None, shared)
     habits = log_E if log_E is None or which is None else log_E[:, 0]
     search = Search(knowledge.ahead, setup.planner, setup.gamma, habits)
