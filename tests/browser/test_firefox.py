@@ -14,6 +14,8 @@ PAGES = [
     ("labs/free-energy/?step=0", ".lab", ["Skip the guide", "Step"]),
     ("labs/tree/", ".lab", ["Skip the guide", "Step"]),
     ("labs/precision/?step=2", ".lab", ["Step"]),
+    ("labs/?template=bandit", ".wb", ["Step"]),
+    ("builder/?template=t-maze", ".wb", ["Add a sense"]),
 ]
 
 LISTEN = """window.heard = [];

@@ -227,6 +227,10 @@ def test_an_error_shows_in_its_cell_and_undo_removes_it(warm_page, host):
         "D[0][15] is -1, but a probability cannot be negative"
     )
     expect(button(page, "Run in Labs")).to_be_disabled()
+    page.get_by_label("place", exact=True).select_option("16")
+    turn(page, "Names")
+    press(page, "Show me")
+    expect(cells.nth(15)).to_be_focused()
     page.keyboard.press("Control+z")
     expect(page.get_by_text("The model is valid")).to_be_visible()
 

@@ -74,10 +74,6 @@ def contents(key: str) -> Data:
     return {"text": files.dumps(data), "summary": model_summary(data, valid=not draft.problem)}
 
 
-def export(key: str, name: str) -> str:
-    return contents(key)["text"] + "\n"
-
-
 def module(key: str, name: str) -> str:
     from cookbook.workbench.builder.module import recipe_module
 

@@ -64,6 +64,12 @@ def _array(draft: Draft, side: str, key: Key, corners: Mapping[str, Sequence[int
     }
 
 
+def _corner(place: Sequence[int | None]) -> list[int]:
+    """The first cell of the page that holds this place."""
+    sizes = ROWS, COLUMNS, *[1] * len(place)
+    return [(i or 0) // size * size for i, size in zip(place, sizes, strict=False)]
+
+
 def view(draft: Draft, tab: str, corners: Mapping[str, Sequence[int]]) -> Data:
     """`tab` is a letter, "world", or any other word for a tab that has no arrays."""
     side = "world" if tab == "world" else "model"
@@ -81,5 +87,6 @@ def view(draft: Draft, tab: str, corners: Mapping[str, Sequence[int]]) -> Data:
         "settings": settings.form(draft.rest | {"model": draft.model.write()}),
         "ownWorld": draft.world is not None,
         "extras": list(draft.extras),
-        "problem": plain(draft.problem),
+        "problem": draft.problem
+        and plain(draft.problem | {"corner": _corner(draft.problem["place"])}),
     }

@@ -129,7 +129,11 @@ export class Kept implements store.Contents {
   }
 
   async export(): Promise<void> {
-    download(`${this.name}.json`, await this.ask<string>("export", { name: this.name }));
+    const { name, parts, isModel } = this;
+    download(
+      `${name}.json`,
+      isModel ? `${parts[0]}\n` : await this.ask<string>("export", { name }),
+    );
   }
 }
 

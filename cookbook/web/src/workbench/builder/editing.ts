@@ -49,6 +49,7 @@ export interface Problem {
   letter: string;
   index: number;
   place: (number | null)[];
+  corner: number[];
 }
 
 export interface Shown {

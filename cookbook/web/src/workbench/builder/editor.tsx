@@ -157,6 +157,13 @@ export function Editor({ editing, shown, python }: Props) {
     await editing.turnTo(to);
     top.current?.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
   };
+  const reveal = async (found: Problem) => {
+    editing.moveTo(`${found.side}-${found.letter}-${found.index}`, found.corner);
+    await turn(tabOf(found));
+    requestAnimationFrame(() =>
+      top.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus(),
+    );
+  };
   useEffect(() => {
     const onKey = (event: KeyboardEvent) => {
       const typing = (event.target as Element).matches("textarea, input:not([data-at])");
@@ -218,8 +225,8 @@ export function Editor({ editing, shown, python }: Props) {
           <p class="wb-verdict" role="status" data-valid={!problem}>
             {problem ? `✗ ${problem.message}` : "✓ The model is valid."}
           </p>
-          {faulty && faulty !== tab && (
-            <button type="button" onClick={() => turn(faulty)}>
+          {problem && (
+            <button type="button" onClick={() => reveal(problem)}>
               Show me
             </button>
           )}

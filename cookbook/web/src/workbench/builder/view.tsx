@@ -85,7 +85,8 @@ export function Builder({ opening: catalogue }: { opening: Catalogue }) {
         query.has("model") && !query.has("recipe")
           ? await Kept.open(query.get("model") ?? "")
           : undefined;
-      if (own?.isModel) return begin(own);
+      // Builder keeps one agent's arrays of a batch, so it must not write over such a model.
+      if (own?.isModel && !own.parts[0]?.includes('{"per_agent":')) return begin(own);
       const file = await modelFrom(catalogue, query);
       setNotice(file.notice ?? "");
       return begin(draftOf(file));
