@@ -47,7 +47,9 @@ export function goHome(scene: Scene): void {
 }
 
 function listenToKeys(scene: Scene, actions: Actions): void {
-  const pan = (right: number, down: number) => () => scene.moveTo(scene.camera.panned(right, down));
+  // From where the camera is heading, so that a quick arrow does not cut a zoom short.
+  const pan = (right: number, down: number) => () =>
+    scene.moveTo(scene.destination.panned(right, down));
   const keys: Record<string, () => void> = {
     ArrowLeft: pan(PAN, 0),
     ArrowRight: pan(-PAN, 0),
