@@ -1,5 +1,6 @@
 # `make serve` and `make test` set up everything that they need. Python 3.11 to 3.13, Node 20+.
 PYTHON ?= python3
+PORT ?= 8000
 BIN := .venv/bin
 WEB := cookbook/web
 # The tests run a process per core, so a pool of BLAS threads in each would only fight for them.
@@ -8,7 +9,7 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dis
 .PHONY: serve build lint test test-full bench browser pins
 
 serve: .venv/installed
-	$(BIN)/cookbook serve
+	$(BIN)/cookbook serve --port $(PORT)
 
 build: .venv/installed
 	$(BIN)/cookbook build --site-dir site

@@ -10,6 +10,7 @@ from tests.browser.driving import (
     serious_findings,
     small_targets,
 )
+from tests.docs.blocks import block
 
 BAYES, SURPRISE = "learn/chapter/2/bayes-rule/", "learn/chapter/2/surprise/"
 SAVED = {
@@ -131,3 +132,9 @@ def test_the_pages_suit_a_phone_and_pass_axe(visit, path, scheme):
     assert not scrolls_sideways(page)
     assert not small_targets(page)
     assert not serious_findings(page)
+
+
+def test_the_documented_progress_file_imports(visit):
+    page, documented = visit("learn/", save_data=True), block("docs/reference/course.md", "json")
+    expect(import_file(page, documented)).to_contain_text("Imported 1 lesson")
+    assert export(page) == json.loads(documented)

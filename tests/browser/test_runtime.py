@@ -7,6 +7,7 @@ import pytest
 
 from cookbook.site.assets import built_assets, bytecode
 from tests.browser.hosting import hosted
+from tests.docs.blocks import block
 
 PAGE = """<!doctype html><link rel="icon" href="data:,">
 <script data-assets="../../assets">{assets.starter}</script><script type="module">
@@ -244,3 +245,10 @@ def test_save_data_leaves_python_until_it_is_called(fresh, host):
     fresh.goto(f"{host.url}two/deep/")
     assert fresh.evaluate("statuses.map(({ state }) => state)") == ["idle"]
     assert python(fresh, "1") == 1
+
+
+def test_the_documented_call_works(ready):
+    call = block("docs/reference/runtime.md", "ts").splitlines()[-1].replace("<number[]>", "")
+    assert ready.evaluate(f"async () => {{ {call} return p; }}") == pytest.approx(
+        [0.26894, 0.73106], abs=1e-5
+    )

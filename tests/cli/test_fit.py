@@ -1,9 +1,7 @@
 import csv
 import json
 import re
-import subprocess
-import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -11,6 +9,7 @@ import pytest
 
 from cookbook.cli import fitting, main
 from cookbook.fitting import jobs, reversal, simulate
+from tests.cli.clusters import dask
 from tests.engine.estimation.spm import SPM
 from tests.fitting.results import assert_same
 
@@ -171,18 +170,6 @@ def test_an_interrupted_fit_resumes(fit, table, small_jobs, monkeypatch):
     assert "Resuming: 8 of 24 fits" in fit.err
     assert len(fitted) == 2 * (12 - 4)
     assert not list(table.parent.glob("cache/*/*"))
-
-
-@contextmanager
-def dask(*arguments):
-    command = [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"]
-    command.append("--dashboard-address=127.0.0.1:0")
-    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
-    try:
-        yield process
-    finally:
-        process.kill()
-        process.wait()
 
 
 def test_a_cluster_gives_the_same_result_even_if_a_worker_is_lost(fit, small_jobs, monkeypatch):

@@ -1,6 +1,5 @@
 """Every Python block and `cookbook` command in the docs and the README is run."""
 
-import re
 import shlex
 import subprocess
 import sys
@@ -8,11 +7,11 @@ import sys
 import pytest
 
 from cookbook.locations import CONTENT
+from tests.docs.blocks import blocks
 from tests.site.serving import serving
 
-BLOCK = re.compile(r"^```(python|sh)[^\n]*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [CONTENT / "README.md", *sorted((CONTENT / "docs").rglob("*.md"))]
-WITH_CODE = [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))]
+WITH_CODE = [page for page in PAGES if blocks(page, "python", "sh")]
 
 
 def run_command(words, whole_site):
@@ -33,7 +32,7 @@ def test_the_code_runs(page, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(CONTENT))
     variables = {"__name__": "__main__"}
-    for language, code in BLOCK.findall(page.read_text(encoding="utf-8")):
+    for language, code in blocks(page, "python", "sh"):
         if language == "python":
             exec(compile(code, str(page), "exec"), variables)
             continue
@@ -41,3 +40,5 @@ def test_the_code_runs(page, tmp_path, monkeypatch, request):
             words = shlex.split(line, comments=True)
             if words[:1] == ["cookbook"]:
                 run_command(words[1:], request.config.getoption("--full"))
+            else:  # `make test` is this suite, and `make serve` has a test of its own
+                assert words in ([], ["make", "test"], ["make", "serve"])
