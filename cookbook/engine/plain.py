@@ -39,8 +39,10 @@ def fields(
 def check_version(data: Any, what: str, version: int) -> None:
     """Refuse data that has no version, or was written by a later release."""
     found = data.get("version") if isinstance(data, Mapping) else None
-    if type(found) is not int or found < 1:
+    if found is None:
         raise ValueError(f"this is not a saved {what}: it has no version number")
+    if type(found) is not int or found < 1:
+        raise ValueError(f"this {what}'s version must be written like 1, not {found!r:.40}")
     if found > version:
         raise ValueError(f"this {what} has version {found}, and this release reads up to {version}")
 

@@ -1,6 +1,8 @@
 """What every recipe is held to, by the test suite and by `cookbook check`."""
 
+import ast
 import json
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,7 +10,7 @@ import numpy as np
 
 from cookbook.recipe.dials import Choice, Control, Dial, resolve
 from cookbook.recipe.header import Finding, Law
-from cookbook.recipe.module import RecipeModule, blaming
+from cookbook.recipe.module import RecipeError, RecipeModule, blaming
 from cookbook.recipe.page import view
 from cookbook.recipe.prose import numbers_in
 from cookbook.recipe.result import Outcome, Settings, uses_chance
@@ -74,8 +76,30 @@ def _at_defaults(module: RecipeModule, untraced: Outcome) -> Iterator[str]:
         yield f"its trace uses equations that it does not declare: {sorted(undeclared)}"
 
 
+def _missing_in_page(source: str) -> list[str]:
+    """The packages that the source imports, and that the page does not have."""
+    imported = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            imported |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            imported.add(node.module or ".")
+    packages = {name.partition(".")[0] or name for name in imported}
+    return sorted(packages - {"cookbook", "numpy", *sys.stdlib_module_names})
+
+
+def require_runs_in_page(module: RecipeModule) -> None:
+    """Refuse a recipe that works here, but would fail for a reader."""
+    if missing := _missing_in_page(module.source):
+        raise RecipeError(
+            f"{module.filename} imports {', '.join(missing)}, but the page has only cookbook, "
+            "NumPy and the standard library"
+        )
+
+
 def problems(module: RecipeModule, seeds: Sequence[int], thorough: bool = False) -> list[str]:
     """Everything that is wrong with a recipe, as sentences."""
+    require_runs_in_page(module)
     recipe, found, answers = module.recipe, [], set()
     seeds = seeds if uses_chance(module.run) else seeds[:1]
     telling = {c.fails_at for c in recipe.claims if isinstance(c, Finding)}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from cookbook.equations.registry import registry
-from cookbook.recipe.checks import predicted
+from cookbook.recipe.checks import predicted, require_runs_in_page
 from cookbook.recipe.dials import SEED, Control, Dial, resolve
 from cookbook.recipe.module import RecipeModule, blaming
 from cookbook.recipe.notebook import notebook
@@ -57,6 +57,7 @@ def _control(dial: Control) -> dict[str, Any]:
 
 
 def _make(module: RecipeModule) -> dict[str, Any]:
+    require_runs_in_page(module)
     slug, recipe = module.slug, module.recipe
     outcome = module.cook(traced=True)
     foreseen = module.cook(recipe.preset(recipe.prediction.preset).dials)

@@ -33,7 +33,9 @@ def between(text, tag):
 
 
 def test_every_built_in_recipe_belongs_to_a_lesson():
-    assert {slug for lesson in COURSE.lessons for slug in lesson.recipes} == set(find())
+    """A teacher's own recipes need none, wherever they lie."""
+    released = set((CONTENT / "tests/recipes/released.txt").read_text(encoding="utf-8").split())
+    assert released <= {slug for lesson in COURSE.lessons for slug in lesson.recipes} <= set(find())
 
 
 def test_each_chapter_has_three_or_four_lessons():

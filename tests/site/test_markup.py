@@ -50,3 +50,9 @@ def test_status_is_computed_from_the_check():
     assert verification_status(replace(record, check=None)) == "scaffolded"
     with pytest.raises(CheckFailed, match="'bayes' fails its check"):
         verification_status(replace(record, implementation=lambda prior, likelihood: prior))
+
+
+@pytest.mark.parametrize("line", ["import scipy.special", "from scipy import special"])
+def test_a_recipe_that_could_not_run_in_the_page_is_not_published(line):
+    with pytest.raises(ValueError, match=r"needy\.py imports scipy, but the page has only"):
+        build_card(execute("needy", f"{STARTER}\n{line}\n"))
