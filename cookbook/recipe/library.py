@@ -44,7 +44,9 @@ def load(path: Path) -> RecipeModule:
 def load_named(slug: str, folders: Iterable[Path] = ()) -> RecipeModule:
     paths = find(folders)
     if slug not in paths:
-        raise ValueError(f"there is no recipe called {_unknown(slug, paths)}")
+        raise ValueError(
+            f"there is no recipe called {_unknown(slug, paths)} (--recipes adds yours)"
+        )
     return load(paths[slug])
 
 

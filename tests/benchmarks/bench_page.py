@@ -21,7 +21,7 @@ from tests.browser.driving import go
 from tests.browser.hosting import hosted, launch_chromium
 
 CARD = "bayes-one-step-coin"
-DIALLED = [CARD, "vfe-bounds-surprise", "predictive-coding-top-down-prior", "*t-maze*"]
+DIALLED = ["bayes-*", "vfe-*", "efe-*", "perception-musician", "perception-sweep-*", "*t-maze"]
 ROUNDS, MOVES = 5, 40
 
 STOCK_PAGE = """<!doctype html><link rel="icon" href="data:,"><script>

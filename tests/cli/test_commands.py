@@ -1,4 +1,5 @@
 import json
+import socket
 
 import pytest
 
@@ -89,3 +90,10 @@ def test_build_never_empties_a_folder_that_is_not_its_own(cookbook, tmp_path, ca
     assert cookbook("build", "--site-dir", ".")[0] == 1
     assert "a build would delete" in caplog.text
     assert (tmp_path / "thesis.txt").exists()
+
+
+def test_serve_says_at_once_that_its_port_is_taken(cookbook):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        status, _, err = cookbook("serve", "--port", str(taken.getsockname()[1]))
+    assert status == 1
+    assert "choose another with --port" in err

@@ -1,6 +1,7 @@
 """`cookbook serve` and `cookbook build`."""
 
 import logging
+import socket
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,6 +53,10 @@ def _mkdocs(args: Namespace) -> Iterator[dict[str, Any]]:
 def serve(args: Namespace) -> None:
     from mkdocs.commands.serve import serve
 
+    try:  # MkDocs would find this out only after a whole build
+        socket.create_server(("127.0.0.1", args.port)).close()
+    except (OSError, OverflowError) as error:
+        raise ValueError(f"port {args.port} is not free; choose another with --port") from error
     with _mkdocs(args) as options:
         serve(dev_addr=f"127.0.0.1:{args.port}", **options)
 
