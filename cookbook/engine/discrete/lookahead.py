@@ -17,11 +17,14 @@ import numpy as np
 from cookbook.engine.contract import Labelled, contract, transform
 from cookbook.engine.discrete import efe
 from cookbook.engine.discrete.blocks import Beliefs, Blocks, outer
+from cookbook.engine.discrete.leaps import Leaps
+from cookbook.engine.discrete.merging import merge_agents
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.transitions import Transition
 from cookbook.engine.probability import Array, entropy
 
 MAX_FOLDED = 2**22  # entries
+MANY_AGENTS, MANY_PREDICTIONS = 100, 100  # for each: from here on, look for agents that agree
 
 # The last axis of `Lookahead.parts`. The first six are the arguments of `efe.split`.
 PARTS = range(8)
@@ -123,6 +126,7 @@ class Lookahead:
         shared = steps[0].shared and all(x.ndim == 2 for x in self.tables.values())
         entries = self.work * (1 if shared else objective.model.batch or 1)
         self.folds = len(steps) == 1 and not objective.learns and entries <= MAX_FOLDED
+        self.common = self.folds and shared  # one fixed matrix serves every agent
 
     def _table(self, home: tuple[int, ...], novelty: Mapping[int, Array]) -> Array:
         """`[state, column]` for the modalities that depend on one set of blocks."""
@@ -174,6 +178,15 @@ class Lookahead:
         folded = contract([end, *factors], labels)
         return np.ascontiguousarray(folded.reshape(*folded.shape[: -len(labels)], step.size, -1))
 
+    @cached_property
+    def leaps(self) -> Leaps | None:
+        """A way to predict several steps at once, for a model that allows it."""
+        step = self.steps[0]
+        apart = len(step.own) > 1 and all(len(parents) == 1 for parents in step.parents)
+        if not (self.common and apart) or self.objective.valued:
+            return None
+        return Leaps(step, next(iter(self.tables.values())))
+
     def _by_move(self, flat: Array) -> Array:
         """`[node, agent, move and x]` as `[node, move, agent, x]`."""
         if flat.ndim == 2:
@@ -203,8 +216,14 @@ class Lookahead:
         by_move = self._by_move(flat.reshape(*source.shape[:2], -1))
         return by_move.reshape(-1, source.shape[1], step.size)
 
-    def predict(self, nodes: Beliefs) -> Array:
-        """The expected value of each column after each move: `[node, move, agent, column]`."""
+    def predict(self, nodes: Beliefs, steps: int = 1) -> Array:
+        """The expected value of each column after each move: `[node, move, agent, column]`.
+
+        Where there are `leaps`, a move may be a sequence of several `steps`.
+        """
+        if steps > 1:
+            assert self.leaps
+            return self.leaps.predict(nodes[0], steps)
         if self.folds:
             return self._by_move(transform(nodes[0], self._folded))
         children, first = self.children(nodes), self.objective.outcomes
@@ -226,10 +245,20 @@ class Lookahead:
         each = [entropy(self.blocks.marginal(children, [f])) for f in self.objective.valued]
         return np.sum(each, axis=0).reshape(len(nodes[0]), self.count, *nodes[0].shape[1:-1])
 
-    def cost(self, nodes: Beliefs, time: int) -> Array:
+    def _may_agree(self, nodes: int, agents: int) -> bool:
+        """Whether to look for agents that predict alike, and differ only in what they want."""
+        each = nodes * self.count * self.objective.outcomes
+        return self.common and agents >= MANY_AGENTS and each >= MANY_PREDICTIONS
+
+    def cost(self, nodes: Beliefs, time: int, steps: int = 1) -> Array:
         """G for the step that arrives at `time` (4.10), leaving out what is forbidden."""
-        objective, predicted = self.objective, self.predict(nodes)
+        objective, distinct, which = self.objective, nodes, None
+        if nodes[0].ndim == 3 and self._may_agree(*nodes[0].shape[:2]):
+            distinct, which = merge_agents(nodes)
+        predicted = self.predict(distinct, steps)
         G = efe.negative_entropy(predicted[..., : objective.outcomes])
+        if which is not None:
+            G, predicted = G.take(which, axis=2), predicted.take(which, axis=2)
         if objective.entropy_weight is not None:
             G *= objective.entropy_weight
         G += np.vecdot(predicted, objective.weights(time)[1])
@@ -237,16 +266,16 @@ class Lookahead:
             G += objective.coefficients[..., STATE_ENTROPY] * self._state_entropy(nodes)
         return G
 
-    def parts(self, nodes: Beliefs, time: int) -> Array:
+    def parts(self, nodes: Beliefs, time: int, steps: int = 1) -> Array:
         """What the terms of that G are made from: `[node, move, agent, part]`."""
-        predicted = self.predict(nodes)
+        predicted = self.predict(nodes, steps)
         parts = transform(predicted, self.objective.weights(time)[0])
         parts[..., ENTROPY] = 0.0 - efe.negative_entropy(predicted[..., : self.objective.outcomes])
         if self.objective.valued:
             parts[..., STATE_ENTROPY] = self._state_entropy(nodes)
         return parts
 
-    def forbidden(self, nodes: Beliefs, time: int) -> Array:
+    def forbidden(self, nodes: Beliefs, time: int, steps: int = 1) -> Array:
         """The probability that the step meets something forbidden, summed over its kinds."""
         weights = np.vecdot(self.objective.weights(time)[0], self.objective.barring[..., None, :])
-        return np.vecdot(self.predict(nodes), weights)
+        return np.vecdot(self.predict(nodes, steps), weights)

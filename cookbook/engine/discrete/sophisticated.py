@@ -12,9 +12,9 @@ import numpy as np
 from cookbook.engine.contract import transform
 from cookbook.engine.discrete.blocks import Blocks
 from cookbook.engine.discrete.lookahead import Lookahead
+from cookbook.engine.discrete.merging import merge
 from cookbook.engine.discrete.options import Sophisticated
 from cookbook.engine.discrete.policies import TIE, are_best, least_forbidden, policy_scores
-from cookbook.engine.discrete.tree import merge
 from cookbook.engine.probability import Array, normalise, softmax
 
 MAX_ENTRIES = 2**23  # in any one of a level's arrays

@@ -1,45 +1,22 @@
 """Sum a score along every policy (B.30), in a tree where equal beliefs share a node."""
 
-from collections.abc import Callable
-from functools import cache
+from typing import Protocol
 
 import numpy as np
 
 from cookbook.engine.discrete.blocks import Beliefs
 from cookbook.engine.discrete.lookahead import Lookahead
+from cookbook.engine.discrete.merging import merge
 from cookbook.engine.probability import Array
 
 CHUNK = 2**19  # entries in one step's arrays: a larger level is searched in pieces
 WORTH_MERGING = 400_000  # multiplications below a level
 
-Score = Callable[[Beliefs, int], Array]  # nodes and time, to `[node, move, ...]`
 
+class Score(Protocol):
+    """`[node, sequence, ...]`: the score of the last of `steps` moves, which arrives at `time`."""
 
-@cache
-def _probe(size: int) -> Array:
-    return np.sin(np.arange(1.0, size + 1) ** 2) + 2
-
-
-def merge(nodes: Beliefs) -> tuple[Beliefs, Array | None]:
-    """The distinct nodes, and which of them each node is. None if all are distinct.
-
-    A hash proposes which nodes are equal, and then every entry is compared, to within rounding.
-    """
-    rows = [x.reshape(len(x), -1) for x in nodes]
-    flat = rows[0] if len(rows) == 1 else np.concatenate(rows, axis=1)
-    keys = np.einsum("ns,s->n", flat, _probe(flat.shape[1]))
-    order = keys.argsort(kind="stable")
-    keys, fresh = keys[order], np.ones(len(keys), dtype=bool)
-    np.greater(keys[1:], keys[:-1] * (1 + 1e-14), out=fresh[1:])
-    if fresh.all():
-        return nodes, None
-    like = np.empty_like(order)
-    like[order] = order[fresh][fresh.cumsum() - 1]
-    own, theirs = np.arange(len(like)), flat[like]
-    if not (flat == theirs).all():
-        like = np.where((np.abs(flat - theirs) <= 1e-14 * theirs).all(axis=1), like, own)
-    kept = like == own
-    return [x[kept] for x in nodes], (kept.cumsum() - 1)[like]
+    def __call__(self, nodes: Beliefs, time: int, steps: int = 1) -> Array: ...
 
 
 def add_step(now: Array, later: Array) -> Array:
@@ -53,21 +30,62 @@ def add_step(now: Array, later: Array) -> Array:
     return later.reshape((len(now), -1, *rest))
 
 
+def _is_small(ahead: Lookahead, agents: int, depth: int) -> bool:
+    """Whether a tree needs no splitting or merging, and has the same preferences at each level."""
+    nodes = agents * ahead.count ** (depth - 1)
+    fits = nodes * ahead.count * ahead.width <= CHUNK and not ahead.objective.model.preference_steps
+    return fits and (depth == 2 or nodes * ahead.work <= WORTH_MERGING)
+
+
+def _at_once(ahead: Lookahead, score: Score, root: Beliefs, time: int, depth: int) -> Array:
+    """Score all the nodes of a small tree in one call, since calls are most of its cost."""
+    levels = [root]
+    for _ in range(depth - 1):
+        levels.append(ahead.children(levels[-1]))
+    scores = score(list(map(np.concatenate, zip(*levels))), time + 1)  # noqa: B905 - each step
+    start = len(scores) - len(levels.pop()[0])
+    total = scores[start:]
+    while start:
+        end, start = start, start - len(levels.pop()[0])
+        total = add_step(scores[start:end], total)
+    return total
+
+
+def _by_leaps(ahead: Lookahead, score: Score, roots: Beliefs, time: int, depth: int) -> Array:
+    """Score each level straight from the roots, without the beliefs between."""
+    total = score(roots, time + depth, depth)
+    for steps in range(depth - 1, 0, -1):
+        now = score(roots, time + steps, steps)
+        total = add_step(now, total.reshape(-1, ahead.count ** (depth - steps), *now.shape[2:]))
+    return total
+
+
 def every_sequence(ahead: Lookahead, score: Score, nodes: Beliefs, time: int, depth: int) -> Array:
     """`[node, sequence of moves, ...]`: the sum of `depth` steps' scores, starting after `time`."""
+    if depth > 1:
+        first = nodes[0]
+        if len(first) == 1 and _is_small(ahead, first.size // first.shape[-1], depth):
+            return _at_once(ahead, score, nodes, time, depth)
+        if first.ndim == 2 and ahead.leaps and ahead.leaps.pay(len(first), depth):
+            return _by_leaps(ahead, score, nodes, time, depth)
+    return _by_levels(ahead, score, nodes, time, depth)
+
+
+def _by_levels(ahead: Lookahead, score: Score, nodes: Beliefs, time: int, depth: int) -> Array:
+    """Score the nodes, and then their children, and so on down."""
     count, first = len(nodes[0]), nodes[0]
     rows = first.size // first.shape[-1]
     width = ahead.columns if depth == 1 and ahead.folds else ahead.width
     if count > 1 and rows * ahead.count * width > CHUNK:
         halves = [x[: count // 2] for x in nodes], [x[count // 2 :] for x in nodes]
-        return np.concatenate([every_sequence(ahead, score, x, time, depth) for x in halves])
+        return np.concatenate([_by_levels(ahead, score, x, time, depth) for x in halves])
     now = score(nodes, time + 1)
     if depth == 1:
         return now
     children, which = ahead.children(nodes), None
     if rows * ahead.work * ahead.count ** (depth - 1) > WORTH_MERGING and count > 1:
         children, which = merge(children)
-    later = every_sequence(ahead, score, children, time + 1, depth - 1)
+    later = _by_levels(ahead, score, children, time + 1, depth - 1)
     return add_step(now, later if which is None else later[which])
 
 

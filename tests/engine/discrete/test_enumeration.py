@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from cookbook import Agent, Learning, Model, PerAgent, Sophisticated, WholeTrial
 from cookbook.engine import contract
-from cookbook.engine.discrete import blocks, lookahead, transitions, tree
+from cookbook.engine.discrete import blocks, leaps, lookahead, transitions, tree
 from tests.engine.discrete.brute_force import TERMS, Joint, close, random_arguments, random_columns
 
 # Thresholds that make small models take the paths meant for large ones, and for the page.
@@ -21,7 +21,12 @@ ROUTES = {
         (transitions, "SMALL_KERNEL", 0),
         (tree, "CHUNK", 1),
     ],
-    "merged": [(tree, "WORTH_MERGING", 0), (contract, "_HAS_BLAS", False)],
+    "merged": [
+        (tree, "WORTH_MERGING", 0),
+        (lookahead, "MANY_AGENTS", 0),
+        (lookahead, "MANY_PREDICTIONS", 0),
+        (contract, "_HAS_BLAS", False),
+    ],
 }
 
 
@@ -81,6 +86,36 @@ def test_filtering_and_every_sequence(rngs):
         for move in policies[plan.best]:
             q = joint.B[move] @ q
         close([route[-1] for route in plan.predicted_states()], joint.marginals(q))
+
+
+@pytest.mark.parametrize("actions", [(2, 1, 2), (1, 3, 1), (3, 2, 1)])
+def test_leaps_over_factors_that_move_independently(actions, seeds, monkeypatch):
+    monkeypatch.setattr(tree, "CHUNK", 1)
+    monkeypatch.setattr(leaps.Leaps, "pay", lambda *_: True)
+    monkeypatch.delattr(lookahead.Lookahead, "children")
+    for rng in map(np.random.default_rng, seeds):
+        model = Model(
+            A=[random_columns(rng, (3, 2, 3, 2)), random_columns(rng, (2, 2, 3))],
+            A_dependencies=[[0, 1, 2], [2, 1]],
+            B=[random_columns(rng, (n, n, u)) for n, u in zip((2, 3, 2), actions, strict=True)],
+            log_C=[rng.normal(size=(3, 9)), None],
+        )
+        joint, agent = Joint(model), Agent(model, 3)
+        q, plan = replay(agent, joint, rng, 2), agent.plan()
+        agrees(plan, joint.policy_terms(q, plan.policies, 1))
+        priors = random_columns(rng, (3, 2))
+        crowd = Agent(model.replace(D={1: PerAgent(priors.T)}), 3).plan()
+        close(list(crowd.G), [Agent(model.replace(D={1: x}), 3).plan().G for x in priors.T])
+
+
+def test_a_crowd_with_few_beliefs_and_its_own_preferences(seeds):
+    for rng in map(np.random.default_rng, seeds):
+        A, B = random_columns(rng, (6, 4)), random_columns(rng, (4, 4, 4))
+        D, log_C = random_columns(rng, (4, 3)).T[rng.integers(3, size=120)], rng.random((120, 6))
+        G = Agent(Model(A=[A], B=[B], D=[PerAgent(D)], log_C=[PerAgent(log_C)]), 2).plan().G
+        for i in rng.integers(120, size=5):
+            joint = Joint(Model(A=[A], B=[B], D=[D[i]], log_C=[log_C[i]]))
+            close(G[i], joint.policy_terms(D[i], list(product(joint.moves, repeat=2)), 0)["G"])
 
 
 def test_given_policies_weighted_terms_and_a_horizon(rngs):
