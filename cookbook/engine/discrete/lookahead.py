@@ -10,97 +10,20 @@ preference. Where the model is fixed, B is folded into that matrix too.
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from cookbook.engine.contract import Labelled, contract, transform
+from cookbook.engine.contract import Labelled, contract, matmul, transform
 from cookbook.engine.discrete import efe
 from cookbook.engine.discrete.blocks import Beliefs, Blocks, outer
 from cookbook.engine.discrete.leaps import Leaps
 from cookbook.engine.discrete.merging import merge_agents
-from cookbook.engine.discrete.model import Model
+from cookbook.engine.discrete.objective import ENTROPY, STATE_ENTROPY, Objective, join
 from cookbook.engine.discrete.transitions import Transition
 from cookbook.engine.probability import Array, entropy
 
-MAX_FOLDED = 2**22  # entries
-MANY_AGENTS, MANY_PREDICTIONS = 100, 100  # for each: from here on, look for agents that agree
-
-# The last axis of `Lookahead.parts`. The first six are the arguments of `efe.split`.
-PARTS = range(8)
-ENTROPY, AMBIGUITY, PRAGMATIC, NOVELTY, STATE_VALUE, STATE_ENTROPY, BAD_OUTCOME, BAD_STATE = PARTS
-
-
-def _join(arrays: Sequence[Array], axis: int) -> Array:
-    """Concatenate, where only some of the arrays may have an axis of agents."""
-    lead = max((x.shape[:axis] for x in arrays), key=len)
-    full = [
-        x if x.shape[:axis] == lead else np.broadcast_to(x, lead + x.shape[axis:]) for x in arrays
-    ]
-    return np.concatenate(full, axis=axis)
-
-
-class Objective:
-    """How the columns of a prediction add up to G. Learning does not change it.
-
-    A forbidden outcome or state is kept out of the sums, and its probability is counted apart.
-    """
-
-    def __init__(self, model: Model, blocks: Blocks, weights: Mapping[str, Any]) -> None:
-        self.model = model
-        homes = [blocks.holding(factors) for factors in model.A_dependencies]
-        self.valued = [f for f, x in enumerate(model.state_log_C) if x is not None]
-        self.groups = {home: [m for m, h in enumerate(homes) if h == home] for home in homes}
-        for f in self.valued:
-            self.groups.setdefault(blocks.holding([f]), [])
-        self.outcomes = sum(model.outcomes.sizes)
-        unit = np.eye(len(PARTS))[: STATE_ENTROPY + 1]
-        by_agent = {name: np.asarray(weight)[..., None] for name, weight in weights.items()}
-        self.coefficients = efe.total(efe.split(*unit), by_agent) + np.zeros(len(PARTS))
-        self.barring = np.zeros_like(self.coefficients)
-        self.barring[..., [BAD_OUTCOME, BAD_STATE]] = (
-            self.coefficients[..., [PRAGMATIC, STATE_VALUE]] < 0
-        )
-        wanted = [*model.log_C, *(x for x in model.state_log_C if x is not None)]
-        self.forbids = any(np.isinf(x).any() for x in wanted)
-        self.entropy_weight = None
-        if (self.coefficients[..., ENTROPY] != -1).any():
-            self.entropy_weight = -self.coefficients[..., ENTROPY]
-        self.needs_states = bool(self.valued and self.coefficients[..., STATE_ENTROPY].any())
-        self.learns = any(x is not None for x in model.a + model.b)
-        self.state_rows = self._state_rows()
-        self.extras = [AMBIGUITY] + [NOVELTY] * self.learns
-        self.first_state_column = self.outcomes + len(self.extras)
-        self._weights: dict[int, tuple[Array, Array]] = {}
-
-    def _state_rows(self) -> dict[int, Array]:
-        """For each factor with preferences, their values and then what they forbid, by time."""
-        steps = range(self.model.preference_steps or 1) if self.valued else ()
-        by_time: list[Any] = [self.model.preferences_at(time)[1] for time in steps]
-        if all(np.array_equal(x[f], by_time[0][f]) for x in by_time for f in self.valued):
-            by_time = by_time[:1]
-        self.state_steps = len(by_time)
-        rows = {f: np.stack([x[f] for x in by_time], axis=-2) for f in self.valued}
-        return {f: _join([np.nan_to_num(x, neginf=0), np.isinf(x)], -2) for f, x in rows.items()}
-
-    def weights(self, time: int) -> tuple[Array, Array]:
-        """From columns to parts, `[column, part]`, and from columns to G, `[column]`."""
-        time = time if self.model.preference_steps else 0
-        if time not in self._weights:
-            log_C = self.model.preferences_at(time)[0]
-            wanted = _join([log_C[m] for group in self.groups.values() for m in group], -1)
-            columns = self.first_state_column + 2 * self.state_steps
-            W = np.zeros((*wanted.shape[:-1], columns, len(PARTS)))
-            W[..., : self.outcomes, PRAGMATIC] = np.nan_to_num(wanted, neginf=0)
-            W[..., : self.outcomes, BAD_OUTCOME] = np.isinf(wanted)
-            W[..., range(self.outcomes, self.first_state_column), self.extras] = 1
-            if self.valued:
-                now = self.first_state_column + min(time, self.state_steps - 1)
-                W[..., [now, now + self.state_steps], [STATE_VALUE, BAD_STATE]] = 1
-            if len(self._weights) > 64:
-                self._weights.clear()
-            self._weights[time] = W, np.vecdot(W, self.coefficients[..., None, :])
-        return self._weights[time]
+MAX_FOLDED, MAX_REACH = 2**22, 2**15  # entries
+MANY_AGENTS, MANY_PREDICTIONS = 256, 100  # for each: from here on, look for agents that agree
 
 
 class Lookahead:
@@ -127,6 +50,7 @@ class Lookahead:
         entries = self.work * (1 if shared else objective.model.batch or 1)
         self.folds = len(steps) == 1 and not objective.learns and entries <= MAX_FOLDED
         self.common = self.folds and shared  # one fixed matrix serves every agent
+        self._reaches: dict[int, Array | None] = {}
 
     def _table(self, home: tuple[int, ...], novelty: Mapping[int, Array]) -> Array:
         """`[state, column]` for the modalities that depend on one set of blocks."""
@@ -145,7 +69,7 @@ class Lookahead:
             here = [f for f in objective.valued if blocks.holding([f]) == home]
             each = (blocks.spread(objective.state_rows[f], [f], home) for f in here)
             rows.append(sum(each, np.zeros((2 * objective.state_steps, len(zero)))))
-        return np.ascontiguousarray(_join(rows, -2).swapaxes(-1, -2))
+        return np.ascontiguousarray(join(rows, -2).swapaxes(-1, -2))
 
     @cached_property
     def _kernels(self) -> list[tuple[Array | None, Array | None]]:
@@ -216,6 +140,28 @@ class Lookahead:
         by_move = self._by_move(flat.reshape(*source.shape[:2], -1))
         return by_move.reshape(-1, source.shape[1], step.size)
 
+    def _levels(self, nodes: Beliefs, depth: int) -> list[Beliefs]:
+        levels = [nodes]
+        for _ in range(depth - 1):
+            levels.append(self.children(levels[-1]))
+        return levels
+
+    def _reach(self, depth: int) -> Array | None:
+        """`[state, node and state]`: from a belief to its descendants, if that is small."""
+        size = self.steps[0].size
+        if not self.common or size**2 * sum(self.count**k for k in range(depth)) > MAX_REACH:
+            return None
+        return np.hstack([x.reshape(size, -1) for (x,) in self._levels([np.eye(size)], depth)])
+
+    def descendants(self, root: Beliefs, depth: int) -> Beliefs:
+        """One node, then its children, then theirs: `depth` levels in all."""
+        if root[0].ndim == 2:
+            if depth not in self._reaches:
+                self._reaches[depth] = self._reach(depth)
+            if (reach := self._reaches[depth]) is not None:
+                return [matmul(root[0], reach).reshape(-1, len(reach))]
+        return [np.concatenate(block) for block in zip(*self._levels(root, depth), strict=True)]
+
     def predict(self, nodes: Beliefs, steps: int = 1) -> Array:
         """The expected value of each column after each move: `[node, move, agent, column]`.
 
@@ -254,7 +200,8 @@ class Lookahead:
         """G for the step that arrives at `time` (4.10), leaving out what is forbidden."""
         objective, distinct, which = self.objective, nodes, None
         if nodes[0].ndim == 3 and self._may_agree(*nodes[0].shape[:2]):
-            distinct, which = merge_agents(nodes)
+            merged, which = merge_agents(nodes[0])
+            distinct = [merged]
         predicted = self.predict(distinct, steps)
         G = efe.negative_entropy(predicted[..., : objective.outcomes])
         if which is not None:

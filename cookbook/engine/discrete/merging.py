@@ -13,29 +13,42 @@ def _probe(size: int) -> Array:
     return np.sin(np.arange(1.0, size + 1) ** 2) + 2
 
 
-def merge(nodes: Beliefs) -> tuple[Beliefs, Array | None]:
-    """The distinct nodes, and which of them each node is. None if all are distinct.
-
-    A hash proposes which nodes are equal, and then every entry is compared, to within rounding.
-    """
-    rows = [x.reshape(len(x), -1) for x in nodes]
-    flat = rows[0] if len(rows) == 1 else np.concatenate(rows, axis=1)
-    keys = np.einsum("ns,s->n", flat, _probe(flat.shape[1]))
+def _alike(rows: Array) -> Array | None:
+    """For each row, one with the same hash that stands for them all. None if no two share one."""
+    keys = np.einsum("ns,s->n", rows, _probe(rows.shape[1]))
     order = keys.argsort(kind="stable")
     keys, fresh = keys[order], np.ones(len(keys), dtype=bool)
     np.greater(keys[1:], keys[:-1] * (1 + 1e-14), out=fresh[1:])
     if fresh.all():
-        return nodes, None
+        return None
     like = np.empty_like(order)
     like[order] = order[fresh][fresh.cumsum() - 1]
-    own, theirs = np.arange(len(like)), flat[like]
-    if not (flat == theirs).all():
-        like = np.where((np.abs(flat - theirs) <= 1e-14 * theirs).all(axis=1), like, own)
+    return like
+
+
+def _confirm(rows: Array, like: Array) -> tuple[Array, Array]:
+    """Compare every entry, to within rounding: a mask of rows to keep, and which each row is."""
+    own, theirs = np.arange(len(like)), rows[like]
+    if not (rows == theirs).all():
+        like = np.where((np.abs(rows - theirs) <= 1e-14 * theirs).all(axis=1), like, own)
     kept = like == own
-    return [x[kept] for x in nodes], (kept.cumsum() - 1)[like]
+    return kept, (kept.cumsum() - 1)[like]
 
 
-def merge_agents(nodes: Beliefs) -> tuple[Beliefs, Array | None]:
-    """The same for the agents of `[node, agent, state]`, which must agree at every node."""
-    distinct, which = merge([x.swapaxes(0, 1) for x in nodes])
-    return [x.swapaxes(0, 1) for x in distinct], which
+def merge(nodes: Beliefs) -> tuple[Beliefs, Array | None]:
+    """The distinct nodes, and which of them each node is. None if all are distinct."""
+    rows = [x.reshape(len(x), -1) for x in nodes]
+    flat = rows[0] if len(rows) == 1 else np.concatenate(rows, axis=1)
+    if (like := _alike(flat)) is None:
+        return nodes, None
+    kept, which = _confirm(flat, like)
+    return [x[kept] for x in nodes], which
+
+
+def merge_agents(nodes: Array) -> tuple[Array, Array | None]:
+    """The same for the agents of `[node, agent, state]`, if that would at least halve them."""
+    like = _alike(nodes[0])
+    if like is None or 2 * np.count_nonzero(like == np.arange(len(like))) > len(like):
+        return nodes, None
+    kept, which = _confirm(nodes.swapaxes(0, 1).reshape(len(like), -1), like)
+    return nodes[:, kept], which

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cookbook.engine.discrete import efe, lookahead
+from cookbook.engine.discrete import efe, objective
 from cookbook.engine.discrete.blocks import Beliefs, outer
 from cookbook.engine.discrete.lookahead import Lookahead
 from cookbook.engine.discrete.policies import (
@@ -131,11 +131,11 @@ class Plan:
         """Every term of G, unweighted, for each policy."""
         parts = list(self._parts().T)
         for value, bad in (
-            (lookahead.PRAGMATIC, lookahead.BAD_OUTCOME),
-            (lookahead.STATE_VALUE, lookahead.BAD_STATE),
+            (objective.PRAGMATIC, objective.BAD_OUTCOME),
+            (objective.STATE_VALUE, objective.BAD_STATE),
         ):
             parts[value] = np.where(parts[bad] > 0, -np.inf, parts[value])
-        return efe.split(*parts[: lookahead.STATE_ENTROPY + 1])
+        return efe.split(*parts[: objective.STATE_ENTROPY + 1])
 
     @property
     def risk(self) -> Array:

@@ -10,6 +10,7 @@ from cookbook.engine.discrete.merging import merge
 from cookbook.engine.probability import Array
 
 CHUNK = 2**19  # entries in one step's arrays: a larger level is searched in pieces
+SMALL_TREE = 2**16  # entries in the last level: up to here, all levels are scored together
 WORTH_MERGING = 400_000  # multiplications below a level
 
 
@@ -30,23 +31,14 @@ def add_step(now: Array, later: Array) -> Array:
     return later.reshape((len(now), -1, *rest))
 
 
-def _is_small(ahead: Lookahead, agents: int, depth: int) -> bool:
-    """Whether a tree needs no splitting or merging, and has the same preferences at each level."""
-    nodes = agents * ahead.count ** (depth - 1)
-    fits = nodes * ahead.count * ahead.width <= CHUNK and not ahead.objective.model.preference_steps
-    return fits and (depth == 2 or nodes * ahead.work <= WORTH_MERGING)
-
-
 def _at_once(ahead: Lookahead, score: Score, root: Beliefs, time: int, depth: int) -> Array:
     """Score all the nodes of a small tree in one call, since calls are most of its cost."""
-    levels = [root]
-    for _ in range(depth - 1):
-        levels.append(ahead.children(levels[-1]))
-    scores = score(list(map(np.concatenate, zip(*levels))), time + 1)  # noqa: B905 - each step
-    start = len(scores) - len(levels.pop()[0])
+    scores, moves = score(ahead.descendants(root, depth), time + 1), ahead.count
+    # The children of node n begin at n × moves + 1, so each level's start gives the one above.
+    start = (len(scores) - 1) // moves
     total = scores[start:]
     while start:
-        end, start = start, start - len(levels.pop()[0])
+        start, end = (start - 1) // moves, start
         total = add_step(scores[start:end], total)
     return total
 
@@ -64,7 +56,10 @@ def every_sequence(ahead: Lookahead, score: Score, nodes: Beliefs, time: int, de
     """`[node, sequence of moves, ...]`: the sum of `depth` steps' scores, starting after `time`."""
     if depth > 1:
         first = nodes[0]
-        if len(first) == 1 and _is_small(ahead, first.size // first.shape[-1], depth):
+        last = first.size // first.shape[-1] * ahead.count ** (depth - 1)  # beliefs at that level
+        fits = last * ahead.count * ahead.width <= SMALL_TREE
+        small = fits and (depth == 2 or last * ahead.work <= WORTH_MERGING)
+        if small and len(first) == 1 and not ahead.objective.model.preference_steps:
             return _at_once(ahead, score, nodes, time, depth)
         if first.ndim == 2 and ahead.leaps and ahead.leaps.pay(len(first), depth):
             return _by_leaps(ahead, score, nodes, time, depth)

@@ -20,6 +20,7 @@ ROUTES = {
         (lookahead, "MAX_FOLDED", 0),
         (transitions, "SMALL_KERNEL", 0),
         (tree, "CHUNK", 1),
+        (tree, "SMALL_TREE", 0),
     ],
     "merged": [
         (tree, "WORTH_MERGING", 0),
@@ -90,7 +91,6 @@ def test_filtering_and_every_sequence(rngs):
 
 @pytest.mark.parametrize("actions", [(2, 1, 2), (1, 3, 1), (3, 2, 1)])
 def test_leaps_over_factors_that_move_independently(actions, seeds, monkeypatch):
-    monkeypatch.setattr(tree, "CHUNK", 1)
     monkeypatch.setattr(leaps.Leaps, "pay", lambda *_: True)
     monkeypatch.delattr(lookahead.Lookahead, "children")
     for rng in map(np.random.default_rng, seeds):
@@ -111,9 +111,9 @@ def test_leaps_over_factors_that_move_independently(actions, seeds, monkeypatch)
 def test_a_crowd_with_few_beliefs_and_its_own_preferences(seeds):
     for rng in map(np.random.default_rng, seeds):
         A, B = random_columns(rng, (6, 4)), random_columns(rng, (4, 4, 4))
-        D, log_C = random_columns(rng, (4, 3)).T[rng.integers(3, size=120)], rng.random((120, 6))
+        D, log_C = random_columns(rng, (4, 3)).T[rng.integers(3, size=300)], rng.random((300, 6))
         G = Agent(Model(A=[A], B=[B], D=[PerAgent(D)], log_C=[PerAgent(log_C)]), 2).plan().G
-        for i in rng.integers(120, size=5):
+        for i in rng.integers(300, size=5):
             joint = Joint(Model(A=[A], B=[B], D=[D[i]], log_C=[log_C[i]]))
             close(G[i], joint.policy_terms(D[i], list(product(joint.moves, repeat=2)), 0)["G"])
 
