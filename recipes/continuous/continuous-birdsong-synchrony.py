@@ -58,7 +58,7 @@ recipe = Recipe(
     claims=[
         Finding(
             "In the last two turns, the listener's pitch follows the singer's.",
-            lambda v, s: v.pitch_match > 0.95,
+            lambda v, s: v.pitch_match > 0.999,  # two strangers can reach 0.95 by luck
             fails_at="deaf",
         ),
         Finding(
