@@ -40,7 +40,9 @@ def logsumexp(x: ArrayLike, axis: int | tuple[int, ...] = -1, keepdims: bool = F
 
 def log_softmax(x: ArrayLike, axis: int = -1) -> Array:
     """ln σ(x): log-weights shifted so that the weights sum to 1."""
-    return np.asarray(x, dtype=float) - logsumexp(x, axis, keepdims=True)
+    x = np.asarray(x, dtype=float)
+    shifted = x - x.max(axis=axis, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=axis, keepdims=True))
 
 
 def softmax(x: ArrayLike, axis: int = -1) -> Array:

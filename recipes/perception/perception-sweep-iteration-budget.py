@@ -6,7 +6,7 @@ from cookbook.engine.discrete.chain import hidden_markov
 from cookbook.engine.discrete.messages import variational_messages
 from cookbook.engine.discrete.sampling import sense, wander
 from cookbook.engine.discrete.sequences import smooth_states
-from cookbook.engine.trace import untraced
+from cookbook.engine.trace import tracing, untraced
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -137,16 +137,14 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     D = np.array([0.5, 0.5])
     readings = sense(A, wander(D, B, settings.length, settings.sequences, rng), rng)
 
-    # One sequence, on the budget.
-    one = variational_messages(
-        hidden_markov(D, B, A[readings[0]]), passes=passes, rate=settings.rate
-    )
-
-    # All of them, for as many passes as the dial allows, beside the exact answer.
+    # All the sequences, for as many passes as the dial allows, beside the exact answer.
     with untraced():
         chains = hidden_markov(D, B, A[readings])
-        every_F = variational_messages(chains, passes=MOST, rate=settings.rate).F
+        course = variational_messages(chains, passes=MOST, rate=settings.rate)
         exact = smooth_states(chains)
+    every_F, one = course.F, course.history[0][0, : passes + 1]  # one[pass, step, state]
+    if tracing():  # the batch is too big to read, so the trace follows its first sequence alone
+        variational_messages(hidden_markov(D, B, A[readings[0]]), passes=passes, rate=settings.rate)
 
     F, surprise = every_F.mean(axis=0), exact.surprise.mean()
     steps = np.arange(1, settings.length + 1)
@@ -179,11 +177,11 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             Plot(
                 "One sequence, pass by pass",
                 "At its furthest, the final belief is "
-                f"{np.abs(one.marginals[0] - exact.marginals[0][0]).max():.0%} from the exact one.",
+                f"{np.abs(one[-1] - exact.marginals[0][0]).max():.0%} from the exact one.",
                 x=Axis("step"),
                 y=Axis("belief that the switch is on", (0, 1), percent=True),
                 layers=[
-                    Line("message passing", steps, one.history[0][..., 1], "belief"),
+                    Line("message passing", steps, one[..., 1], "belief"),
                     Line("exact", steps, exact.marginals[0][0, :, 1], "reference"),
                     Points("reading", steps, readings[0], "observation"),
                 ],

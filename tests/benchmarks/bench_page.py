@@ -22,7 +22,7 @@ from tests.browser.hosting import hosted, launch_chromium
 
 CARD = "bayes-one-step-coin"
 DIALLED = ["bayes-*", "vfe-*", "efe-*", "perception-musician", "perception-sweep-*", "*t-maze"]
-ROUNDS, MOVES = 5, 40
+ROUNDS, MOVES = 9, 40
 
 STOCK_PAGE = """<!doctype html><link rel="icon" href="data:,"><script>
 new Worker("worker.js", { type: "module" }).onmessage = () => (window.took = performance.now());
