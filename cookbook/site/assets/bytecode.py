@@ -120,4 +120,6 @@ def _in_pyodide(work: Path, request: Mapping[str, object]) -> str:
 
 def _pip(arguments: list[str], out: Path) -> None:
     command = [sys.executable, "-m", "pip", *arguments, str(out), *PLATFORM]
+    # These run under the page's Python, but an older pip checks them against its own.
+    command.append("--ignore-requires-python")
     node.execute("fetch the page's Python packages", [*command, "--no-deps", "--only-binary=:all:"])
