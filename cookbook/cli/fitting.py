@@ -14,10 +14,10 @@ from platformdirs import user_cache_path
 
 from cookbook.cli.mappers import Journal, all_cores, cluster, with_progress
 from cookbook.cli.output import print_json, print_table
-from cookbook.fitting import export, summaries
+from cookbook.fitting._outputs import export, summaries
 from cookbook.fitting.auditing import audit, locate
+from cookbook.fitting.fitter import Fit, fit
 from cookbook.fitting.recovery import Recovery, check_recovery, recover
-from cookbook.fitting.results import Fit, fit
 from cookbook.fitting.study import Study
 from cookbook.fitting.tables.layout import Layout
 from cookbook.fitting.tables.reader import paths_in, read_study

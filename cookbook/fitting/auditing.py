@@ -7,9 +7,9 @@ import numpy as np
 
 from cookbook.engine.estimation.laplace import choice_log_likelihood
 from cookbook.engine.probability import Array
-from cookbook.fitting.jobs import JOB_SIZE
+from cookbook.fitting._running import JOB_SIZE
 from cookbook.fitting.replay import replay
-from cookbook.fitting.results import Fit
+from cookbook.fitting.results import Results
 from cookbook.fitting.study import Study
 from cookbook.fitting.tables.sheet import listed
 from cookbook.fitting.trials import one_hot
@@ -25,7 +25,7 @@ class Scores(NamedTuple):
     terms: dict[str, Array]  # [trial, option or policy]: what it weighed
 
 
-def scores(result: Fit, subjects: range) -> Iterator[tuple[int, dict[str, Scores]]]:
+def scores(result: Results, subjects: range) -> Iterator[tuple[int, dict[str, Scores]]]:
     """Each subject's place, and the scores of each model that fitted them."""
     study = result.study
     longest = max(len(study.subjects[i].choices) for i in subjects)
@@ -58,7 +58,7 @@ def locate(study: Study, subject: str, trial: int | None) -> int:
     return names.index(subject)
 
 
-def audit(result: Fit, subject: str, trial: int | None = None) -> list[dict[str, Any]]:
+def audit(result: Results, subject: str, trial: int | None = None) -> list[dict[str, Any]]:
     """For each of a subject's trials, or one (from 1): what happened, and each model's score."""
     i, task = locate(result.study, subject, trial), result.study.task
     _, choices, outcomes, starts, _ = result.study.subjects[i]

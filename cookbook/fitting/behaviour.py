@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cookbook.engine.probability import Array
-from cookbook.fitting.results import Fit, mean, standard_error
+from cookbook.fitting.results import Results, mean, standard_error
 from cookbook.fitting.simulation import Seed, simulate_like
 from cookbook.fitting.study import Subject
 from cookbook.fitting.tasks.task import Task
@@ -52,7 +52,7 @@ def measures(task: Task, subject: Subject) -> dict[str, tuple[int, int]]:
     return found
 
 
-def behaviour(result: Fit, seed: Seed = 0) -> Behaviour:
+def behaviour(result: Results, seed: Seed = 0) -> Behaviour:
     """Each model plays the task afresh, with each subject's fitted parameters."""
     study, rng = result.study, np.random.default_rng(seed)
     real = np.flatnonzero(result.included)

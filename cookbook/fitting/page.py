@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine.trace import Trace, locate, recording
-from cookbook.fitting import export, summaries
-from cookbook.fitting.jobs import Done, Job, Mapper
+from cookbook.fitting._outputs import export, summaries
+from cookbook.fitting._running import Done, Job, Mapper
+from cookbook.fitting.fitter import fit
 from cookbook.fitting.recovery import recover
 from cookbook.fitting.report.document import Report
-from cookbook.fitting.results import fit
 from cookbook.fitting.simulation import simulate
 from cookbook.fitting.study import Study
 from cookbook.fitting.tables.layout import Layout

@@ -7,8 +7,8 @@ import numpy as np
 
 from cookbook.engine.estimation.laplace import interval
 from cookbook.engine.probability import Array
-from cookbook.fitting.jobs import Mapper
-from cookbook.fitting.results import Fit, ModelFit, fit
+from cookbook.fitting._running import Mapper
+from cookbook.fitting.results import ModelFit, Results, fit_each
 from cookbook.fitting.simulation import Seed, simulate_like
 from cookbook.fitting.study import MAX_TRIALS, Study
 
@@ -40,7 +40,7 @@ class Recovery(NamedTuple):
 
 
 def recover(
-    result: Fit, subjects: int = RECOVERY_SUBJECTS, *, seed: Seed = 0, mapper: Mapper = map
+    result: Results, subjects: int = RECOVERY_SUBJECTS, *, seed: Seed = 0, mapper: Mapper = map
 ) -> Recovery:
     """Parameter and model recovery on the study's own design.
 
@@ -59,7 +59,7 @@ def recover(
     truth = {name: model.theta[who] for name, model in result.models.items()}
     made = [simulate_like(result.study, name, truth[name], who, rng) for name in names]
     together = replace(made[0], subjects=tuple(s for study in made for s in study.subjects))
-    again = fit(together, starts=result.starts, held_out=False, mapper=mapper)
+    again = Results(together, fit_each(together, result.starts, False, mapper), result.starts)
     parameters = [
         recovered
         for k, (name, model) in enumerate(again.models.items())
@@ -91,7 +91,7 @@ def parameter_recovery(model: ModelFit, true: Array, first: int = 0) -> list[Rec
     ]
 
 
-def winners(result: Fit) -> Array:
+def winners(result: Results) -> Array:
     """`[subject, model]`: 1 for the model with most evidence, shared among any that tie."""
     evidence = np.column_stack([model.log_evidence for model in result.models.values()])
     best = evidence >= evidence.max(axis=1, keepdims=True) - 1e-6

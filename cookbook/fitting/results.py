@@ -17,8 +17,8 @@ from cookbook.engine.estimation.gaussian import Gaussian
 from cookbook.engine.estimation.groups import empirical_bayes
 from cookbook.engine.estimation.laplace import interval, on_ridge
 from cookbook.engine.probability import Array
+from cookbook.fitting._running import Mapper, Row, plan, run_job
 from cookbook.fitting.candidate import Candidate, values_of
-from cookbook.fitting.jobs import Mapper, Row, plan, run_job
 from cookbook.fitting.study import Study
 
 MAX_GROUPS = 12
@@ -115,7 +115,7 @@ class GroupDifference(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fit:
+class Results:
     """A study, and each candidate's fit to it by name."""
 
     study: Study
@@ -168,24 +168,8 @@ class Fit:
         return [row for model in self.models.values() for row in group_differences(model, labels)]
 
 
-def fit(
-    study: Study,
-    models: Sequence[str] | None = None,
-    *,
-    starts: int = 3,
-    held_out: bool = True,
-    mapper: Mapper = map,
-) -> Fit:
-    """Fit each candidate to each subject by variational Laplace.
-
-    Args:
-        study: From `read_study` or `simulate`.
-        models: The candidates to fit, if not all of the task's.
-        starts: How many points each climb starts from.
-        held_out: Whether also to fit each first half, and score the second.
-        mapper: Runs the jobs, as `map` does, in any order.
-    """
-    study = study if models is None else study.only(models)
+def fit_each(study: Study, starts: int, held_out: bool, mapper: Mapper) -> dict[str, ModelFit]:
+    """Each of the task's candidates, fitted to each subject."""
     groups = {subject.group for subject in study.subjects} - {""}
     if len(groups) > MAX_GROUPS:
         raise ValueError(
@@ -198,7 +182,7 @@ def fit(
         rows[jobs[number].candidate.name].update(zip(jobs[number].subjects, done, strict=True))
     everyone = range(len(study.subjects))
     fits = (ModelFit.of(c, [rows[c.name][i] for i in everyone]) for c in study.task.candidates)
-    return Fit(study, {model.candidate.name: model for model in fits}, starts)
+    return {model.candidate.name: model for model in fits}
 
 
 def compare(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cookbook.fitting.results import CREDIBLE, Fit, GroupDifference, standard_error
+from cookbook.fitting.results import CREDIBLE, GroupDifference, Results, standard_error
 from cookbook.fitting.tables.sheet import listed
 
 
@@ -29,7 +29,7 @@ def chance(p: float) -> str:
     return "over 0.99" if p > 0.99 else "under 0.01" if p < 0.01 else f"{p:.2f}"
 
 
-def verdict(result: Fit) -> Verdict:
+def verdict(result: Results) -> Verdict:
     """A win takes a protected exceedance of 0.95; for one subject, a posterior of 0.95."""
     names, subjects, fixed, random, _ = result.comparison
     title = {name: model.candidate.title for name, model in result.models.items()}
@@ -61,7 +61,7 @@ def verdict(result: Fit) -> Verdict:
     return Verdict(outcome if contest else "", capital(headline), reasons, best)
 
 
-def _held_out(result: Fit, title: dict[str, str]) -> Iterator[str]:
+def _held_out(result: Results, title: dict[str, str]) -> Iterator[str]:
     """The best of each side, subject by subject. Within two standard errors is a tie."""
     scores = {name: result.per_choice(name, held_out=True) for name in result.models}
     if not all(len(score) > 1 and np.isfinite(score).all() for score in scores.values()):
@@ -79,13 +79,13 @@ def _held_out(result: Fit, title: dict[str, str]) -> Iterator[str]:
     )
 
 
-def featured(result: Fit) -> list[str]:
+def featured(result: Results) -> list[str]:
     """The models whose parameters are worth reading: the best, and active inference."""
     names = dict.fromkeys([verdict(result).best, "active-inference"])
     return [n for n in names if n in result.models and result.models[n].candidate.parameters]
 
 
-def group_findings(result: Fit) -> Iterator[str]:
+def group_findings(result: Results) -> Iterator[str]:
     for name in featured(result) if result.groups else ():
         title = result.models[name].candidate.title
         found = [g for g in result.groups if g.model == name and g.probability >= CREDIBLE]
@@ -101,7 +101,7 @@ def _difference(row: GroupDifference) -> str:
     )
 
 
-def cautions(result: Fit) -> Iterator[str]:
+def cautions(result: Results) -> Iterator[str]:
     """Everything that a reader should know before trusting the numbers."""
     yield from result.study.notes
     by_reason: dict[str, list[str]] = {}

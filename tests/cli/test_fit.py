@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from cookbook.cli import fitting, main
-from cookbook.fitting import jobs, reversal, simulate
+from cookbook.fitting import reversal, simulate
+from cookbook.fitting._running import jobs
 from tests.cli.clusters import dask
 from tests.engine.estimation.spm import SPM
 from tests.fitting.results import assert_same

@@ -12,9 +12,7 @@ from cookbook.fitting import (
     Parameter,
     audit,
     bandit,
-    export,
     fit,
-    jobs,
     read_study,
     recover,
     reversal,
@@ -22,6 +20,8 @@ from cookbook.fitting import (
     to_json,
     verdict,
 )
+from cookbook.fitting._outputs import export
+from cookbook.fitting._running import jobs
 from cookbook.fitting.behaviour import behaviour, measures
 from cookbook.fitting.study import Subject
 from cookbook.fitting.tables.evidence import compare_table

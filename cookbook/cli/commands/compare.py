@@ -17,17 +17,16 @@ def register(commands: Commands) -> None:
 
 
 def _compare(args: argparse.Namespace) -> None:
-    from cookbook.fitting.export import comparison_json
-    from cookbook.fitting.summaries import comparison_rows
+    from cookbook.fitting._outputs import export, summaries
     from cookbook.fitting.tables.evidence import compare_table
 
     comparison = compare_table(args.file)
     for subject, why in comparison.excluded.items():
         print(f"Left out {subject!r}: {why}.", file=sys.stderr)
     if args.json:
-        print_json(comparison_json(comparison))
+        print_json(export.comparison_json(comparison))
         return
-    print_table(comparison_rows(comparison))
+    print_table(summaries.comparison_rows(comparison))
     print(
         f"\nSubjects: {len(comparison.subjects):,}. The probability that all models are equally "
         f"common is {comparison.random_effects.omnibus_risk:.3f}."

@@ -6,15 +6,14 @@ from typing import Any
 
 from cookbook.figures import Figure, quantities
 from cookbook.figures.vega import vega_lite
-from cookbook.fitting import summaries
+from cookbook.fitting._outputs import summaries
 from cookbook.fitting.behaviour import behaviour
 from cookbook.fitting.recovery import Recovery
 from cookbook.fitting.report import figures
 from cookbook.fitting.report.explorer import asset, explorer
 from cookbook.fitting.report.markup import Html, definitions, folded, joined, paragraph, table, tag
 from cookbook.fitting.report.methods import equation_rows, methods, prior_rows
-from cookbook.fitting.results import CREDIBLE, Fit
-from cookbook.fitting.summaries import percent
+from cookbook.fitting.results import CREDIBLE, Results
 from cookbook.fitting.verdicts import (
     capital,
     cautions,
@@ -41,7 +40,7 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inli
 class Report:
     """The words are written at once. `specs` lists the Vega-Lite figures that they wait for."""
 
-    def __init__(self, result: Fit, recovery: Recovery | None = None) -> None:
+    def __init__(self, result: Results, recovery: Recovery | None = None) -> None:
         self.result, self.recovery, self.verdict = result, recovery, verdict(result)
         self.titles = {name: capital(m.candidate.title) for name, m in result.models.items()}
         self.specs: list[dict[str, Any]] = []
@@ -132,7 +131,9 @@ class Report:
         yield self._figures(tag("div", why, how), figure)
         columns = found.real, found.error, *found.simulated.values()
         rows = [["Measure", "Subjects", "Standard error", *self.titles.values()]]
-        rows += [[m, *(percent(c[i]) for c in columns)] for i, m in enumerate(found.measures)]
+        rows += [
+            [m, *(summaries.percent(c[i]) for c in columns)] for i, m in enumerate(found.measures)
+        ]
         yield folded("The numbers, for every model", table(rows, "Real and simulated behaviour"))
 
     def _parameters(self) -> Iterator[str]:
@@ -209,7 +210,7 @@ class Report:
 
 
 def report(
-    result: Fit, draw: Callable[[dict[str, Any]], str], recovery: Recovery | None = None
+    result: Results, draw: Callable[[dict[str, Any]], str], recovery: Recovery | None = None
 ) -> str:
     """The report as HTML. `draw` turns Vega-Lite into SVG, as `site.drawing.svg_of` does."""
     waiting = Report(result, recovery)

@@ -9,7 +9,7 @@ import numpy as np
 from cookbook.engine.probability import log
 from cookbook.fitting.auditing import scores
 from cookbook.fitting.report.markup import Html, joined, paragraph, tag
-from cookbook.fitting.results import Fit
+from cookbook.fitting.results import Results
 
 MOST_NUMBERS = 2_000_000  # about 5 MB
 
@@ -18,7 +18,7 @@ def asset(name: str) -> Html:
     return Html(files(__package__).joinpath(name).read_text("utf-8"))
 
 
-def explorer(result: Fit) -> Html:
+def explorer(result: Results) -> Html:
     study, task = result.study, result.study.task
     sizes = np.cumsum([len(subject.choices) for subject in study.subjects])
     count = max(1, int((sizes <= MOST_NUMBERS // (len(task.choices) * len(result.models))).sum()))

@@ -8,20 +8,20 @@ from cookbook.figures import Axis, Band, Bars, Heatmap, Line, Plot, Points, Seri
 from cookbook.fitting.behaviour import Behaviour
 from cookbook.fitting.candidate import Parameter
 from cookbook.fitting.recovery import Recovered
-from cookbook.fitting.results import Fit, mean
+from cookbook.fitting.results import Results, mean
 
 MOST_POINTS = 200
 
 
-def titles(result: Fit) -> list[str]:
+def titles(result: Results) -> list[str]:
     return [model.candidate.title for model in result.models.values()]
 
 
-def _room_for(result: Fit) -> int:
+def _room_for(result: Results) -> int:
     return max(260, 80 + 40 * len(result.models))
 
 
-def frequencies(result: Fit) -> Bars:
+def frequencies(result: Results) -> Bars:
     shares = result.comparison.random_effects.expected_frequency
     return Bars(
         "Who uses which model",
@@ -35,7 +35,7 @@ def frequencies(result: Fit) -> Bars:
     )
 
 
-def predictions(result: Fit) -> Bars | None:
+def predictions(result: Results) -> Bars | None:
     scores = np.exp([mean(result.per_choice(name, held_out=True)) for name in result.models])
     if not np.isfinite(scores).all():
         return None
@@ -51,7 +51,7 @@ def predictions(result: Fit) -> Bars | None:
     )
 
 
-def real_and_simulated(result: Fit, found: Behaviour, models: Sequence[str]) -> Bars:
+def real_and_simulated(result: Results, found: Behaviour, models: Sequence[str]) -> Bars:
     arose = np.isfinite(found.real)
     gaps = np.nan_to_num(np.abs(found.simulated[models[0]] - found.real))
     return Bars(
@@ -70,7 +70,7 @@ def real_and_simulated(result: Fit, found: Behaviour, models: Sequence[str]) -> 
     )
 
 
-def estimates(result: Fit, name: str, parameter: Parameter) -> Plot:
+def estimates(result: Results, name: str, parameter: Parameter) -> Plot:
     """Each group's subjects in order of their estimates, each with its interval."""
     model = result.models[name]
     values, (low, high) = model.parameters[parameter.name], model.intervals[parameter.name].T

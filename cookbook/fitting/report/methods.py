@@ -1,15 +1,15 @@
 """What was done, in words that can go into a paper, and the equations that did it."""
 
 from cookbook.equations.registry import registry, verification_status
+from cookbook.fitting._outputs import summaries
 from cookbook.fitting.recovery import Recovery
-from cookbook.fitting.results import Fit
-from cookbook.fitting.summaries import Rows, blocks_each, counts
+from cookbook.fitting.results import Results
 
 FITTING = ("parameter-bayes", "choice-likelihood", "laplace-evidence", "gradient-ascent")
 
 
-def methods(result: Fit, recovery: Recovery | None) -> str:
-    n, blocks = counts(result.study), blocks_each(result.study)
+def methods(result: Results, recovery: Recovery | None) -> str:
+    n, blocks = summaries.counts(result.study), summaries.blocks_each(result.study)
     titles = "; ".join(m.candidate.title for m in result.models.values())
     said = [
         f"We analysed {n['choices scored']:,} {'simulated ' * result.study.simulated}choices by "
@@ -47,7 +47,7 @@ def methods(result: Fit, recovery: Recovery | None) -> str:
     return " ".join(said)
 
 
-def prior_rows(result: Fit) -> Rows:
+def prior_rows(result: Results) -> summaries.Rows:
     return [["Model", "Fitted as", "Prior mean", "Prior sd", "Meaning"]] + [
         [model.candidate.title, p.fitted_as, f"{p.mean:g}", f"{p.sd:g}", p.meaning]
         for model in result.models.values()
@@ -55,7 +55,7 @@ def prior_rows(result: Fit) -> Rows:
     ]
 
 
-def equation_rows(result: Fit) -> Rows:
+def equation_rows(result: Results) -> summaries.Rows:
     """Each equation's check is run now, on the code that made this report."""
     used = [id for model in result.models.values() for id in model.candidate.equations]
     used += [*FITTING, "random-effects"]

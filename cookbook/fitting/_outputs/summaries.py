@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from cookbook.fitting.recovery import Recovery
-from cookbook.fitting.results import Comparison, Fit, mean
+from cookbook.fitting.results import Comparison, Results, mean
 from cookbook.fitting.study import Study
 from cookbook.fitting.tables.sheet import listed
 from cookbook.fitting.verdicts import featured
@@ -70,7 +70,7 @@ def comparison_rows(comparison: Comparison) -> Rows:
     ]
 
 
-def model_rows(result: Fit) -> Rows:
+def model_rows(result: Results) -> Rows:
     header, *rows = comparison_rows(result.comparison)
     return [[*header, "Per choice", "Held out"]] + [
         row + [decimal(mean(result.per_choice(row[0], later)), 3) for later in (False, True)]
@@ -78,7 +78,7 @@ def model_rows(result: Fit) -> Rows:
     ]
 
 
-def parameter_rows(result: Fit, name: str) -> Rows:
+def parameter_rows(result: Results, name: str) -> Rows:
     model, rows = result.models[name], [["Parameter", "Median", "Middle half", "Meaning"]]
     for p in model.candidate.parameters:
         low, middle, high = np.quantile(model.parameters[p.name][model.fitted], [0.25, 0.5, 0.75])
@@ -86,7 +86,7 @@ def parameter_rows(result: Fit, name: str) -> Rows:
     return rows
 
 
-def group_rows(result: Fit, name: str) -> Rows:
+def group_rows(result: Results, name: str) -> Rows:
     header = ["Parameter", "Groups", "Typical values", "Difference", "90% interval", "Probability"]
     return [header] + [
         [
@@ -102,7 +102,7 @@ def group_rows(result: Fit, name: str) -> Rows:
     ]
 
 
-def recovery_rows(result: Fit, recovery: Recovery) -> Rows:
+def recovery_rows(result: Results, recovery: Recovery) -> Rows:
     shown = featured(result)
     return [["Model", "Parameter", "Correlation", "Inside the 90% interval"]] + [
         [r.model, r.parameter, decimal(r.correlation), percent(mean(r.covered))]

@@ -29,8 +29,9 @@ class Job(NamedTuple):
 
 
 Done = tuple[int, list[Row]]  # a job's number and its rows
+Work = Callable[[Job], Done]
 # Applies the function to every job, and yields the results in any order. `map` is one.
-Mapper = Callable[[Callable[[Job], Done], Sequence[Job]], Iterable[Done]]
+Mapper = Callable[[Work, Sequence[Job]], Iterable[Done]]
 
 
 def plan(study: Study, starts: int, held_out: bool) -> list[Job]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from cookbook.fitting.auditing import SCORING, scores
 from cookbook.fitting.recovery import Recovery
-from cookbook.fitting.results import Comparison, Fit, GroupDifference, ModelFit, mean
+from cookbook.fitting.results import Comparison, GroupDifference, ModelFit, Results, mean
 from cookbook.fitting.verdicts import cautions, verdict
 
 FORMAT, VERSION = "active-inference-cookbook/fit", 1
@@ -30,7 +30,7 @@ FILES = (
 Table = Iterable[Sequence[Any]]  # a header, then rows
 
 
-def to_json(result: Fit, recovery: Recovery | None = None) -> dict[str, Any]:
+def to_json(result: Results, recovery: Recovery | None = None) -> dict[str, Any]:
     """What `cookbook fit --json` prints. A number that does not exist is `None`."""
     task = result.study.task
     return _plain(
@@ -58,13 +58,13 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
     return _plain(comparison._asdict() | effects)
 
 
-def files(result: Fit, recovery: Recovery | None = None) -> dict[str, Callable[[TextIO], None]]:
+def files(result: Results, recovery: Recovery | None = None) -> dict[str, Callable[[TextIO], None]]:
     """For each of the `FILES` that this result has, a function that writes it once."""
     writers = {name: partial(write_csv, rows) for name, rows in tables(result, recovery).items()}
     return {RESULT: lambda file: json.dump(to_json(result, recovery), file, indent=2), **writers}
 
 
-def tables(result: Fit, recovery: Recovery | None = None) -> dict[str, Table]:
+def tables(result: Results, recovery: Recovery | None = None) -> dict[str, Table]:
     """Each CSV file's rows by its name. Rows are made as they are read."""
     names = [subject.name for subject in result.study.subjects]
     evidence = zip(names, *(m.log_evidence.tolist() for m in result.models.values()), strict=True)
@@ -98,7 +98,7 @@ class _SafeText(dict[str, str]):
         return self.setdefault(text, f"'{text}" if runs else text)
 
 
-def _model(result: Fit, name: str) -> dict[str, Any]:
+def _model(result: Results, name: str) -> dict[str, Any]:
     model = result.models[name]
     return {
         "title": model.candidate.title,
@@ -120,7 +120,7 @@ def _model(result: Fit, name: str) -> dict[str, Any]:
     }
 
 
-def _subject(result: Fit, model: ModelFit, i: int) -> dict[str, Any]:
+def _subject(result: Results, model: ModelFit, i: int) -> dict[str, Any]:
     subject = result.study.subjects[i]
     return {
         "subject": subject.name,
@@ -137,7 +137,7 @@ def _subject(result: Fit, model: ModelFit, i: int) -> dict[str, Any]:
     }
 
 
-def _subjects(result: Fit) -> Iterator[Sequence[Any]]:
+def _subjects(result: Results) -> Iterator[Sequence[Any]]:
     yield "model", *_subject(result, next(iter(result.models.values())), 0)
     for i in range(len(result.study.subjects)):
         for name, model in result.models.items():
@@ -147,7 +147,7 @@ def _subjects(result: Fit) -> Iterator[Sequence[Any]]:
             )
 
 
-def _parameters(result: Fit) -> Iterator[Sequence[Any]]:
+def _parameters(result: Results) -> Iterator[Sequence[Any]]:
     yield "model", "subject", "group", "parameter", "estimate", "low", "high", "theta", "theta_sd"
     for name, model in result.models.items():
         theta, sd = model.posterior.mean, model.posterior.sd
@@ -158,7 +158,7 @@ def _parameters(result: Fit) -> Iterator[Sequence[Any]]:
                 yield name, subject.name, subject.group, parameter, *map(float, numbers)
 
 
-def _trials(result: Fit) -> Iterator[Sequence[Any]]:
+def _trials(result: Results) -> Iterator[Sequence[Any]]:
     task = result.study.task
     options = [f"p_{label}" for label in task.choices]
     header = "model", "subject", "block", "trial", "choice", "outcome", *options
