@@ -129,7 +129,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
 
     # This observer knows nothing of swings, and takes every order of its sensations on trust.
     model = ContinuousModel(Level(g=[[1]], v=0, g_precision=1e7), orders=orders, smoothness=1)
-    belief = track_motion(model, history.y, dt).motion("v1")[1:, 0]
+    belief = track_motion(model, history.y, dt, scheme="flow").motion("v1")[1:, 0]
     time = history.time[1:]
 
     # forecast[moment, lag, n]: the path that the first n + 1 orders predict.

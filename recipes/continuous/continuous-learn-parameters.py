@@ -146,7 +146,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         vectorised=True,
     )
     learn = {"theta1": settings.inertia, "y": settings.inertia}
-    seen = track_motion(ContinuousModel(level, orders=settings.orders, learn=learn), history.y, dt)
+    seen = track_motion(
+        ContinuousModel(level, orders=settings.orders, learn=learn), history.y, dt, scheme="flow"
+    )
 
     # The sensory precision starts at 1, so the learnt log gain is the log precision itself.
     stiffness, noise = seen.parameter("theta1")[:, 0], np.exp(-seen.parameter("y")[:, 0] / 2)

@@ -156,7 +156,12 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         f_precision=30,
         vectorised=True,
     )
-    seen = track(ContinuousModel(level, orders=2, smoothness=0.1, batch=[2, recordings]), y, dt)
+    seen = track(
+        ContinuousModel(level, orders=2, smoothness=0.1, batch=[2, recordings]),
+        y,
+        dt,
+        scheme="flow",
+    )
     belief, F = np.exp(seen.mean("x1")[:, 0]), seen.free_energy.mean(axis=2)
 
     leader = truth.argmax(axis=1)

@@ -151,7 +151,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         batch = np.broadcast_shapes(trust.shape, samples.shape[1:-1])
         # White noise has no derivatives to speak of, so the smoothness is very short.
         model = ContinuousModel(level, orders=2, smoothness=0.1, batch=batch)
-        return track(model, samples, 1.0).mean("x1")
+        return track(model, samples, 1.0, scheme="flow").mean("x1")
 
     belief = follow(np.array(settings.trust), y)
     trusts = np.geomspace(0.002, 50, 12)

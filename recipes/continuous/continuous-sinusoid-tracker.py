@@ -136,7 +136,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         # The model has no idea how the signal moves: a flow of zero, held very loosely.
         level = Level(g=[[1]], f=[[0]], x=0, g_precision=settings.precision, f_precision=0.01)
         model = ContinuousModel(level, orders=orders, smoothness=1, batch=[recordings])
-        return track(model, y, dt).mean("x1")[..., 0]
+        return track(model, y, dt, scheme="flow").mean("x1")[..., 0]
 
     belief = follow(settings.orders)
     with untraced():

@@ -121,12 +121,12 @@ def run(settings: Settings) -> Result:
     y = sensors @ settings.causes
 
     with untraced():  # one very long step finds the minimum, and its curvature
-        rest = track(model, [y, y], dt=1000)
+        rest = track(model, [y, y], dt=1000, scheme="flow")
     best, hessian = rest.mean("v1")[-1], rest.posterior_precision[-1]
     eigenvalues, axes = np.linalg.eigh(hessian)
 
     # Watch for six of the slowest time constants, and measure the rate over the last one.
-    descent = track(model, [y] * 241, dt=0.025 / eigenvalues[0])
+    descent = track(model, [y] * 241, dt=0.025 / eigenvalues[0], scheme="flow")
     time, path = descent.time, descent.mean("v1")
     distance = np.linalg.norm(path - best, axis=1) / np.linalg.norm(best)
     rate = np.log(distance[-41] / distance[-1]) / (time[-1] - time[-41])

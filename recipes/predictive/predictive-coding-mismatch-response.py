@@ -152,7 +152,7 @@ def run(settings: Settings) -> Result:
         orders=1,
         learn={"theta2": settings.inertia},
     )
-    heard = track(model, sound, dt, eta=beat)
+    heard = track(model, sound, dt, eta=beat, scheme="flow")
     potential = np.linalg.norm(heard.weighted_error("v1"), axis=1)
     responses = potential.reshape(count, period).max(axis=1)
 

@@ -119,13 +119,13 @@ def two_levels(sensor: Array) -> ContinuousModel:
 def run(settings: Settings) -> Result:
     dt, y = settings.dt, np.full(settings.steps + 1, settings.datum)
     model = two_levels(np.array(settings.sensor))
-    euler = track(model, y, dt, method="euler")
+    euler = track(model, y, dt, method="euler", scheme="flow")
     with untraced():
-        smooth = track(model, y, dt).mean("v1")[:, 0]
-        best = track(model, y[:2], 1000).mean("v1")[-1, 0]
+        smooth = track(model, y, dt, scheme="flow").mean("v1")[:, 0]
+        best = track(model, y[:2], 1000, scheme="flow").mean("v1")[-1, 0]
         # The chosen precision, then a sweep that takes step × eigenvalue from near 0 to 2.6.
         sensors = np.append(settings.sensor, np.linspace(0.1, 2.6, 51) / dt - 0.8)
-        sweep = track(two_levels(sensors), y, dt, method="euler")
+        sweep = track(two_levels(sensors), y, dt, method="euler", scheme="flow")
 
     stiffness = dt * np.linalg.eigvalsh(sweep.posterior_precision[0])[:, -1]
     strides = np.hypot(*(np.diff(sweep.mean(name)[..., 0], axis=0) for name in ("v1", "v2")))

@@ -124,7 +124,7 @@ def run(settings: Settings) -> Result:
     dt, on, off = 0.04, 20, 110
     flash = np.zeros((170, 2))
     flash[on + 1 : off + 1] = 1  # each sample is what was seen over the step that led to it
-    seen = track(model, flash, dt)
+    seen = track(model, flash, dt, scheme="flow")
     belief, time = seen.mean("v1"), seen.time - on * dt
 
     # What drives each step: its sample less the belief that it starts from, times precision.

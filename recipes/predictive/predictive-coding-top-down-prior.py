@@ -121,7 +121,7 @@ def run(settings: Settings) -> Result:
         eta_precision=settings.prior,
         orders=1,
     )
-    percept = track(model, [y] * 11, dt=200).mean("v1")[-1]
+    percept = track(model, [y] * 11, dt=200, scheme="flow").mean("v1")[-1]
     sensed = settings.contrast * normals.T
     exact = np.linalg.solve(sensed @ normals + settings.prior * np.eye(2), sensed @ y)
     angle = np.degrees(np.arctan2(0 - percept[1], percept[0]))

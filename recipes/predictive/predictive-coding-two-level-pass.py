@@ -132,10 +132,10 @@ def run(settings: Settings) -> Result:
         eta_precision=settings.prior,
         orders=1,
     )
-    passing = track(model, np.full(41, y), dt=0.1)
+    passing = track(model, np.full(41, y), dt=0.1, scheme="flow")
     beliefs = np.hstack([passing.mean("v1"), passing.mean("v2")])
     with untraced():  # one very long step, to see where the beliefs end up
-        rest = track(model, [y, y], dt=1000, start=passing.last)
+        rest = track(model, [y, y], dt=1000, start=passing.last, scheme="flow")
     settled = np.array([rest.mean("v1")[-1, 0], rest.mean("v2")[-1, 0]])
 
     # The exact posterior, by conditioning a joint Gaussian on the reading.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -141,6 +142,7 @@ def track(
     window: int | None = None,
     start: Belief | None = None,
     method: Method = "local-linearisation",
+    scheme: Literal["flow"] = "flow",
 ) -> Run:
     """Generalised filtering of evenly spaced samples. No belief uses a later sample.
 
@@ -153,6 +155,7 @@ def track(
             derivative adds one `smoothness` of time, so that close samples do not amplify noise.
         start: The belief at the time of the first sample. By default, the model's first.
         method: "local-linearisation", which is stable at any precision, or "euler".
+        scheme: "flow" is the book's gradient flow (4.20).
     """
     samples = checks.series("y", y, model.batch, model.size("y"))
     if window is None:
@@ -170,6 +173,7 @@ def track_motion(
     eta: ArrayLike | None = None,
     start: Belief | None = None,
     method: Method = "local-linearisation",
+    scheme: Literal["flow"] = "flow",
 ) -> Run:
     """As `track`, for data that come with their derivatives: `[time, *batch, channel, order]`."""
     data = checks.series("y", y, model.batch, model.size("y"), model.orders)
