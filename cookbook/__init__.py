@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from cookbook.engine.checks import ModelError, PerAgent
     from cookbook.engine.discrete.agent import Agent
-    from cookbook.engine.discrete.checks import ModelError, PerAgent
     from cookbook.engine.discrete.model import Model
     from cookbook.engine.discrete.options import Learning, MeanField, Sophisticated, WholeTrial
 
@@ -19,11 +19,16 @@ __all__ = [
     "Sophisticated",
     "WholeTrial",
 ]
-_HOMES = {"Agent": "agent", "Model": "model", "ModelError": "checks", "PerAgent": "checks"}
+_HOMES = {
+    "Agent": "discrete.agent",
+    "Model": "discrete.model",
+    "ModelError": "checks",
+    "PerAgent": "checks",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import the discrete engine on first use, so that a page that needs none starts sooner."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"cookbook.engine.discrete.{_HOMES.get(name, 'options')}"), name)
+    return getattr(import_module(f"cookbook.engine.{_HOMES.get(name, 'discrete.options')}"), name)

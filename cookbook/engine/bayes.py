@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cookbook.engine.checks import as_distribution, as_weights
 from cookbook.engine.probability import (
     Array,
     entropy,
@@ -19,28 +20,6 @@ from cookbook.engine.probability import (
     logsumexp,
 )
 from cookbook.engine.trace import emit, locate, tracing
-
-SUM_TOLERANCE = 1e-6
-
-
-def as_weights(name: str, values: ArrayLike) -> Array:
-    """The values as an array. A ValueError unless they are finite and not negative."""
-    weights = np.asarray(values, dtype=float)
-    if weights.ndim == 0 or weights.shape[-1] == 0:
-        raise ValueError(f"{name} needs one number for each state")
-    wrong = ~(np.isfinite(weights) & (weights >= 0))
-    if wrong.any():
-        raise ValueError(f"{name} must be finite and not negative, but holds {weights[wrong][0]:g}")
-    return weights
-
-
-def as_distribution(name: str, values: ArrayLike, axis: int = -1) -> Array:
-    """The values as an array. A ValueError unless they are a distribution along `axis`."""
-    p = as_weights(name, values)
-    error = np.abs(p.sum(axis=axis) - 1)
-    if (error > SUM_TOLERANCE).any():
-        raise ValueError(f"{name} must sum to 1, not {p.sum(axis=axis).flat[error.argmax()]:g}")
-    return p
 
 
 def _same_states(prior: Array, name: str, other: Array) -> Array:

@@ -9,9 +9,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from cookbook.engine.discrete import checks
+from cookbook.engine import checks
+from cookbook.engine.checks import PerAgent
+from cookbook.engine.discrete._reading import entries
 from cookbook.engine.discrete.agent import Agent
-from cookbook.engine.discrete.checks import PerAgent
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.discrete.plan import Plan
@@ -49,8 +50,8 @@ class DeepModel:
             if any(x is not None for x in (*level.a, *level.b, *level.d, level.e)):
                 raise ValueError(f"the {name} level has counts, but a deep model does not learn")
         self.slow, self.fast, self.link = slow, fast, slow.outcomes.find(link)
-        self.priors = self._tables("priors", priors, fast.states, checks.distribution)
-        self.goals = self._tables("goals", goals, fast.outcomes, checks.log_preferences)
+        self.priors = self._tables("priors", priors, fast.states, entries.distribution)
+        self.goals = self._tables("goals", goals, fast.outcomes, entries.log_preferences)
         if not self.priors and not self.goals:
             raise ValueError("nothing joins the levels: give priors, goals or both")
 
@@ -62,7 +63,7 @@ class DeepModel:
             i = variables.find(key)
             if i in tables:
                 raise ValueError(f"{name} sets {variables.names[i]!r} twice")
-            entry = checks.read(name, i, value)
+            entry = entries.read(name, i, value)
             if entry.lead:
                 raise ValueError(f"{name} are shared by every agent, so they cannot be PerAgent")
             shape = variables.sizes[i], self.slow.outcomes.sizes[self.link]

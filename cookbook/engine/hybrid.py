@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.bayes import as_distribution, condition
+from cookbook.engine.bayes import condition
+from cookbook.engine.checks import as_distribution
 from cookbook.engine.continuous import checks, energy
 from cookbook.engine.continuous.generalised import at_rest, flatten
 from cookbook.engine.continuous.run import Run

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cookbook.engine.discrete import perception
-from cookbook.engine.discrete import state as states
+from cookbook.engine.discrete._memory import state as states
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.options import WholeTrial

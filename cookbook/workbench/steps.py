@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from cookbook.engine.discrete._reading import MISSING
 from cookbook.engine.discrete.model import Model
-from cookbook.engine.discrete.names import MISSING
 from cookbook.engine.discrete.policies import Policies
 from cookbook.engine.plain import plain
 from cookbook.workbench.files import Data

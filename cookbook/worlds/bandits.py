@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.discrete.checks import number, parameter, whole_number
+from cookbook.engine.checks import number, parameter, whole_number
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.probability import Array
 from cookbook.worlds.world import Change, World

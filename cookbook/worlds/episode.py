@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine import plain
-from cookbook.engine.discrete import checks
+from cookbook.engine import checks, plain
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import begin_run

@@ -5,7 +5,7 @@ from textwrap import dedent
 
 import numpy as np
 
-from cookbook.engine.discrete.checks import number, one_of
+from cookbook.engine.checks import number, one_of
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.probability import Array
 from cookbook.worlds.world import World, grid_layout

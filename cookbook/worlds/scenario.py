@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine.discrete import checks
+from cookbook.engine import checks
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.options import settings_from_dict, settings_to_dict

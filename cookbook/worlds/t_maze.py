@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.discrete.checks import number
+from cookbook.engine.checks import number
 from cookbook.engine.discrete.model import Model
 from cookbook.worlds.world import World, grid_layout
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine.discrete import checks
+from cookbook.engine import checks
+from cookbook.engine.discrete._reading import from_plain, to_plain
 from cookbook.engine.discrete.model import Model
-from cookbook.engine.discrete.saved import from_plain, to_plain
 from cookbook.engine.plain import fields, plain
 from cookbook.engine.probability import Array
 

@@ -5,19 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine import plain
-from cookbook.engine.discrete import checks, events, planning
-from cookbook.engine.discrete import state as states
-from cookbook.engine.discrete.checks import PerAgent
-from cookbook.engine.discrete.knowledge import Counts, Knowledge, prior_counts
-from cookbook.engine.discrete.learning import Learner
+from cookbook.engine import checks, plain
+from cookbook.engine.checks import PerAgent
+from cookbook.engine.discrete._memory import (
+    Counts,
+    Knowledge,
+    Learner,
+    Setup,
+    State,
+    events,
+    planning,
+    prior_counts,
+)
+from cookbook.engine.discrete._memory import state as states
+from cookbook.engine.discrete._reading import MISSING
 from cookbook.engine.discrete.model import Model
-from cookbook.engine.discrete.names import MISSING
 from cookbook.engine.discrete.options import Learning, MeanField, Sophisticated, WholeTrial
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.discrete.plan import Plan
-from cookbook.engine.discrete.setup import Setup
-from cookbook.engine.discrete.state import State
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import locate, tracing
 

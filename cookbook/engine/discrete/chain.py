@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.bayes import as_distribution, as_weights
-from cookbook.engine.discrete import checks
+from cookbook.engine import checks
+from cookbook.engine.checks import as_distribution, as_weights
+from cookbook.engine.discrete._reading import Variables
 from cookbook.engine.discrete.model import Model
-from cookbook.engine.discrete.names import Variables
 from cookbook.engine.probability import Array, log
 
 

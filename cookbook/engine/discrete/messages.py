@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cookbook.engine.discrete import checks
+from cookbook.engine import checks
 from cookbook.engine.discrete.chain import Chain
 from cookbook.engine.probability import Array, entropy, log, log_softmax, softmax
 from cookbook.engine.trace import emit

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine.discrete import arguments, checks, saved
-from cookbook.engine.discrete.checks import Entry, ModelError, PerAgent
-from cookbook.engine.discrete.names import Variables, variable_names
+from cookbook.engine import checks
+from cookbook.engine.checks import ModelError, PerAgent
+from cookbook.engine.discrete._reading import Entry, Variables, arguments, saved, variable_names
 from cookbook.engine.discrete.precision import temper
 from cookbook.engine.probability import Array, log, log_softmax, normalise
 

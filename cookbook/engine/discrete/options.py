@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from cookbook.engine.discrete import checks
+from cookbook.engine import checks
 from cookbook.engine.plain import fields, plain
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cookbook.engine.discrete.blocks import MAX_JOINT_STATES, Beliefs, Blocks
+from cookbook.engine.discrete._joint import MAX_JOINT_STATES, Beliefs, Blocks
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.probability import Array, entropy, expectation, log_softmax
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cookbook.engine.discrete import efe, objective
-from cookbook.engine.discrete.blocks import Beliefs, outer
-from cookbook.engine.discrete.lookahead import Lookahead
+from cookbook.engine.discrete import efe
+from cookbook.engine.discrete._joint import Beliefs, outer
+from cookbook.engine.discrete._search import Lookahead, objective
 from cookbook.engine.discrete.policies import (
     Policies,
     are_best,

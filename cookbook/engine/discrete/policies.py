@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.discrete.checks import whole_number
-from cookbook.engine.discrete.names import Variables
+from cookbook.engine.checks import whole_number
+from cookbook.engine.discrete._reading import Variables
 from cookbook.engine.probability import Array, logsumexp, softmax
 
 MAX_POLICIES = 2**22

@@ -13,9 +13,8 @@ from math import prod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.contract import Labelled, contract, transform
+from cookbook.engine.discrete._joint import Labelled, bands, contract, transform
 from cookbook.engine.discrete.chain import Chain
-from cookbook.engine.discrete.transitions import bands
 from cookbook.engine.probability import Array, log, log_softmax, logsumexp
 from cookbook.engine.trace import emit, locate, tracing
 

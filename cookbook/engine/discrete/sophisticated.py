@@ -9,10 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cookbook.engine.contract import transform
-from cookbook.engine.discrete.blocks import Blocks
-from cookbook.engine.discrete.lookahead import Lookahead
-from cookbook.engine.discrete.merging import merge
+from cookbook.engine.discrete._joint import Blocks, transform
+from cookbook.engine.discrete._search import Lookahead, merge
 from cookbook.engine.discrete.options import Sophisticated
 from cookbook.engine.discrete.policies import TIE, are_best, least_forbidden, policy_scores
 from cookbook.engine.probability import Array, normalise, softmax

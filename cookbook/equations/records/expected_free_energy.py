@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine.discrete import dirichlet, efe, tree
+from cookbook.engine.discrete import dirichlet, efe
+from cookbook.engine.discrete._memory import Knowledge
+from cookbook.engine.discrete._search import Lookahead, tree
 from cookbook.engine.discrete.agent import Agent
-from cookbook.engine.discrete.knowledge import Knowledge
-from cookbook.engine.discrete.lookahead import Lookahead
 from cookbook.engine.discrete.model import Model
 from cookbook.equations.record import Equation, Symbol, agree
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cookbook.engine.checks import PerAgent
+from cookbook.engine.discrete._reading import Variables
 from cookbook.engine.discrete.agent import Agent
-from cookbook.engine.discrete.checks import PerAgent
 from cookbook.engine.discrete.model import Model
-from cookbook.engine.discrete.names import Variables
 from cookbook.engine.probability import Array, log_softmax
 from cookbook.fitting.candidate import Candidate, Learner, Parameter, Values, weighted
 from cookbook.fitting.replay import World, act, draw, replay

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from cookbook.engine.discrete import checks
+from cookbook.engine import checks
 from cookbook.engine.plain import plain
 from cookbook.labs.precision import setting as limits
 from cookbook.labs.precision.claims import CLAIMS

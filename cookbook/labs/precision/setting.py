@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cookbook.engine.discrete import checks
+from cookbook.engine import checks
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.precision import temper
 from cookbook.engine.probability import Array

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cookbook.engine.discrete.names import check_labels
+from cookbook.engine.discrete._reading import check_labels
 from cookbook.engine.probability import Array
 from cookbook.workbench.files import Data
 

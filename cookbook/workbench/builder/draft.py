@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from cookbook.engine.checks import ModelError
 from cookbook.engine.discrete.agent import Agent
-from cookbook.engine.discrete.checks import ModelError
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.options import settings_from_dict
 from cookbook.engine.plain import check_version

@@ -8,8 +8,8 @@ import pytest
 from scipy.special import softmax
 
 from cookbook import Agent, Learning, Model, PerAgent, Sophisticated, WholeTrial
-from cookbook.engine import contract
-from cookbook.engine.discrete import blocks, leaps, lookahead, transitions, tree
+from cookbook.engine.discrete._joint import blocks, products, transitions
+from cookbook.engine.discrete._search import leaps, lookahead, tree
 from tests.engine.discrete.brute_force import TERMS, Joint, close, random_arguments, random_columns
 
 # Thresholds that make small models take the paths meant for large ones, and for the page.
@@ -26,7 +26,7 @@ ROUTES = {
         (tree, "WORTH_MERGING", 0),
         (lookahead, "MANY_AGENTS", 0),
         (lookahead, "MANY_PREDICTIONS", 0),
-        (contract, "_HAS_BLAS", False),
+        (products, "_HAS_BLAS", False),
     ],
 }
 

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cookbook.engine.discrete import dirichlet
-from cookbook.engine.discrete.blocks import Beliefs, outer
-from cookbook.engine.discrete.lookahead import Lookahead
+from cookbook.engine.discrete._joint import Beliefs, Transition, outer
+from cookbook.engine.discrete._memory.setup import Setup
+from cookbook.engine.discrete._search import Lookahead
 from cookbook.engine.discrete.perception import Senses
-from cookbook.engine.discrete.setup import Setup
-from cookbook.engine.discrete.transitions import Transition, transitions
 from cookbook.engine.probability import Array, log, normalise
 
 
@@ -68,7 +67,10 @@ class Knowledge:
             self.steps = earlier.steps
         else:
             B = self._means(model.B, counts.b)
-            self.steps = transitions(setup.blocks, B, model.B_dependencies)
+            self.steps = [
+                Transition(setup.blocks, b, B, model.B_dependencies)
+                for b in range(len(setup.blocks))
+            ]
         if same_a and same_b and "ahead" in vars(earlier):
             vars(self)["ahead"] = vars(earlier)["ahead"]
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine.discrete import dirichlet
-from cookbook.engine.discrete.blocks import Beliefs
-from cookbook.engine.discrete.knowledge import Counts, Knowledge, prior_counts
-from cookbook.engine.discrete.names import MISSING
-from cookbook.engine.discrete.setup import Setup
+from cookbook.engine.discrete._joint import Beliefs
+from cookbook.engine.discrete._memory.knowledge import Counts, Knowledge, prior_counts
+from cookbook.engine.discrete._memory.setup import Setup
+from cookbook.engine.discrete._reading import MISSING
 from cookbook.engine.probability import Array, logsumexp, softmax
 from cookbook.engine.trace import emit
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine.discrete import efe
-from cookbook.engine.discrete.blocks import Blocks
+from cookbook.engine.discrete._joint import Blocks
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.probability import Array
 

@@ -5,28 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine.discrete import checks
-from cookbook.engine.discrete.checks import Entry, ModelError
-from cookbook.engine.discrete.names import position
+from cookbook.engine.checks import ModelError
+from cookbook.engine.discrete._reading import entries
+from cookbook.engine.discrete._reading.entries import Entry
+from cookbook.engine.discrete._reading.names import position
 
 Entries = list[Entry | None]
 Dependencies = tuple[tuple[int, ...], ...]
 
 CHECKS: dict[str, Callable[[Entry], Entry]] = {
-    **dict.fromkeys(("A", "B", "C", "D", "E"), checks.distribution),
-    **dict.fromkeys(("a", "b", "d", "e"), checks.counts),
-    **dict.fromkeys(("log_C", "state_log_C"), checks.log_preferences),
+    **dict.fromkeys(("A", "B", "C", "D", "E"), entries.distribution),
+    **dict.fromkeys(("a", "b", "d", "e"), entries.counts),
+    **dict.fromkeys(("log_C", "state_log_C"), entries.log_preferences),
 }
 
 
 def read_list(name: str, value: Any) -> Entries:
     """An argument that has an array, or None, for each modality or factor."""
     if name in ("E", "e"):
-        return [checks.read(name, None, value)]
+        return [entries.read(name, None, value)]
     listed = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
     if not listed or not len(value):
         raise ModelError(f"{name} must be a list of arrays, one per modality or factor", name)
-    return [None if item is None else checks.read(name, i, item) for i, item in enumerate(value)]
+    return [None if item is None else entries.read(name, i, item) for i, item in enumerate(value)]
 
 
 def either(given: Mapping[str, Entries], names: Sequence[str], count: int, kind: str) -> Entries:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from cookbook.engine.discrete._memory.setup import Setup
 from cookbook.engine.discrete.options import WholeTrial
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.discrete.plan import Plan
-from cookbook.engine.discrete.setup import Setup
 from cookbook.engine.trace import emit
 
 

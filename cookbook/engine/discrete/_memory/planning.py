@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cookbook.engine.discrete.blocks import Beliefs
-from cookbook.engine.discrete.knowledge import Knowledge
-from cookbook.engine.discrete.merging import merge
+from cookbook.engine.discrete._joint import Beliefs
+from cookbook.engine.discrete._memory.knowledge import Knowledge
+from cookbook.engine.discrete._search import Score, every_sequence, given_sequences, merge
 from cookbook.engine.discrete.options import Sophisticated, WholeTrial
 from cookbook.engine.discrete.plan import Plan
 from cookbook.engine.discrete.policies import MAX_SCORES
-from cookbook.engine.discrete.tree import Score, every_sequence, given_sequences
 from cookbook.engine.probability import Array
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine.discrete.checks import ModelError
+from cookbook.engine.checks import ModelError
 from cookbook.engine.probability import Array
 
 MISSING = -1

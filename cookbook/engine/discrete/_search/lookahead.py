@@ -13,13 +13,20 @@ from functools import cached_property
 
 import numpy as np
 
-from cookbook.engine.contract import Labelled, contract, matmul, transform
 from cookbook.engine.discrete import efe
-from cookbook.engine.discrete.blocks import Beliefs, Blocks, outer
-from cookbook.engine.discrete.leaps import Leaps
-from cookbook.engine.discrete.merging import merge_agents
-from cookbook.engine.discrete.objective import ENTROPY, STATE_ENTROPY, Objective, join
-from cookbook.engine.discrete.transitions import Transition
+from cookbook.engine.discrete._joint import (
+    Beliefs,
+    Blocks,
+    Labelled,
+    Transition,
+    contract,
+    matmul,
+    outer,
+    transform,
+)
+from cookbook.engine.discrete._search.leaps import Leaps
+from cookbook.engine.discrete._search.merging import merge_agents
+from cookbook.engine.discrete._search.objective import ENTROPY, STATE_ENTROPY, Objective, join
 from cookbook.engine.probability import Array, entropy
 
 MAX_FOLDED, MAX_REACH = 2**22, 2**15  # entries

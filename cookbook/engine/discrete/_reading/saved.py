@@ -6,9 +6,9 @@ Factors and modalities are lists of records, since JavaScript reorders the keys 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cookbook.engine.discrete import checks
-from cookbook.engine.discrete.arguments import CHECKS
-from cookbook.engine.discrete.names import check_labels
+from cookbook.engine import checks
+from cookbook.engine.discrete._reading.arguments import CHECKS
+from cookbook.engine.discrete._reading.names import check_labels
 from cookbook.engine.plain import fields, plain
 
 FACTOR = ("name", "states", "actions", "depends_on")

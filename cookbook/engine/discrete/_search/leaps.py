@@ -11,8 +11,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from cookbook.engine.contract import Labelled, contract
-from cookbook.engine.discrete.transitions import Transition
+from cookbook.engine.discrete._joint import Labelled, Transition, contract
 from cookbook.engine.probability import Array
 
 WORTH_LEAPING = 2**22  # multiplications that the last level would otherwise take

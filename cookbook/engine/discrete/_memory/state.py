@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cookbook.engine.discrete import checks, learning, planning
-from cookbook.engine.discrete.blocks import Beliefs
-from cookbook.engine.discrete.knowledge import Counts, Knowledge
-from cookbook.engine.discrete.learning import Learner, Origins
-from cookbook.engine.discrete.names import MISSING
+from cookbook.engine import checks
+from cookbook.engine.discrete._joint import Beliefs
+from cookbook.engine.discrete._memory import learning, planning
+from cookbook.engine.discrete._memory.knowledge import Counts, Knowledge
+from cookbook.engine.discrete._memory.learning import Learner, Origins
+from cookbook.engine.discrete._memory.planning import Tracks
+from cookbook.engine.discrete._reading import MISSING, entries
 from cookbook.engine.discrete.options import WholeTrial
 from cookbook.engine.discrete.perception import Belief
-from cookbook.engine.discrete.planning import Tracks
 from cookbook.engine.plain import plain
 from cookbook.engine.probability import Array, logsumexp
 
@@ -104,7 +105,7 @@ def from_dict(data: Mapping[str, Any], fresh: State) -> State:
     setup, prior = fresh.knowledge.setup, fresh.knowledge.counts
 
     def as_counts(array: Array) -> None:
-        checks.counts(checks.Entry("the counts", None, array, len(setup.lead)))
+        entries.counts(entries.Entry("the counts", None, array, len(setup.lead)))
 
     a, b, d, e = (_like(data["counts"][name], getattr(prior, name), as_counts) for name in "abde")
     knowledge = Knowledge(setup, Counts(tuple(a), tuple(b), tuple(d), e))

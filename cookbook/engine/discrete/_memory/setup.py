@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine.discrete import checks, efe
-from cookbook.engine.discrete.blocks import Blocks
-from cookbook.engine.discrete.checks import ModelError
+from cookbook.engine import checks
+from cookbook.engine.checks import ModelError
+from cookbook.engine.discrete import efe
+from cookbook.engine.discrete._joint import Blocks
+from cookbook.engine.discrete._search import Objective
 from cookbook.engine.discrete.model import Model
-from cookbook.engine.discrete.objective import Objective
 from cookbook.engine.discrete.options import Learning, MeanField, Sophisticated, WholeTrial
 from cookbook.engine.discrete.policies import MAX_DEPTH, Policies
 from cookbook.engine.plain import fields

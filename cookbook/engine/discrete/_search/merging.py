@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from cookbook.engine.discrete.blocks import Beliefs
+from cookbook.engine.discrete._joint import Beliefs
 from cookbook.engine.probability import Array
 
 

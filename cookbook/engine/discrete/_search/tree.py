@@ -4,9 +4,9 @@ from typing import Protocol
 
 import numpy as np
 
-from cookbook.engine.discrete.blocks import Beliefs
-from cookbook.engine.discrete.lookahead import Lookahead
-from cookbook.engine.discrete.merging import merge
+from cookbook.engine.discrete._joint import Beliefs
+from cookbook.engine.discrete._search.lookahead import Lookahead
+from cookbook.engine.discrete._search.merging import merge
 from cookbook.engine.probability import Array
 
 CHUNK = 2**19  # entries in one step's arrays: a larger level is searched in pieces

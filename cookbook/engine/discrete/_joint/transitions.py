@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from cookbook.engine.contract import Labelled, contract, transform
-from cookbook.engine.discrete.blocks import Beliefs, Blocks, outer
+from cookbook.engine.discrete._joint.blocks import Beliefs, Blocks, outer
+from cookbook.engine.discrete._joint.products import Labelled, contract, transform
 from cookbook.engine.probability import Array, log
 
 BAND = 300.0  # nats: a range of probabilities that floats can multiply without underflow
@@ -131,10 +131,3 @@ def bands(log_p: Array) -> Iterator[tuple[Array, Array | float]]:
         inside = log_p >= scale - BAND
         yield np.exp(np.where(inside, log_p - scale, -np.inf)), scale
         log_p = np.where(inside, -np.inf, log_p)
-
-
-def transitions(
-    blocks: Blocks, B: Sequence[Array], parents: Sequence[Sequence[int]]
-) -> list[Transition]:
-    """One for each block."""
-    return [Transition(blocks, b, B, parents) for b in range(len(blocks))]

@@ -1,0 +1,19 @@
+"""What an `Agent` carries from step to step, and saves."""
+
+from cookbook.engine.discrete._memory import events, planning, state
+from cookbook.engine.discrete._memory.knowledge import Counts, Knowledge, prior_counts
+from cookbook.engine.discrete._memory.learning import Learner
+from cookbook.engine.discrete._memory.setup import Setup
+from cookbook.engine.discrete._memory.state import State
+
+__all__ = [
+    "Counts",
+    "Knowledge",
+    "Learner",
+    "Setup",
+    "State",
+    "events",
+    "planning",
+    "prior_counts",
+    "state",
+]
