@@ -12,6 +12,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from cookbook.cli import fit_folder
 from cookbook.cli.mappers import Journal, all_cores, cluster, with_progress
 from cookbook.cli.output import print_json, print_table
 from cookbook.fitting._outputs import export, summaries
@@ -24,8 +25,6 @@ from cookbook.fitting.tables.reader import paths_in, read_study
 from cookbook.fitting.tasks.task import Task
 from cookbook.fitting.verdicts import cautions, featured, group_findings, verdict
 
-REPORT = "report.html"
-
 
 def run(args: argparse.Namespace) -> None:
     with _blaming(args.task):
@@ -34,7 +33,9 @@ def run(args: argparse.Namespace) -> None:
         if args.recover is not None:
             check_recovery(study, args.recover)
         if args.out:
-            _claim(args.out, [*paths_in(args.files), *filter(None, [args.participants])])
+            inputs = [*paths_in(args.files), *filter(None, [args.participants])]
+            groups = len({subject.group for subject in study.subjects} - {""}) > 1
+            fit_folder.claim(args.out, inputs, groups, bool(args.recover))
         source = Path(args.task).read_bytes() if args.task.endswith(".py") else b""
         context = repr((args.task, args.reliability, study.task.hint)).encode() + source
         journal = Journal(user_cache_path("active-inference-cookbook") / "unfinished-fits", context)
@@ -48,7 +49,10 @@ def run(args: argparse.Namespace) -> None:
         for caution in cautions(result):
             print(f"Check: {caution}", file=sys.stderr)
         if args.out:
-            _write(args.out, result, recovery)
+            fit_folder.write(args.out, result, recovery)
+            print(
+                f"Wrote {args.out / fit_folder.REPORT}, and the tables beside it.", file=sys.stderr
+            )
         trials = audit(result, *audited) if audited else None
     if args.json:
         print_json(export.to_json(result, recovery) | ({"audit": trials} if trials else {}))
@@ -92,29 +96,6 @@ def _audited(study: Study, asked: str | None) -> tuple[str, int | None] | None:
     wanted = (asked, None) if whole else (name, int(trial))
     locate(study, *wanted)
     return wanted
-
-
-def _claim(folder: Path, inputs: list[Any]) -> None:
-    """Only an earlier fit's files may be replaced."""
-    folder.mkdir(parents=True, exist_ok=True)
-    marker = folder / export.RESULT
-    ours = marker.is_file() and export.FORMAT.encode() in marker.read_bytes()[:200]
-    for path in (folder / name for name in (REPORT, *export.FILES)):
-        if path.exists() and (not ours or any(path.samefile(given) for given in inputs)):
-            raise ValueError(f"--out would replace {path}. Choose another folder.")
-
-
-def _write(folder: Path, result: Fit, recovery: Recovery | None) -> None:
-    from cookbook.fitting.report.document import report
-    from cookbook.site.drawing import svg_of
-
-    for name in (REPORT, *export.FILES[1:]):  # leave nothing of an earlier fit beside this one
-        (folder / name).unlink(missing_ok=True)
-    for name, write in export.files(result, recovery).items():
-        with (folder / name).open("w", encoding="utf-8", newline="") as file:
-            write(file)
-    (folder / REPORT).write_text(report(result, svg_of, recovery), encoding="utf-8")
-    print(f"Wrote {folder / REPORT}, and the tables beside it.", file=sys.stderr)
 
 
 def _print(result: Fit, recovery: Recovery | None) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import cookbook
 from cookbook.fitting._running import Done, Job, Mapper, Work, all_cores
+from cookbook.writing import write_file
 
 __all__ = ["Journal", "all_cores", "cluster", "with_progress"]
 
@@ -91,7 +92,7 @@ class Journal:
             for number, rows in mapper(work, [job for job in jobs if job.number not in kept]):
                 try:
                     self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                    paths[number].write_text(json.dumps(rows))
+                    write_file(paths[number], json.dumps(rows).encode())
                 except OSError as error:
                     if not warned:
                         print(f"If interrupted, this fit cannot resume: {error}", file=sys.stderr)

@@ -6,11 +6,11 @@ from typing import Any
 
 from markupsafe import Markup
 
+from cookbook.drawing import svg_of
 from cookbook.figures import Figure
 from cookbook.figures.quantities import COLOURS, QUANTITIES
 from cookbook.figures.vega import vega_lite
 from cookbook.site.assets.cache import digest
-from cookbook.site.drawing import svg_of
 from cookbook.site.memory import remembered
 from cookbook.site.templating import render
 

@@ -24,9 +24,7 @@ from cookbook.site.markup import EXTENSIONS
 from cookbook.site.notebooks import notebook_page
 from cookbook.site.pages import EMBED, Site
 from cookbook.site.pictures import palette_css
-
-# Marks a folder as a build's own, which the next build may therefore empty.
-MARKER = ".cookbook-site"
+from cookbook.site.publishing import WriteAside
 
 log = get_plugin_logger(__name__)
 
@@ -49,21 +47,15 @@ class CookbookPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_config(self, config: MkDocsConfig) -> None:
         config.markdown_extensions += [e for e in EXTENSIONS if e not in config.markdown_extensions]
         config.mdx_configs.update(EXTENSIONS)
+        config.plugins["cookbook-write-aside"] = WriteAside(self.config.recipes)
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         self._index: list[dict[str, Any]] = []
-        target = Path(config.site_dir)
-        if target.exists() and any(target.glob("[!.]*")) and not (target / MARKER).exists():
-            raise PluginError(
-                f"{target} holds files that a build would delete; name an empty folder"
-            )
         with _reported():
             self._assets = built_assets()
             self._site = Site(
                 Path(config.docs_dir), map(Path, self.config.recipes), self.config.only
             )
-        target.mkdir(parents=True, exist_ok=True)
-        (target / MARKER).touch()
         config.extra.update(assets=self._assets, palette=palette_css())
 
     @event_priority(-100)

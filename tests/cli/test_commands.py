@@ -88,7 +88,7 @@ def test_new_writes_a_recipe_that_runs_and_is_never_overwritten(cookbook, tmp_pa
 def test_build_never_empties_a_folder_that_is_not_its_own(cookbook, tmp_path, caplog):
     (tmp_path / "thesis.txt").write_text("years of work")
     assert cookbook("build", "--site-dir", ".")[0] == 1
-    assert "a build would delete" in caplog.text
+    assert "no earlier site" in caplog.text
     assert (tmp_path / "thesis.txt").exists()
 
 

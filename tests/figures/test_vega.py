@@ -5,11 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from cookbook.drawing import svg_of
 from cookbook.figures import Axis, Bars, Line, Plot, Series
 from cookbook.figures.quantities import COLOURS, PAPER, RULE
 from cookbook.figures.vega import vega_lite
-from cookbook.site.drawing import svg
 from tests.figures.samples import SAMPLES
+
+
+def svg(figure):
+    return svg_of(vega_lite(figure))
 
 
 def line(y, **options):

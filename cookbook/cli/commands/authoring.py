@@ -20,6 +20,7 @@ def new(args: Namespace) -> None:
     from cookbook.locations import PACKAGE
     from cookbook.recipe.library import find
     from cookbook.recipe.validation import SLUG
+    from cookbook.writing import write_new
 
     if not SLUG.fullmatch(args.slug):
         raise ValueError(
@@ -32,7 +33,7 @@ def new(args: Namespace) -> None:
     starter = (PACKAGE / "cli" / "starter.py").read_text(encoding="utf-8")
     title = args.slug.replace("-", " ").capitalize()
     path = folder / f"{args.slug}.py"
-    path.write_text(starter.replace("Your title", title), encoding="utf-8")
+    write_new(path, starter.replace("Your title", title).encode())
     print(f"Wrote {path}. To see its card: cookbook serve --recipes {shlex.quote(str(folder))}")
 
 

@@ -4,13 +4,10 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cookbook.cli import Commands
 from cookbook.cli.output import print_json, print_table
-
-if TYPE_CHECKING:
-    from cookbook.recipe.result import Outcome
 
 SHOWN_ENTRIES = 8
 
@@ -43,7 +40,9 @@ def run(args: Namespace) -> None:
     with redirect_stdout(sys.stderr):  # what a recipe prints is no part of the result
         outcome = module.cook(dials, args.seed)
     if args.figures:
-        _save_figures(outcome, args.figures, module.slug, args.format or "svg")
+        from cookbook.cli.figures import save_figures
+
+        save_figures(outcome.figures, args.figures, module.slug, args.format or "svg")
     report = outcome.report(module.slug)
     if args.json:
         return print_json(report)
@@ -64,12 +63,3 @@ def _brief(value: Any) -> str:
         more = f", ... {len(value)} in all" * (len(value) > SHOWN_ENTRIES)
         return f"[{', '.join(map(_brief, value[:SHOWN_ENTRIES]))}{more}]"
     return f"{value:.6g}" if isinstance(value, float) else str(value)
-
-
-def _save_figures(outcome: "Outcome", folder: Path, slug: str, kind: str) -> None:
-    from cookbook.site import drawing
-
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, figure in enumerate(outcome.figures, 1):
-        picture = drawing.png(figure) if kind == "png" else drawing.svg(figure).encode()
-        (folder / f"{slug}-{number}.{kind}").write_bytes(picture)

@@ -72,6 +72,12 @@ class Report:
             f"<body>{re.sub(r'<!--figure ([0-9]+)-->', drawn, self._main)}</body></html>\n"
         )
 
+    def drawn(self) -> str:
+        """The whole file, outside the browser."""
+        from cookbook.drawing import svg_of
+
+        return self.html([svg_of(spec) for spec in self.specs])
+
     def _figures(self, *shown: Figure | str | None) -> Html:
         return tag(
             "div",

@@ -8,6 +8,7 @@ from pathlib import Path
 from cookbook.locations import CONTENT, PACKAGE
 from cookbook.site.assets import cache, licences, node, packs
 from cookbook.site.assets.layout import WEB, files_under
+from cookbook.writing import remove_folder
 
 MANIFEST = "manifest.json"
 BUILDS_KEPT = 4  # another process may still be copying a recent one
@@ -44,7 +45,7 @@ def built_assets() -> Assets:
     folder = cache.folder(WEB / "dist" / key, lambda out: _build(engine, out))
     builds = sorted(folder.parent.glob("[!.]*"), key=lambda build: -build.stat().st_mtime)
     for old in builds[BUILDS_KEPT:]:
-        shutil.rmtree(old, ignore_errors=True)
+        remove_folder(old)
     return _read(folder)
 
 

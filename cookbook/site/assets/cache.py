@@ -2,13 +2,14 @@
 
 import hashlib
 import os
-import shutil
-import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+from cookbook.writing import remove_folder, write_folder
 
 UNUSED_SECONDS = 30 * 24 * 3600
 
@@ -32,20 +33,12 @@ def folder(path: Path, fill: Callable[[Path], object]) -> Path:
     if path.is_dir():
         os.utime(path)
         return path
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        draft = Path(scratch) / path.name
-        draft.mkdir()
-        fill(draft)
-        try:
-            draft.rename(path)
-        except OSError:
-            if not path.is_dir():  # otherwise another build finished the same work first
-                raise
+    write_folder(path, fill)
     return path
 
 
 def forget_unused() -> None:
-    for path in root().glob("[!.]*"):
-        if time.time() - path.stat().st_mtime > UNUSED_SECONDS:
-            shutil.rmtree(path, ignore_errors=True)
+    for path in root().glob("*-" + "[0-9a-f]" * 16):  # as `entry` names them
+        with suppress(FileNotFoundError):  # another build has just removed it
+            if time.time() - path.stat().st_mtime > UNUSED_SECONDS:
+                remove_folder(path)

@@ -9,6 +9,7 @@ from typing import Any
 
 from cookbook.site.assets import cache
 from cookbook.site.assets.layout import WEB
+from cookbook.writing import write_file
 
 MODULES = WEB / "node_modules"
 LOCK = WEB / "package-lock.json"
@@ -39,7 +40,7 @@ def install_packages() -> None:
     print("Installing the site's npm packages...", file=sys.stderr)
     flags = ["--include=dev", "--no-audit", "--no-fund"]
     execute("install the npm packages", [_program("npm"), "ci", *flags])
-    stamp.write_text(wanted)
+    write_file(stamp, wanted.encode())
 
 
 def locked_packages() -> dict[str, dict[str, Any]]:

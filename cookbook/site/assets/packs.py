@@ -19,7 +19,16 @@ from cookbook.site.assets import bytecode, cache
 from cookbook.site.assets.bytecode import Files
 from cookbook.site.assets.layout import files_under
 
-NOT_IN_THE_PAGE = {"site", "cli", "web", "_bundled", "__main__.py", "py.typed"}
+NOT_IN_THE_PAGE = {
+    "site",
+    "cli",
+    "web",
+    "writing",
+    "drawing.py",
+    "_bundled",
+    "__main__.py",
+    "py.typed",
+}
 # Most cards import none of these, so each is a pack of its own that comes when it is imported.
 ON_DEMAND = ["equations", "fitting", "labs", "workbench"]
 # NumPy imports these on first use, where no import statement of ours shows it.
@@ -41,8 +50,11 @@ def write_runtime(engine: Files, public: Path) -> dict[str, Any]:
     version = json.loads((bytecode.PYODIDE / "package.json").read_bytes())["version"]
     interpreter = f"python/pyodide-{version}/"
     (public / interpreter).mkdir(parents=True)
-    for name in ("pyodide.asm.mjs", "pyodide.asm.wasm"):
-        shutil.copyfile(bytecode.PYODIDE / name, public / interpreter / name)
+    # Not every server knows that `.mjs` is JavaScript, and browsers refuse a module if it does not.
+    for source, name in ("asm.mjs", "asm.js"), ("asm.wasm", "asm.wasm"):
+        shutil.copyfile(
+            bytecode.PYODIDE / f"pyodide.{source}", public / interpreter / f"pyodide.{name}"
+        )
 
     code, *code_rest = _engine_packs(bytecode.compiled(engine))
     needed = set(bytecode.modules_loaded_by(IMPLIED_IMPORTS | set(_library_imports(engine))))

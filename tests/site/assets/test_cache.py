@@ -33,7 +33,9 @@ def test_a_failed_build_leaves_nothing(tmp_path):
 def test_forgets_only_what_has_not_been_used_for_long(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "root", lambda: tmp_path)
     for name in ("unused", "used"):
-        os.utime(cache.folder(tmp_path / name, lambda out: (out / "a").touch()), (0, 0))
-    cache.folder(tmp_path / "used", pytest.fail)
+        os.utime(cache.folder(cache.entry(name), lambda out: (out / "a").touch()), (0, 0))
+    used = cache.folder(cache.entry("used"), pytest.fail)
+    (tmp_path / "notes").mkdir()
+    os.utime(tmp_path / "notes", (0, 0))
     cache.forget_unused()
-    assert [path.name for path in tmp_path.iterdir()] == ["used"]
+    assert sorted(tmp_path.iterdir()) == [tmp_path / "notes", used]

@@ -16,8 +16,10 @@ export async function startInterpreter(manifest: Manifest, report: Report): Prom
   const wasm = compileWasm(`${manifest.interpreter}pyodide.asm.wasm`, onBytes);
   const python = fetchPack(manifest.python, onBytes);
   const packages = Promise.all(manifest.packages.map((pack) => fetchPack(pack, onBytes)));
-  const booted = withWasm(onSuccess(wasm), () =>
+  const glue = import(locate(`${manifest.interpreter}pyodide.asm.js`));
+  const booted = withWasm(onSuccess(wasm), async () =>
     loadPyodide({
+      createPyodideModule: (await glue).default,
       indexURL: locate(manifest.interpreter),
       lockFileContents: manifest.lock as Lockfile,
       env: { PYTHONPATH: ROOT },
