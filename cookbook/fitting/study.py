@@ -1,12 +1,12 @@
 """A task, and the people who did it."""
 
-import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from cookbook.engine.probability import Array
+from cookbook.figures.spreadsheet import write_csv
 from cookbook.fitting.tasks.task import Task
 from cookbook.fitting.trials import Trials
 
@@ -55,14 +55,15 @@ class Study:
         return replace(self, task=self.task.only(models))
 
     def to_csv(self) -> str:
-        """The study as one long table."""
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(["subject", "group", "block", "choice", "outcome"])
+        """The study as one long table. Text that a spreadsheet would run gets a leading `'`."""
         choices, outcomes = (*self.task.choices, ""), (*self.task.outcomes, "")
-        for name, made, seen, starts, group in self.subjects:
-            for block, choice, outcome in zip(starts.cumsum(), made, seen, strict=True):
-                writer.writerow([name, group, block, choices[choice], outcomes[outcome]])
+        rows = (
+            (s.name, s.group, block, choices[choice], outcomes[outcome])
+            for s in self.subjects
+            for block, choice, outcome in zip(s.starts.cumsum(), s.choices, s.outcomes, strict=True)
+        )
+        text = io.StringIO()
+        write_csv([("subject", "group", "block", "choice", "outcome"), *rows], text)
         return text.getvalue()
 
 

@@ -1,15 +1,14 @@
 """Results as JSON and as tidy tables."""
 
-import csv
 import json
 import math
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, TextIO
 
 import numpy as np
 
+from cookbook.figures.spreadsheet import Table, write_csv
 from cookbook.fitting.auditing import SCORING, scores
 from cookbook.fitting.recovery import Recovery
 from cookbook.fitting.results import Comparison, GroupDifference, ModelFit, Results, mean
@@ -26,8 +25,6 @@ FILES = (
     "groups.csv",
     "recovery.csv",
 )
-
-Table = Iterable[Sequence[Any]]  # a header, then rows
 
 
 def to_json(result: Results, recovery: Recovery | None = None) -> dict[str, Any]:
@@ -83,19 +80,6 @@ def tables(result: Results, recovery: Recovery | None = None) -> dict[str, Table
             for row in zip(*(column.tolist() for column in r[2:]), strict=True)
         ]
     return found
-
-
-def write_csv(table: Table, file: TextIO) -> None:
-    """NaN is written blank. Text that a spreadsheet would run as a formula gets a leading `'`."""
-    safe = _SafeText()
-    rows = ([safe[v] if isinstance(v, str) else v if v == v else "" for v in row] for row in table)
-    csv.writer(file, lineterminator="\n").writerows(rows)
-
-
-class _SafeText(dict[str, str]):
-    def __missing__(self, text: str) -> str:
-        runs = re.match(r"\s*[=+\-@]|[\t\r]", text) and not re.fullmatch(r"-\d+(\.\d+)?", text)
-        return self.setdefault(text, f"'{text}" if runs else text)
 
 
 def _model(result: Results, name: str) -> dict[str, Any]:
