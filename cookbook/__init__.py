@@ -1,34 +1,71 @@
 """Active inference in NumPy, and the recipes that teach it."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from cookbook.lazy import exports
 
 if TYPE_CHECKING:
     from cookbook.engine.checks import ModelError, PerAgent
+    from cookbook.engine.discrete import dirichlet
     from cookbook.engine.discrete.agent import Agent
+    from cookbook.engine.discrete.chain import chain_of, hidden_markov
+    from cookbook.engine.discrete.efe import Terms, expected_free_energy
+    from cookbook.engine.discrete.messages import marginal_messages, variational_messages
     from cookbook.engine.discrete.model import Model
     from cookbook.engine.discrete.options import Learning, MeanField, Sophisticated, WholeTrial
+    from cookbook.engine.discrete.perception import Belief
+    from cookbook.engine.discrete.plan import Plan
+    from cookbook.engine.discrete.policies import are_best, policy_posterior
+    from cookbook.engine.discrete.precision import infer_precision, temper
+    from cookbook.engine.discrete.sampling import sense, wander
+    from cookbook.engine.discrete.sequences import filter_states, smooth_states
+    from cookbook.engine.discrete.sophisticated import Tree
 
 __all__ = [
     "Agent",
+    "Belief",
     "Learning",
     "MeanField",
     "Model",
     "ModelError",
     "PerAgent",
+    "Plan",
     "Sophisticated",
+    "Terms",
+    "Tree",
     "WholeTrial",
+    "are_best",
+    "chain_of",
+    "dirichlet",
+    "expected_free_energy",
+    "filter_states",
+    "hidden_markov",
+    "infer_precision",
+    "marginal_messages",
+    "policy_posterior",
+    "sense",
+    "smooth_states",
+    "temper",
+    "variational_messages",
+    "wander",
 ]
-_HOMES = {
-    "Agent": "discrete.agent",
-    "Model": "discrete.model",
-    "ModelError": "checks",
-    "PerAgent": "checks",
-}
-
-
-def __getattr__(name: str) -> Any:
-    """Import the discrete engine on first use, so that a page that needs none starts sooner."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"cookbook.engine.{_HOMES.get(name, 'discrete.options')}"), name)
+__getattr__, __dir__ = exports(
+    __name__,
+    {
+        "engine.checks": "ModelError PerAgent",
+        "engine.discrete.dirichlet": "dirichlet",
+        "engine.discrete.agent": "Agent",
+        "engine.discrete.chain": "chain_of hidden_markov",
+        "engine.discrete.efe": "Terms expected_free_energy",
+        "engine.discrete.messages": "marginal_messages variational_messages",
+        "engine.discrete.model": "Model",
+        "engine.discrete.options": "Learning MeanField Sophisticated WholeTrial",
+        "engine.discrete.perception": "Belief",
+        "engine.discrete.plan": "Plan",
+        "engine.discrete.policies": "are_best policy_posterior",
+        "engine.discrete.precision": "infer_precision temper",
+        "engine.discrete.sampling": "sense wander",
+        "engine.discrete.sequences": "filter_states smooth_states",
+        "engine.discrete.sophisticated": "Tree",
+    },
+)
