@@ -32,17 +32,34 @@ def wrap(text: str, width: float) -> list[str]:
 
 
 def fit_limits(axis: Axis, data: Sequence[Any], tight: bool = False) -> list[float]:
-    """The axis's own limits, or else round ones that hold the data."""
-    if axis.limits is not None:
-        return [float(limit) for limit in axis.limits]
+    """Limits that hold the data: the axis's own where they do, and otherwise round ones."""
     values = np.concatenate([np.ravel(column) for column in data] or [np.zeros(0)])
     values = values[np.isfinite(values) & ((values > 0) | (not axis.log))]
-    low, high = (float(values.min()), float(values.max())) if values.size else (1.0, 1.0)
-    if axis.log:
+    if axis.limits is None:
+        low, high = (float(values.min()), float(values.max())) if values.size else (1.0, 1.0)
+        return _rounded(low, high, axis.log, tight)
+    given = sorted(map(float, axis.limits))
+    if values.size and not axis.crop:
+        low, high = min(given[0], float(values.min())), max(given[1], float(values.max()))
+        wider = _rounded(low, high, axis.log, tight)
+        slack = [1e-3 * (end if axis.log else given[1] - given[0]) for end in given]  # under 1 px
+        given = [
+            wider[0] if low < given[0] - slack[0] else given[0],
+            wider[1] if high > given[1] + slack[1] else given[1],
+        ]
+    return given if axis.limits[0] <= axis.limits[1] else given[::-1]
+
+
+def _rounded(low: float, high: float, log: bool, tight: bool) -> list[float]:
+    if log:
         return [low / 1.25, high * 1.25]
     if high - low <= 1e-9 * max(1.0, abs(high)):
         return [min(0.0, round(low, 6)), max(1.0, 1.25 * round(high, 6))]
-    if tight:
+    # Ticks round a nearly constant value would need many digits, and would magnify a trifle.
+    least = 0.005 * min(abs(high), 10.0)
+    if high - low < least:
+        low, high = low - least, high + least
+    elif tight:
         return [low, high]
     step = 10.0 ** math.floor(math.log10((high - low) / 2) + 1e-9) / 2
     return [math.floor(low / step + 1e-6) * step, math.ceil(high / step - 1e-6) * step]

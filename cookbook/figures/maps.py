@@ -1,19 +1,68 @@
 """Figures made of cells or nodes: heatmaps, grids and graphs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from cookbook.engine.showing import number
 from cookbook.figures.axes import text_width, wrap
 from cookbook.figures.plots import draw_layers, number_labels
 from cookbook.figures.quantities import PAPER, RULE, SLATE, colour_of
-from cookbook.figures.records import Axis, Graph, Grid, Heatmap
+from cookbook.figures.records import Axis, Edge, Line, Node, Points
 from cookbook.figures.sheet import WIDTH, Sheet, datum
+from cookbook.figures.vega import Figure
 
 # Text must stay readable on the darkest cell.
 DARKEST_UNDER_TEXT = 0.45
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heatmap(Figure):
+    """`values[row, column]` as shades of one colour, with the numbers where they fit."""
+
+    values: ArrayLike
+    label: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    row_title: str = ""
+    column_title: str = ""
+    colour: str | int = "belief"
+    limits: tuple[float, float] | None = (0, 1)
+    layers: Sequence[Line | Points] = ()  # x is the column and y the row
+
+    def _draw(self, sheet: Sheet) -> dict[str, Any]:
+        return _heatmap(sheet, self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grid(Figure):
+    """A map of square cells. `walls[row, column]` is true where there is no floor."""
+
+    walls: ArrayLike
+    shade: ArrayLike | None = None
+    label: str = "belief"
+    colour: str | int = "belief"
+    limits: tuple[float, float] | None = (0, 1)
+    text: Mapping[tuple[int, int], str] | None = None  # by (row, column)
+    layers: Sequence[Line | Points] = ()  # x is the column and y the row
+
+    def _draw(self, sheet: Sheet) -> dict[str, Any]:
+        return _grid(sheet, self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Graph(Figure):
+    """Nodes and edges: a generative model, or a tree of plans."""
+
+    nodes: Sequence[Node]
+    edges: Sequence[Edge]
+
+    def _draw(self, sheet: Sheet) -> dict[str, Any]:
+        return _graph(sheet, self)
 
 
 def _boxes(rows: Any, columns: Any) -> dict[str, Any]:
@@ -24,7 +73,11 @@ def _shade(sheet: Sheet, figure: Heatmap | Grid, values: Any, darkest: float, **
     """Fill cells in proportion to their values, with the two ends of the scale in the legend."""
     low, high = figure.limits or (np.nanmin(values), np.nanmax(values))
     share = np.clip(np.nan_to_num((values - low) / (high - low or 1.0)), 0, 1)
-    names = number_labels([low, high]) if figure.limits is None else (f"{low:g}", f"{high:g}")
+    names = list(number_labels([low, high]))
+    if figure.limits is not None:  # the scale says so where it stops short of the values
+        slack = 1e-3 * (high - low)
+        names[0] = number(low, ".4g") + " or less" * bool((values < low - slack).any())
+        names[1] = number(high, ".4g") + " or more" * bool((values > high + slack).any())
     strongest, palest = figure.label, 0.0  # a shade that is only on or off needs no scale
     if np.asarray(figure.values if isinstance(figure, Heatmap) else figure.shade).dtype != bool:
         faintest, strongest = f"{figure.label}: {names[0]}", f"to {names[1]}"
@@ -41,7 +94,7 @@ def _thinned(names: Sequence[str], most: int) -> dict[float, str]:
     return {float(place): str(names[place]) for place in range(0, len(names), every)}
 
 
-def heatmap(sheet: Sheet, figure: Heatmap) -> dict[str, Any]:
+def _heatmap(sheet: Sheet, figure: Heatmap) -> dict[str, Any]:
     values, shape = np.asarray(figure.values, float), (len(figure.rows), len(figure.columns))
     if values.shape[-2:] != shape:
         raise ValueError(f"figure {figure.title!r} names {shape} cells but has {values.shape}")
@@ -59,12 +112,12 @@ def heatmap(sheet: Sheet, figure: Heatmap) -> dict[str, Any]:
     across = _thinned(figure.columns, max(4, int(300 // (widest + 8))))
     down = _thinned(figure.rows, (figure.height - 70) // 15)
     return sheet.finish(
-        Axis(figure.column_title, (-0.5, shape[1] - 0.5), ticks=across),
-        Axis(figure.row_title, (shape[0] - 0.5, -0.5), ticks=down),
+        Axis(figure.column_title, (-0.5, shape[1] - 0.5), ticks=across, crop=True),
+        Axis(figure.row_title, (shape[0] - 0.5, -0.5), ticks=down, crop=True),
     )
 
 
-def grid(sheet: Sheet, figure: Grid) -> dict[str, Any]:
+def _grid(sheet: Sheet, figure: Grid) -> dict[str, Any]:
     walls = np.asarray(figure.walls, bool)
     rows, columns = np.nonzero(~walls)
     floor = {"type": "rect", "fill": sheet.paint(PAPER), "stroke": sheet.paint(RULE)}
@@ -83,7 +136,8 @@ def grid(sheet: Sheet, figure: Grid) -> dict[str, Any]:
         text |= {"align": "left", "baseline": "top", "dx": 3, "dy": 3}
         sheet.mark(text, x=column - 0.5, y=row - 0.5, text=list(figure.text.values()))
         sheet.tabulate("labels", text="label")
-    x, y = Axis("", (-0.5, walls.shape[1] - 0.5)), Axis("", (walls.shape[0] - 0.5, -0.5))
+    x = Axis("", (-0.5, walls.shape[1] - 0.5), crop=True)
+    y = Axis("", (walls.shape[0] - 0.5, -0.5), crop=True)
     return sheet.finish(x, y, equal=True, bare=True)
 
 
@@ -96,7 +150,7 @@ def _spread(values: Any, half: Any, pixels: float) -> Any:
     return start + share * (end - start)
 
 
-def graph(sheet: Sheet, figure: Graph) -> dict[str, Any]:
+def _graph(sheet: Sheet, figure: Graph) -> dict[str, Any]:
     nodes, size = figure.nodes, np.array([WIDTH - 8, figure.height - 8])
     lines = [wrap(node.label, 90) for node in nodes]
     text = np.array([[max(map(text_width, rows)), 15 * len(rows)] for rows in lines]) / 2
@@ -119,7 +173,8 @@ def graph(sheet: Sheet, figure: Graph) -> dict[str, Any]:
     lift = np.array([7.5 * (len(rows) - 1) for rows in lines]) + 13 * (shapes == "dot")
     label = {"type": "text", "text": datum("text"), "lineBreak": "\n"}
     sheet.mark(label, x=at[:, 0], y=at[:, 1] + lift, text=["\n".join(rows) for rows in lines])
-    return sheet.finish(Axis("", (0, size[0])), Axis("", (0, size[1])), bare=True)
+    x, y = (Axis("", (0, pixels), crop=True) for pixels in size)
+    return sheet.finish(x, y, bare=True)
 
 
 def _edges(sheet: Sheet, figure: Graph, at: Any, half: Any, boxed: Any) -> None:

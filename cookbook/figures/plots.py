@@ -1,14 +1,47 @@
 """Figures on two axes: lines, bands, points, rules and bars."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from cookbook.engine.showing import number
 from cookbook.figures.axes import fit_limits, text_width
 from cookbook.figures.quantities import PAPER, SLATE
-from cookbook.figures.records import Axis, Band, Bars, Line, Plot, Points, Rule
+from cookbook.figures.records import Axis, Band, Line, Points, Rule, Series
 from cookbook.figures.sheet import Sheet, datum
+from cookbook.figures.vega import Figure
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plot(Figure):
+    """Lines, bands, points and rules on two axes. `equal` gives a unit one length on both."""
+
+    x: Axis
+    y: Axis
+    layers: Sequence[Line | Band | Points | Rule]
+    equal: bool = False
+
+    def _draw(self, sheet: Sheet) -> dict[str, Any]:
+        draw_layers(sheet, self.layers, self.x.title or "x", self.y.title or "y")
+        return sheet.finish(self.x, self.y, equal=self.equal)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bars(Figure):
+    """Series side by side or stacked. Lay many or long categories out `horizontal`."""
+
+    categories: Sequence[str]
+    series: Sequence[Series]
+    axis: Axis
+    stacked: bool = False
+    horizontal: bool = False
+    marks: Sequence[Series] = ()  # a diamond per category, such as a signed stack's total
+    rules: Sequence[Series] = ()  # a line across all the categories, at one value
+
+    def _draw(self, sheet: Sheet) -> dict[str, Any]:
+        return _bars(sheet, self)
 
 
 def _line(sheet: Sheet, line: Line, x: str, y: str) -> None:
@@ -65,11 +98,6 @@ def draw_layers(sheet: Sheet, layers: Sequence[Any], x: str, y: str) -> None:
         drawers[type(layer)](sheet, layer, x, y)
 
 
-def plot(sheet: Sheet, figure: Plot) -> dict[str, Any]:
-    draw_layers(sheet, figure.layers, figure.x.title or "x", figure.y.title or "y")
-    return sheet.finish(figure.x, figure.y, equal=figure.equal)
-
-
 def _bar_ends(figure: Bars) -> list[tuple[Any, Any]]:
     """Where each series' bars start and end. Stacks grow both ways from zero."""
     above = below = np.zeros(len(figure.categories))
@@ -96,11 +124,11 @@ def number_labels(values: Any, percent: bool = False) -> Any:
     decimals = 0 if largest >= 100 else 1 if largest >= 10 else 2 if largest >= 0.1 else 3
     if percent or (largest > 1 and np.array_equal(finite, np.round(finite))):
         decimals = 1 if percent and largest < 10 else 0
-    texts = [f"{value:z.{decimals}f}{'%' * percent}".replace("-", "−") for value in values.flat]
+    texts = [number(value, f".{decimals}f") + "%" * percent for value in values.flat]
     return np.reshape(texts, values.shape)
 
 
-def bars(sheet: Sheet, figure: Bars) -> dict[str, Any]:
+def _bars(sheet: Sheet, figure: Bars) -> dict[str, Any]:
     across, along = ("y", "x") if figure.horizontal else ("x", "y")
     count, lanes = len(figure.categories), 1 if figure.stacked else len(figure.series)
     ends, places, heading = _bar_ends(figure), np.arange(count), figure.axis.title or "value"

@@ -1,24 +1,24 @@
-"""What a figure shows, as plain data.
-
-Every `colour` is a key of `QUANTITIES`, or the number of a series colour. In a figure that has
-`frames`, an array may have one more axis in front, with an entry per frame.
-"""
+"""The parts of a figure, as plain data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
 
 class Axis(NamedTuple):
-    """`limits` fit the data unless given. `ticks` names positions; `percent` shows 0.5 as 50%."""
+    """An axis always holds its data: it starts from `limits`, and grows where it must.
+
+    With `crop`, it keeps to its limits and cuts off the rest. `ticks` names positions, and
+    `percent` shows 0.5 as 50%.
+    """
 
     title: str
     limits: tuple[float, float] | None = None
     log: bool = False
     percent: bool = False
     ticks: Mapping[float, str] | None = None
+    crop: bool = False
 
 
 class Line(NamedTuple):
@@ -93,84 +93,3 @@ class Edge(NamedTuple):
     weight: float = 0.3
     colour: str | int = "reference"
     arrow: bool = True
-
-
-@dataclass(frozen=True)
-class Figure:
-    """A short title, and one sentence that says what this run's picture shows.
-
-    `frames` labels each frame of a figure that plays. It opens on the last.
-    """
-
-    title: str
-    summary: str
-    _: KW_ONLY
-    frames: Sequence[str] = ()
-    height: int = 290
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        from cookbook.figures.vega import vega_lite
-
-        return {
-            "application/vnd.vegalite.v5+json": vega_lite(self),
-            "text/plain": f"{self.title}: {self.summary}",
-        }
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plot(Figure):
-    """Lines, bands, points and rules on two axes. `equal` gives a unit one length on both."""
-
-    x: Axis
-    y: Axis
-    layers: Sequence[Line | Band | Points | Rule]
-    equal: bool = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class Bars(Figure):
-    """Series side by side or stacked. Lay many or long categories out `horizontal`."""
-
-    categories: Sequence[str]
-    series: Sequence[Series]
-    axis: Axis
-    stacked: bool = False
-    horizontal: bool = False
-    marks: Sequence[Series] = ()  # a diamond per category, such as a signed stack's total
-    rules: Sequence[Series] = ()  # a line across all the categories, at one value
-
-
-@dataclass(frozen=True, kw_only=True)
-class Heatmap(Figure):
-    """`values[row, column]` as shades of one colour, with the numbers where they fit."""
-
-    values: ArrayLike
-    label: str
-    rows: Sequence[str]
-    columns: Sequence[str]
-    row_title: str = ""
-    column_title: str = ""
-    colour: str | int = "belief"
-    limits: tuple[float, float] | None = (0, 1)
-    layers: Sequence[Line | Points] = ()  # x is the column and y the row
-
-
-@dataclass(frozen=True, kw_only=True)
-class Grid(Figure):
-    """A map of square cells. `walls[row, column]` is true where there is no floor."""
-
-    walls: ArrayLike
-    shade: ArrayLike | None = None
-    label: str = "belief"
-    colour: str | int = "belief"
-    limits: tuple[float, float] | None = (0, 1)
-    text: Mapping[tuple[int, int], str] | None = None  # by (row, column)
-    layers: Sequence[Line | Points] = ()  # x is the column and y the row
-
-
-@dataclass(frozen=True, kw_only=True)
-class Graph(Figure):
-    """Nodes and edges: a generative model, or a tree of plans."""
-
-    nodes: Sequence[Node]
-    edges: Sequence[Edge]

@@ -19,7 +19,7 @@ from cookbook.figures.axes import (
 )
 from cookbook.figures.legend import Legend
 from cookbook.figures.quantities import INK, RULE, SLATE, Colour
-from cookbook.figures.records import Axis, Figure
+from cookbook.figures.records import Axis
 
 # The page scales a sheet to fit. At this width its text is still 11 px on a 360 px phone.
 WIDTH = 400
@@ -48,8 +48,8 @@ def _listed(column: Any) -> list[Any]:
 class Sheet:
     """Collects marks, then fits axes and a legend round them."""
 
-    def __init__(self, figure: Figure, paint: Paint) -> None:
-        self.figure = figure
+    def __init__(self, title: str, frames: int, height: int, paint: Paint) -> None:
+        self.title, self.frames, self.height = title, frames, height
         self.paint = paint
         self.legend = Legend(WIDTH, paint)
         self._layers: list[dict[str, Any]] = []
@@ -59,7 +59,7 @@ class Sheet:
 
     def mark(self, mark: dict[str, Any], grow: bool = False, **columns: Any) -> None:
         """Add a mark for each entry of the columns, of which x, x2, y and y2 are positions."""
-        name, frames = f"marks{len(self._datasets)}", len(self.figure.frames)
+        name, frames = f"marks{len(self._datasets)}", self.frames
         arrays = self._aligned(columns)
         count = next(iter(arrays.values())).shape[-1]
         if grow and frames:
@@ -90,11 +90,11 @@ class Sheet:
             for key, column in columns.items()
         }
         lengths = {array.shape[-1] for array in arrays.values()} - {1} or {1}
-        leads = {array.shape[:-1] for array in arrays.values()} - {(), (len(self.figure.frames),)}
+        leads = {array.shape[:-1] for array in arrays.values()} - {(), (self.frames,)}
         if len(lengths) > 1 or leads:
             shapes = ", ".join(f"{key} {array.shape}" for key, array in arrays.items())
             raise ValueError(
-                f"figure {self.figure.title!r} has {len(self.figure.frames)} frames "
+                f"figure {self.title!r} has {self.frames} frames "
                 f"and arrays that do not fit together: {shapes}"
             )
         count = lengths.pop()
@@ -113,7 +113,7 @@ class Sheet:
         }
         padding, wraps = self._margins(x, y, bare)
         width = WIDTH - padding["left"] - padding["right"]
-        height = self.figure.height - padding["top"] - padding["bottom"]
+        height = self.height - padding["top"] - padding["bottom"]
         if equal:
             _equalise(limits, width, height)
         channels = {
@@ -137,7 +137,7 @@ class Sheet:
         for layer in self._layers:
             for key in channels.keys() & layer["encoding"].keys():
                 layer["encoding"][key] |= channels[key]
-        frame = max(0, len(self.figure.frames) - 1)
+        frame = max(0, self.frames - 1)
         signals = {"frame": frame, "x_limits": limits["x"], "y_limits": limits["y"]}
         return {
             "width": width,

@@ -1,21 +1,38 @@
-"""The one way from a figure record to Vega-Lite."""
+"""What every figure has, and the one way from a figure to Vega-Lite."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from cookbook.figures import maps, plots
+from cookbook.engine.showing import typeset
 from cookbook.figures.quantities import Colour
-from cookbook.figures.records import Bars, Figure, Graph, Grid, Heatmap, Plot
 from cookbook.figures.sheet import Sheet
 
-_DRAWERS: dict[type, Callable[[Sheet, Any], dict[str, Any]]] = {
-    Plot: plots.plot,
-    Bars: plots.bars,
-    Heatmap: maps.heatmap,
-    Grid: maps.grid,
-    Graph: maps.graph,
-}
+
+@dataclass(frozen=True)
+class Figure:
+    """A short title, and one sentence that says what this run's picture shows.
+
+    `frames` labels each frame of a figure that plays. It opens on the last.
+    """
+
+    title: str
+    summary: str
+    _: KW_ONLY
+    frames: Sequence[str] = ()
+    height: int = 290
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "summary", typeset(self.summary))
+
+    def _draw(self, sheet: Sheet) -> dict[str, Any]:
+        raise TypeError("a figure must be a Plot, Bars, Heatmap, Grid or Graph")
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return {
+            "application/vnd.vegalite.v5+json": vega_lite(self),
+            "text/plain": f"{self.title}: {self.summary}",
+        }
 
 
 def vega_lite(figure: Figure, themed: bool = False) -> dict[str, Any]:
@@ -27,8 +44,7 @@ def vega_lite(figure: Figure, themed: bool = False) -> dict[str, Any]:
     def paint(colour: Colour) -> str:
         return f"var(--{colour.name})" if themed else colour.light
 
-    spec = _DRAWERS[type(figure)](Sheet(figure, paint), figure)
-    summary = re.sub(r"(?<![\w.])-(?=\d)", "−", figure.summary)  # a true minus, as on the axes
+    spec = figure._draw(Sheet(figure.title, len(figure.frames), figure.height, paint))
     frames = [str(frame) for frame in figure.frames]
-    spec["usermeta"] |= {"title": figure.title, "summary": summary, "frames": frames}
+    spec["usermeta"] |= {"title": figure.title, "summary": figure.summary, "frames": frames}
     return spec if themed else spec | {"background": "white"}

@@ -79,3 +79,37 @@ def test_every_colour_can_be_read_as_text(theme):
     for colour in set(COLOURS) - {PAPER, RULE}:
         dim, bright = sorted(luminance(getattr(c, theme)) for c in (colour, PAPER))
         assert (bright + 0.05) / (dim + 0.05) >= 4.5, colour
+
+
+def y_limits(y, axis):
+    return vega_lite(replace(line(y), y=axis))["params"][2]["value"]
+
+
+@pytest.mark.parametrize(
+    ("y", "axis", "expected"),
+    [
+        ([0.2, 1.0000001], Axis("y", (0, 1)), [0, 1]),
+        ([0.2, 3.3], Axis("y", (0, 1)), [0, 3.5]),
+        ([-3.3, 0.2], Axis("y", (1, 0)), [1, -3.5]),
+        ([0.2, 3.3], Axis("y", (0, 1), crop=True), [0, 1]),
+        ([0.01, 5], Axis("y", (1, 10), log=True), [0.008, 10]),
+    ],
+)
+def test_an_axis_grows_to_hold_its_data_unless_it_crops(y, axis, expected):
+    assert y_limits(y, axis) == pytest.approx(expected)
+
+
+def test_a_nearly_constant_line_gets_short_ticks():
+    ticks = re.findall(r">(8\.\d+)<", svg(line([8.746051, 8.746073])))
+    assert ticks
+    assert max(map(len, ticks)) <= len("8.74")
+
+
+def test_a_shade_that_stops_short_of_its_values_says_so():
+    assert "to 0.5 or more" in svg(replace(SAMPLES["heatmap"], limits=(0, 0.5)))
+    assert "or more" not in svg(SAMPLES["heatmap"])
+
+
+def test_a_caption_has_true_minus_signs_and_no_negative_zero():
+    figure = replace(line([0, 1]), summary="From -0.00 to -0.05, or -0%; sub-0 has 1e-05 and -0.")
+    assert figure.summary == "From 0.00 to −0.05, or 0%; sub-0 has 1e-05 and 0."
