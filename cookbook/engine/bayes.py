@@ -33,8 +33,9 @@ def _model(prior: ArrayLike, likelihood: ArrayLike) -> tuple[Array, Array]:
     return prior, _same_states(prior, "the likelihood", as_weights("the likelihood", likelihood))
 
 
-def condition(log_joint: Array) -> tuple[Array, Array]:
-    """Split ln P(y, x) into ln P(x | y) and ln P(y)."""
+def bayes_rule(log_prior: Array, log_likelihood: Array) -> tuple[Array, Array]:
+    """Bayes' rule (2.1) in logs, where products are sums. It returns ln P(x | y) and ln P(y)."""
+    log_joint = log_prior + log_likelihood
     log_evidence = logsumexp(log_joint)
     if np.isneginf(log_evidence).any():
         raise ValueError("the observation is impossible: no state that the prior allows gives it")
@@ -44,7 +45,7 @@ def condition(log_joint: Array) -> tuple[Array, Array]:
 def posterior(prior: ArrayLike, likelihood: ArrayLike) -> Array:
     """Bayes' rule (2.1): P(x | y) = P(x) P(y | x) / P(y)."""
     prior, likelihood = _model(prior, likelihood)
-    log_posterior, log_evidence = condition(log(prior) + log(likelihood))
+    log_posterior, log_evidence = bayes_rule(log(prior), log(likelihood))
     belief = np.exp(log_posterior)
     emit(
         "bayes", prior=prior, likelihood=likelihood, evidence=np.exp(log_evidence), posterior=belief
@@ -63,7 +64,7 @@ def surprise(prior: ArrayLike, likelihood: ArrayLike) -> Array:
 def bayesian_surprise(prior: ArrayLike, likelihood: ArrayLike) -> Array:
     """D_KL[P(x | y) || P(x)] (2.4): how far the observation moves the belief."""
     prior, likelihood = _model(prior, likelihood)
-    belief = np.exp(condition(log(prior) + log(likelihood))[0])
+    belief = np.exp(bayes_rule(log(prior), log(likelihood))[0])
     nats = np.maximum(kl_divergence(belief, prior), 0.0)  # rounding can dip below 0
     emit("bayesian-surprise", prior=prior, posterior=belief, bayesian_surprise=nats)
     return nats
@@ -89,7 +90,7 @@ def update_in_turn(prior: ArrayLike, likelihoods: ArrayLike) -> Updates:
     if likelihoods.ndim < 2:
         raise ValueError("the likelihoods need one row for each observation")
     running = np.insert(log(likelihoods).cumsum(axis=-2), 0, 0.0, axis=-2)
-    log_beliefs, log_evidence = condition(log(prior)[..., None, :] + running)
+    log_beliefs, log_evidence = bayes_rule(log(prior)[..., None, :], running)
     updates = Updates(log_beliefs, -np.diff(log_evidence))
     if tracing():
         beliefs, evidence = updates.beliefs, np.exp(-updates.surprises)
@@ -117,16 +118,18 @@ class FreeEnergy(NamedTuple):
     log_evidence: Array  # ln P(y)
 
 
-def free_energy_terms(belief: Array, prior: Array, likelihood: Array) -> FreeEnergy:
-    """The three lines of 2.5, for arrays that are already checked."""
-    log_joint = log(prior) + log(likelihood)
-    log_posterior, log_evidence = condition(log_joint)
-    complexity = kl_divergence(belief, prior)
-    accuracy = expectation(belief, log(likelihood))
-    spread = entropy(belief)
-    divergence = -spread - expectation(belief, log_posterior)
-    energy = -expectation(belief, log_joint)
-    terms = complexity - accuracy, energy, spread, complexity, accuracy, divergence, log_evidence
+def variational_free_energy(belief: Array, log_prior: Array, log_likelihood: Array) -> FreeEnergy:
+    """F, and the terms of each of the three lines of 2.5."""
+    # Line 1: F = energy - entropy.
+    energy = -expectation(belief, log_prior + log_likelihood)
+    H = entropy(belief)
+    # Line 2: F = complexity - accuracy.
+    complexity = -H - expectation(belief, log_prior)
+    accuracy = expectation(belief, log_likelihood)
+    # Line 3: F = divergence - log evidence.
+    log_posterior, log_evidence = bayes_rule(log_prior, log_likelihood)
+    divergence = -H - expectation(belief, log_posterior)
+    terms = complexity - accuracy, energy, H, complexity, accuracy, divergence, log_evidence
     return FreeEnergy(*(term[()] for term in np.broadcast_arrays(*terms)))
 
 
@@ -134,7 +137,7 @@ def free_energy(belief: ArrayLike, prior: ArrayLike, likelihood: ArrayLike) -> F
     """Variational free energy (2.5) of any belief. Infinite if it allows an impossible state."""
     prior, likelihood = _model(prior, likelihood)
     belief = _same_states(prior, "the belief", as_distribution("the belief", belief))
-    terms = free_energy_terms(belief, prior, likelihood)
+    terms = variational_free_energy(belief, log(prior), log(likelihood))
     emit("vfe", belief=belief, **terms._asdict())
     return terms
 
@@ -167,7 +170,9 @@ def descend(
     for _ in range(steps):
         path.append(log_softmax(path[-1] + rate * (log_joint - path[-1])))
     beliefs = np.exp(np.stack(path, axis=-2))
-    terms = free_energy_terms(beliefs, prior[..., None, :], likelihood[..., None, :])
+    terms = variational_free_energy(
+        beliefs, log(prior)[..., None, :], log(likelihood)[..., None, :]
+    )
     last = {name: term[..., -1] for name, term in terms._asdict().items()}
     emit("vfe", belief=beliefs[..., -1, :], **last)
     return Descent(beliefs, terms)
@@ -182,6 +187,7 @@ def thrifty_belief(prior: ArrayLike, likelihood: ArrayLike, price: ArrayLike) ->
     price = np.asarray(price, dtype=float)
     if not (np.isfinite(price) & (price > 0)).all():
         raise ValueError(f"the price of complexity must be finite and above 0, not {price}")
-    belief = np.exp(condition(log(prior) + log(likelihood) / price[..., None])[0])
+    log_belief, _ = bayes_rule(log(prior), log(likelihood) / price[..., None])
+    belief = np.exp(log_belief)
     emit("bounded-rationality", prior=prior, likelihood=likelihood, price=price, belief=belief)
     return belief

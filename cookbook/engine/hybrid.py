@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.bayes import condition
+from cookbook.engine.bayes import bayes_rule
 from cookbook.engine.checks import as_distribution
 from cookbook.engine.continuous import checks, energy
 from cookbook.engine.continuous.generalised import at_rest, flatten
@@ -86,8 +86,8 @@ def recognise(y: ArrayLike, targets: ArrayLike, precision: ArrayLike) -> Recogni
     y, targets = y - centre, targets - centre
     weighted = precision * y
     squares = np.vecdot(weighted, y)[..., None] + np.dot(precision, (targets**2).T)
-    log_joint = np.dot(weighted, targets.T) - squares / 2 - np.log(len(targets))
-    log_belief, log_evidence = condition(log_joint)
+    log_likelihood = np.dot(weighted, targets.T) - squares / 2
+    log_belief, log_evidence = bayes_rule(-np.log(len(targets)), log_likelihood)
     belief = np.exp(log_belief)
     emit("bayes", posterior=belief)
     return Recognition(belief, -log_evidence)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cookbook.engine.bayes import variational_free_energy
 from cookbook.engine.estimation.gaussian import Gaussian
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import emit
@@ -60,11 +61,13 @@ def _log_joint_under(belief: Normal, log_joint: LogJoint) -> Array:
 
 def free_energy(belief: Normal, log_joint: LogJoint) -> Array:
     """Energy minus entropy (2.5), where `log_joint(x)` is ln p(y, x) for an array of x."""
-    energy = -_log_joint_under(belief, log_joint) @ WEIGHTS
-    entropy = np.log(belief.sd) + np.log(2 * np.pi * np.e) / 2
-    F = energy - entropy
-    emit("vfe", energy=energy, entropy=entropy, F=F)
-    return F
+    # Each point of the grid is a state, whose probability is its density times its width.
+    log_width = np.log(belief.arrays()[1] * (SCORES[1] - SCORES[0]))
+    terms = variational_free_energy(
+        WEIGHTS, log_width[..., None], _log_joint_under(belief, log_joint)
+    )
+    emit("vfe", energy=terms.energy + log_width, entropy=terms.entropy + log_width, F=terms.F)
+    return terms.F
 
 
 def descend(start: Normal, log_joint: LogJoint, *, steps: int, rate: float = 0.3) -> Normal:

@@ -34,7 +34,9 @@ class Equation:
         needs: Ids of the equations that it builds on.
         relation: How it stands to the printed book.
         note: Markdown: what differs from the book, unless it is as printed.
-        implementation: The function that computes it.
+        implementation: The function that computes it, and that the engine calls.
+        fused: A faster function that the engine calls in its place, where there is one. The page
+            shows both, and a property test holds them equal.
         check: Takes the implementation, and compares it with an independent route.
     """
 
@@ -50,6 +52,7 @@ class Equation:
     relation: Relation = "as printed"
     note: str = ""
     implementation: Callable[..., Any] | None = None
+    fused: Callable[..., Any] | None = None
     check: Callable[[Any], None] | None = None
 
 

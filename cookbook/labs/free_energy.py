@@ -52,7 +52,7 @@ def work(
         "posterior": best,
         "surprise": -terms.log_evidence,
         "gap": np.maximum(terms.divergence, 0.0),
-        "valley": bayes.free_energy_terms(_slide(belief, held), p, chance).F,
+        "valley": bayes.variational_free_energy(_slide(belief, held), log(p), log(chance)).F,
     }
     furthest = int(np.abs(best - belief).round(9).argmax())
     return {

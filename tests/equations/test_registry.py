@@ -20,7 +20,7 @@ def test_a_record_with_nothing_to_run_is_scaffolded(missing):
 
 
 def test_a_failing_check_names_its_equation():
-    record = dataclasses.replace(registry()["bayes"], implementation=lambda prior, _: prior)
+    record = dataclasses.replace(registry()["bayes"], implementation=lambda prior, _: (prior, 0))
     with pytest.raises(CheckFailed, match="'bayes' fails its check"):
         verification_status(record)
 

@@ -49,7 +49,7 @@ def test_status_is_computed_from_the_check():
     assert verification_status(record) == "verified"
     assert verification_status(replace(record, check=None)) == "scaffolded"
     with pytest.raises(CheckFailed, match="'bayes' fails its check"):
-        verification_status(replace(record, implementation=lambda prior, likelihood: prior))
+        verification_status(replace(record, implementation=lambda prior, likelihood: (prior, 0)))
 
 
 @pytest.mark.parametrize("line", ["import scipy.special", "from scipy import special"])

@@ -106,7 +106,6 @@ def variational_laplace(
     posterior = Gaussian(np.where(found[:, None], mode, np.nan), precision)
     if tracing():
         slope = ascent(here.gradient[best], prior, mode)
-        emit("choice-likelihood", L=L)
         emit("gradient-ascent", mode=mode, gradient=here.gradient[best], ascent=slope)
         emit("parameter-bayes", L=L, theta=mode, log_joint=log_joint(L, prior, mode))
         emit("laplace-evidence", L=L, mode=mode, precision=precision, log_evidence=evidence)

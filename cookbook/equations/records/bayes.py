@@ -12,10 +12,11 @@ from cookbook.equations.record import Equation, Symbol, agree, require
 PRIOR, JUMPS = [0.1, 0.9], [0.81, 0.01]
 
 
-def _check_bayes(posterior: Any) -> None:
-    """The book's numbers, and a count: of 1,000 objects, 19 frogs and 891 apples sit still."""
-    agree(posterior(PRIOR, JUMPS), [0.9, 0.1])
-    agree(posterior(PRIOR, [0.19, 0.99]), [19 / 910, 891 / 910])
+def _check_bayes(bayes_rule: Any) -> None:
+    """By counting: of 1,000 objects, 19 frogs and 891 apples sit still."""
+    log_posterior, log_evidence = bayes_rule(np.log(PRIOR), np.log([0.19, 0.99]))
+    agree(np.exp(log_posterior), [19 / 910, 891 / 910])
+    agree(np.exp(log_evidence), 910 / 1000)
 
 
 def _check_surprise(surprise: Any) -> None:
@@ -37,7 +38,7 @@ def _check_bayesian_surprise(bayesian_surprise: Any) -> None:
 
 def _check_vfe(free_energy: Any) -> None:
     """Each line against a sum written out by hand."""
-    terms = free_energy([0.3, 0.7], PRIOR, JUMPS)
+    terms = free_energy([0.3, 0.7], np.log(PRIOR), np.log(JUMPS))
     by_hand = 0.3 * log(0.3 / 0.081) + 0.7 * log(0.7 / 0.009)
     agree(terms.F, by_hand)
     agree(terms.energy - terms.entropy, by_hand)
@@ -51,18 +52,22 @@ def _check_entropy(entropy: Any) -> None:
 
 
 def _check_bound(free_energy: Any) -> None:
-    """F touches the surprise at the posterior, and lies above it elsewhere."""
-    F = free_energy([[0.9, 0.1], [0.89, 0.11], [0.91, 0.09], [0.0, 1.0]], PRIOR, JUMPS).F
-    agree(F[0], -log(0.09))
-    require(all(F[1:] > F[0]), "any other belief has a higher free energy")
+    """F touches the surprise at the posterior, and elsewhere lies above it by the divergence."""
+    beliefs = [[0.9, 0.1], [0.89, 0.11], [0.91, 0.09], [0.0, 1.0]]
+    terms, surprise = free_energy(beliefs, np.log(PRIOR), np.log(JUMPS)), -log(0.09)
+    for F in terms.F, terms.energy - terms.entropy:
+        agree(F[0], surprise)
+        require(all(F[1:] > F[0]), "any other belief has a higher free energy")
+        agree(F - surprise, terms.divergence)
 
 
 def _check_jensen(free_energy: Any) -> None:
     """-F is the mean log of the ratios whose mean is the evidence."""
-    ratios = [0.081 / 0.5, 0.009 / 0.5]
-    elbo = -free_energy([0.5, 0.5], PRIOR, JUMPS).F
-    agree(elbo, (log(ratios[0]) + log(ratios[1])) / 2)
-    require(elbo < log(sum(ratios) / 2), "the mean of the logs is below the log of the mean")
+    ratios = np.array([0.081 / 0.5, 0.009 / 0.5])
+    terms = free_energy([0.5, 0.5], np.log(PRIOR), np.log(JUMPS))
+    agree([-terms.F, terms.entropy - terms.energy], [np.log(ratios).mean()] * 2)
+    agree(terms.divergence, np.log(ratios.mean()) - np.log(ratios).mean())
+    require(terms.divergence > 0, "the mean of the logs is below the log of the mean")
 
 
 def _check_bounded_rationality(thrifty_belief: Any) -> None:
@@ -115,7 +120,7 @@ EQUATIONS = [
         "rules out stays ruled out, whatever is seen.",
         symbols=[STATE, DATA, PRIOR_TERM, LIKELIHOOD, EVIDENCE, POSTERIOR],
         needs=["surprise"],
-        implementation=bayes.posterior,
+        implementation=bayes.bayes_rule,
         check=_check_bayes,
     ),
     Equation(
@@ -212,7 +217,7 @@ EQUATIONS = [
             Symbol(r"\q{evidence}{\ln P(y)}", "log evidence: minus the surprise", "log_evidence"),
         ],
         needs=["bayes", "surprise", "kl"],
-        implementation=bayes.free_energy_terms,
+        implementation=bayes.variational_free_energy,
         check=_check_vfe,
     ),
     Equation(
@@ -255,7 +260,7 @@ EQUATIONS = [
             FREE_ENERGY,
         ],
         needs=["vfe"],
-        implementation=bayes.free_energy_terms,
+        implementation=bayes.variational_free_energy,
         check=_check_bound,
     ),
     Equation(
@@ -278,7 +283,7 @@ EQUATIONS = [
             FREE_ENERGY,
         ],
         needs=["surprise"],
-        implementation=bayes.free_energy_terms,
+        implementation=bayes.variational_free_energy,
         check=_check_jensen,
     ),
     Equation(

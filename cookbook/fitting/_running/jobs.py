@@ -7,7 +7,7 @@ import numpy as np
 
 from cookbook.engine.estimation.laplace import Laplace, variational_laplace
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
+from cookbook.engine.trace import emit, untraced
 from cookbook.fitting.candidate import Candidate
 from cookbook.fitting.replay import likelihood, trial_terms
 from cookbook.fitting.study import Study
@@ -57,7 +57,9 @@ def plan(study: Study, starts: int, held_out: bool) -> list[Job]:
 def estimate(candidate: Candidate, trials: Trials, starts: int = 3) -> Laplace:
     """Variational Laplace on each subject's choices."""
     subjects, starts = len(trials.lengths), starts if candidate.parameters else 1
-    return variational_laplace(likelihood(candidate, trials), candidate.prior, subjects, starts)
+    found = variational_laplace(likelihood(candidate, trials), candidate.prior, subjects, starts)
+    emit("choice-likelihood", L=found.log_likelihood)
+    return found
 
 
 def run_job(job: Job) -> Done:

@@ -82,6 +82,6 @@ def test_without_parameters_the_evidence_is_the_likelihood():
 def test_the_trace_uses_the_registrys_keys():
     with recording() as trace:
         variational_laplace(lambda theta, _: -(theta[..., 0] ** 2), unit(1))
-    assert len(trace.events) == 4
+    assert len(trace.events) == 3
     for event in trace.events:
         assert set(event.values) <= {s.key for s in registry()[event.equation_id].symbols}

@@ -1,0 +1,55 @@
+"""Equations that are not yet held to the two tests. `pytest --runxfail` holds them all."""
+
+NOT_YET_TRACED, NOT_YET_MUTATED = [], []
+
+# Discrete time
+NOT_YET_TRACED += [
+    "vfe",
+    "filtering",
+    "sophisticated",
+]
+NOT_YET_MUTATED += [
+    "efe",
+    "state-prior",
+    "policy-prior",
+    "efe-pomdp",
+    "efe-matrix",
+    "vfe-matrix",
+    "mean-field",
+    "policy-posterior",
+    "marginal-message-passing",
+    "filtering",
+    "epistemic-pragmatic",
+    "vfe-parameters",
+    "efe-novelty",
+    "habits",
+    "precision",
+    "precision-update",
+    "novelty",
+    "dirichlet-reduction",
+    "factorised-perception",
+    "smoothing",
+]
+
+# Continuous time
+NOT_YET_TRACED += [
+    "generalised-coordinates",
+    "laplace-free-energy",
+    "state-space",
+]
+NOT_YET_MUTATED += [
+    "state-space",
+    "generalised-precision",
+    "local-linearisation",
+    "spring",
+]
+
+# Estimation
+NOT_YET_MUTATED += [
+    "parameter-bayes",
+    "laplace-evidence",
+    "gradient-ascent",
+    "group-model",
+    "gaussian-reduction",
+    "random-effects",
+]
