@@ -4,7 +4,6 @@ from html.parser import HTMLParser
 from urllib.parse import unquote, urljoin, urlsplit
 
 import nbformat
-import pytest
 
 from cookbook.equations.registry import registry
 from cookbook.recipe.library import load
@@ -74,8 +73,8 @@ def test_the_notebook_runs_and_gives_the_cards_numbers(site, recipe_path):
     assert (folder / f"{slug}.py").read_bytes() == recipe_path.read_bytes()
 
 
-@pytest.mark.parametrize("name", ["bayes", "efe"])
-def test_an_equations_page_shows_its_implementation(site, name):
-    page = (site / "equations" / name / "index.html").read_text(encoding="utf-8")
-    function = registry()[name].implementation.__name__
-    assert f"def {function}(" in re.sub(r"<[^>]+>", "", page)
+def test_an_equations_page_shows_its_implementation_and_any_fused_form(site):
+    for name, equation in registry().items():
+        page = (site / "equations" / name / "index.html").read_text(encoding="utf-8")
+        for function in filter(None, [equation.implementation, equation.fused]):
+            assert f"def {function.__name__}(" in re.sub(r"<[^>]+>", "", page)

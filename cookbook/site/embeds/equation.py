@@ -1,4 +1,4 @@
-"""An equation's own page."""
+"""`<!-- embed: equation ID -->`: an equation's own page. With no id, the index of them all."""
 
 import inspect
 import textwrap
@@ -27,7 +27,10 @@ def _listing(function: Callable[..., Any] | None) -> dict[str, str] | None:
     return {"name": name, "source": textwrap.dedent(inspect.getsource(function))}
 
 
-def embed(site: Site, name: str) -> str:
+def embed(site: Site, name: str = "") -> str:
+    if not name:
+        equations = list(site.equations.values())
+        return render("equations.html", equations=equations, statuses=site.statuses)
     equation = site.equations[name]
     return render(
         "equation.html",
@@ -37,5 +40,6 @@ def embed(site: Site, name: str) -> str:
         needed_by=[other for other in site.equations.values() if name in other.needs],
         cards=[card for card in site.cards.values() if name in card.module.recipe.equations],
         implementation=_listing(equation.implementation),
+        fused=_listing(equation.fused),
         check=_listing(equation.check),
     )

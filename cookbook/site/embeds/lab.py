@@ -1,6 +1,7 @@
 """`<!-- embed: lab NAME MODULE -->`: `<cb-NAME-lab>`, holding what MODULE's `opening()` gives.
 
-A card whose recipe is named on a lab's page also gets a link back to that lab.
+With no name, it gives a tile for each page under labs/. A card whose recipe is named on a lab's
+page also gets a link back to that lab.
 """
 
 import importlib
@@ -15,7 +16,11 @@ from cookbook.site.templating import render
 CARD_FOOT = '<nav class="neighbours" aria-label="More recipes">'
 
 
-def embed(site: Site, name: str, module: str) -> str:
+def embed(site: Site, name: str = "", module: str = "") -> str:
+    if not name:
+        files = sorted(file for file in site.docs.glob("labs/*.md") if file.stem != "index")
+        labs = {file.stem: get_data(file.read_text(encoding="utf-8"))[1] for file in files}
+        return render("showpieces.html", labs=labs)
     opening = remembered("lab", [module, code_version()], importlib.import_module(module).opening)
     return render("lab.html", name=name, opening=opening)
 
