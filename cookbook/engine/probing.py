@@ -11,7 +11,7 @@ import numpy as np
 from cookbook.engine.probability import Array
 
 
-class Belief(NamedTuple):
+class ProbeBelief(NamedTuple):
     mean: Array  # [..., d]
     covariance: Array  # [..., d, d]
 
@@ -32,18 +32,18 @@ class ProbeValue(NamedTuple):
     pragmatic_value: Array
 
 
-def predict(belief: Belief, u: Array) -> tuple[Array, Array]:
+def predict(belief: ProbeBelief, u: Array) -> tuple[Array, Array]:
     """The mean and variance of u·x."""
     spread = np.einsum("...ij,...j->...i", belief.covariance, u)
     return np.einsum("...i,...i->...", belief.mean, u), np.einsum("...i,...i->...", spread, u)
 
 
-def update(prior: Belief, u: Array, y: Array, precision: float) -> Belief:
+def update(prior: ProbeBelief, u: Array, y: Array, precision: float) -> ProbeBelief:
     """The belief with the least free energy after reading y, which is the exact posterior."""
     expected, variance = predict(prior, u)
     spread = np.einsum("...ij,...j->...i", prior.covariance, u)
     gain = spread / (variance + 1 / precision)[..., None]
-    return Belief(
+    return ProbeBelief(
         prior.mean + gain * (y - expected)[..., None],
         prior.covariance - gain[..., :, None] * spread[..., None, :],
     )
@@ -56,7 +56,9 @@ def expected_log_density(
     return 0.5 * (np.log(precision / (2 * np.pi)) - precision * ((at - mean) ** 2 + variance))
 
 
-def free_energy(q: Belief, prior: Belief, u: Array, y: Array, precision: float) -> FreeEnergy:
+def free_energy(
+    q: ProbeBelief, prior: ProbeBelief, u: Array, y: Array, precision: float
+) -> FreeEnergy:
     """Complexity and accuracy (2.5) of any Gaussian belief q."""
     inverse, shift = np.linalg.inv(prior.covariance), q.mean - prior.mean
     ratio = inverse @ q.covariance
@@ -66,7 +68,7 @@ def free_energy(q: Belief, prior: Belief, u: Array, y: Array, precision: float) 
 
 
 def probe_value(
-    belief: Belief, u: Array, precision: float, wanted: float, preference: float
+    belief: ProbeBelief, u: Array, precision: float, wanted: float, preference: float
 ) -> ProbeValue:
     """What a reading along u is worth to an agent with P(y|C) = N(wanted, preference)."""
     expected, variance = predict(belief, u)

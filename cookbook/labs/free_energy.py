@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine import bayes
+from cookbook.engine import bayes, checks
 from cookbook.engine.probability import Array, expectation, kl_divergence, log, normalise
 
 PRIOR = (0.8, 0.12, 0.07, 0.01)  # nothing is up, the cat, a car backfiring, a burglar
@@ -30,7 +30,7 @@ def work(
     The heights of the bars of `q` and `prior` are scaled to sum to 1.
     """
     belief, p = _from_bars("the belief", q), _from_bars("the prior", prior)
-    chance = bayes.as_weights("the likelihood", likelihood)
+    chance = checks.as_weights("the likelihood", likelihood)
     if chance.max() > 1:
         raise ValueError(f"the chance of a bang cannot be above 1, but is {chance.max():g}")
     terms, best = bayes.free_energy(belief, p, chance), bayes.posterior(p, chance)
@@ -82,7 +82,7 @@ def downhill(
 
 
 def _from_bars(name: str, heights: Sequence[float]) -> Array:
-    weights = bayes.as_weights(name, heights)
+    weights = checks.as_weights(name, heights)
     if not weights.any():
         raise ValueError(f"{name} must give some weight to at least one cause")
     return normalise(weights)

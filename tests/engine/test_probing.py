@@ -3,9 +3,9 @@ import pytest
 from scipy import optimize, stats
 
 from cookbook.engine import probing
-from cookbook.engine.probing import Belief
+from cookbook.engine.probing import ProbeBelief
 
-PRIOR = Belief(np.array([0.3, -0.2]), np.array([[0.5, 0.2], [0.2, 0.3]]))
+PRIOR = ProbeBelief(np.array([0.3, -0.2]), np.array([[0.5, 0.2], [0.2, 0.3]]))
 U, Y, PRECISION = np.array([0.6, 0.8]), np.array(0.9), 7.0
 
 
@@ -27,7 +27,7 @@ def test_update_is_bayes_rule_and_its_free_energy_is_surprise():
 def test_searching_for_the_least_free_energy_finds_the_update():
     def belief(v):
         root = np.array([[np.exp(v[2]), 0], [v[3], np.exp(v[4])]])
-        return Belief(v[:2], root @ root.T)
+        return ProbeBelief(v[:2], root @ root.T)
 
     def F(v):
         return probing.free_energy(belief(v), PRIOR, U, Y, PRECISION).F

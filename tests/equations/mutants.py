@@ -6,7 +6,8 @@ import inspect
 import signal
 import sys
 import textwrap
-from contextlib import contextmanager, nullcontext
+import time
+from contextlib import contextmanager
 from functools import cache
 from operator import neg
 from types import CodeType, FunctionType
@@ -135,8 +136,9 @@ def helpers(equation):
 def verdict(equation, mutant):
     """What the check raises, if anything. Its own route to the numbers runs without the mistake."""
     negated = patch.object(builtins, "negated", lambda x: with_numbers(neg, x), create=True)
+    limit = 0.2 + 20 * _seconds(equation.check, equation.implementation)
     try:
-        with negated, np.errstate(all="ignore"), _cpu_limit(2):
+        with negated, np.errstate(all="ignore"), _cpu_limit(limit):
             _check(equation, lambda: running(mutant.function, mutant.code))
     except Exception as error:
         return error
@@ -145,7 +147,14 @@ def verdict(equation, mutant):
     return None
 
 
-def _check(equation, context=nullcontext):
+@cache
+def _seconds(check, implementation):
+    start = time.process_time()
+    check(implementation)
+    return time.process_time() - start
+
+
+def _check(equation, context):
     _forget()
     with trace.untraced():
         equation.check(within(context, equation.implementation))

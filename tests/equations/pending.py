@@ -43,13 +43,3 @@ NOT_YET_MUTATED += [
     "local-linearisation",
     "spring",
 ]
-
-# Estimation
-NOT_YET_MUTATED += [
-    "parameter-bayes",
-    "laplace-evidence",
-    "gradient-ascent",
-    "group-model",
-    "gaussian-reduction",
-    "random-effects",
-]

@@ -46,16 +46,22 @@ def random_effects(log_evidence: ArrayLike) -> RandomEffects:
         alpha, before = 1 + attribution.sum(axis=0), alpha
         if np.abs(alpha - before).max() < 1e-11 * len(evidence):
             break
+    risk = omnibus_risk(evidence, alpha)
+    commonest = exceedance(alpha)
+    protected = (1 - risk) * commonest + risk / models
+    emit("random-effects", alpha=alpha, exceedance=commonest, risk=risk, protected=protected)
+    return RandomEffects(alpha, alpha / alpha.sum(), commonest, protected, risk, attribution)
+
+
+def omnibus_risk(evidence: Array, alpha: Array) -> float:
+    """The probability that all models are equally common, by comparing the two free energies."""
+    models = len(alpha)
     log_frequency = digamma(alpha) - digamma(alpha.sum())
     complexity = log_gamma(alpha.sum()) - log_gamma(alpha).sum() - log_gamma(float(models))
     complexity += (alpha - 1) @ log_frequency
     if_unequal = logsumexp(evidence + log_frequency).sum() - complexity
     if_equal = logsumexp(evidence - np.log(models)).sum()
-    risk = float(softmax([if_equal, if_unequal])[0])
-    commonest = exceedance(alpha)
-    protected = (1 - risk) * commonest + risk / models
-    emit("random-effects", alpha=alpha, exceedance=commonest, risk=risk, protected=protected)
-    return RandomEffects(alpha, alpha / alpha.sum(), commonest, protected, risk, attribution)
+    return float(softmax([if_equal, if_unequal])[0])
 
 
 def exceedance(alpha: Array) -> Array:

@@ -1,6 +1,6 @@
 """Chapter 9: from choices to parameters, to models, to groups."""
 
-from math import log, pi
+from math import comb, lgamma, log, pi
 from typing import Any
 
 import numpy as np
@@ -18,15 +18,16 @@ def _log_normal(x: float, mean: float, variance: float) -> float:
     return -(log(2 * pi * variance) + (x - mean) ** 2 / variance) / 2
 
 
-# One datum, 2, seen with precision 4 under a unit prior: every quantity has a closed form.
-PRIOR, POSTERIOR, EVIDENCE = _normal(0, 1), _normal(1.6, 5), _log_normal(2, 0, 1.25)
+# One datum, 2, seen with precision 4 under a prior with mean 0.5 and precision 2. Every quantity
+# has a closed form.
+PRIOR, POSTERIOR, EVIDENCE = _normal(0.5, 2), _normal(1.5, 6), _log_normal(2, 0.5, 0.75)
 
 
 def _check_bayes(log_joint: Any) -> None:
     """Likelihood times prior is posterior times evidence, at any parameter."""
     for theta in (-1.0, 0.5):
         left = log_joint(_log_normal(2, theta, 0.25), PRIOR, np.array([theta]))
-        agree(left, _log_normal(theta, 1.6, 0.2) + EVIDENCE)
+        agree(left, _log_normal(theta, 1.5, 1 / 6) + EVIDENCE)
 
 
 def _check_choices(choice_log_likelihood: Any) -> None:
@@ -37,41 +38,54 @@ def _check_choices(choice_log_likelihood: Any) -> None:
 
 def _check_evidence(laplace_evidence: Any) -> None:
     """Exact where the model is linear and Gaussian."""
-    agree(laplace_evidence(_log_normal(2, 1.6, 0.25), PRIOR, POSTERIOR), EVIDENCE)
+    agree(laplace_evidence(_log_normal(2, 1.5, 0.25), PRIOR, POSTERIOR), EVIDENCE)
 
 
 def _check_ascent(ascent: Any) -> None:
-    """The slope of the log posterior, N(1.6, 1/5), at 1 and at its mode."""
-    for theta, slope in (1.0, 3.0), (1.6, 0.0):
+    """The slope of the log posterior, N(1.5, 1/6), at 1 and at its mode."""
+    for theta, slope in (1.0, 3.0), (1.5, 0.0):
         agree(ascent(np.array([4 * (2 - theta)]), PRIOR, np.array([theta])), [slope])
 
 
 def _check_reduction(reduce_gaussian: Any) -> None:
     """Against fitting the datum afresh under the other prior."""
-    reduced, change = reduce_gaussian(POSTERIOR, PRIOR, _normal(1.5, 10))
-    agree(reduced.mean, [(4 * 2 + 10 * 1.5) / 14])
-    agree(change, _log_normal(2, 1.5, 0.35) - EVIDENCE)
+    reduced, change = reduce_gaussian(POSTERIOR, PRIOR, _normal(1.2, 10))
+    agree(reduced.mean, [(4 * 2 + 10 * 1.2) / 14])
+    agree(change, _log_normal(2, 1.2, 0.35) - EVIDENCE)
 
 
 def _check_groups(group_posterior: Any) -> None:
     """With one noisy datum a subject, the whole hierarchy is a linear regression."""
     y, X = np.array([0.2, 1.0, 2.5]), np.array([[1, -0.5], [1, -0.5], [1, 0.5]])
-    fits = Gaussian((0.8 * y)[:, None], np.full((3, 1, 1), 5.0))
-    effects = Gaussian(np.array([0.3, 0.0]), np.eye(2))
-    beta, gain = group_posterior(fits, PRIOR, X, effects, np.array([[2.0]]))
-    data = Gaussian(X @ effects.mean, np.linalg.inv(X @ X.T + 0.75 * np.eye(3)))
-    agree(beta.mean, effects.mean + X.T @ data.precision @ (y - data.mean))
-    agree(gain, data.log_density(y) - sum(_log_normal(datum, 0, 1.25) for datum in y))
+    fits = Gaussian(((4 * y + 1) / 6)[:, None], np.full((3, 1, 1), 6.0))
+    effects = Gaussian(np.array([0.3, 0.1]), 4 * np.eye(2))
+    beta, gain = group_posterior(fits, PRIOR, X, effects, np.array([[5.0]]))
+    data = Gaussian(X @ effects.mean, np.linalg.inv(X @ X.T / 4 + 0.45 * np.eye(3)))
+    agree(beta.mean, effects.mean + X.T @ data.precision @ (y - data.mean) / 4)
+    agree(gain, data.log_density(y) - sum(_log_normal(datum, 0.5, 0.75) for datum in y))
 
 
 def _check_random_effects(random_effects: Any) -> None:
-    """Subjects who leave no doubt are coin flips: three to one gives a Beta(4, 2)."""
-    found = random_effects([[0, -60], [0, -60], [0, -60], [-60, 0]])
-    agree(found.alpha, [4, 2])
-    agree(found.exceedance, [13 / 16, 3 / 16], 1e-5)
-    risk = (1 / 16) / (1 / 16 + 1 / 20)
-    agree(found.omnibus_risk, risk)
-    agree(found.protected_exceedance[0], (1 - risk) * 13 / 16 + risk / 2, 1e-5)
+    """Subjects who leave no doubt can be counted. One who is in doubt shares a vote."""
+    # Three votes to one give a Beta(4, 2), and 600 votes to 560 a Beta(601, 561).
+    for first, second in (3, 1), (600, 560):
+        found, n = random_effects([[0, -60]] * first + [[-60, 0]] * second), first + second
+        agree(found.alpha, [first + 1, second + 1])
+        agree(found.expected_frequency[0], (first + 1) / (n + 2))
+        ahead = sum(comb(n + 1, k) for k in range(first + 1)) / 2 ** (n + 1)
+        agree(found.exceedance, [ahead, 1 - ahead], 1e-5)
+        risk = 1 / (1 + 2**n / ((n + 1) * comb(n, first)))
+        agree(found.omnibus_risk, risk)
+        agree(found.protected_exceedance[0], (1 - risk) * ahead + risk / 2, 1e-5)
+    # Among three models, the votes 2, 1 and 0 have the chance 1/27 if all are equally common, and
+    # 1/30 under the flat prior. Only differences in evidence count, however large it is.
+    found = random_effects(np.array([[0, -60, -60], [0, -60, -60], [-60, 0, -60]]) - 1e15)
+    agree(found.omnibus_risk, 30 / (27 + 30))
+    agree(found.exceedance.sum(), 1.0, 1e-14)
+    # The shared vote follows ψ, which is the slope of ln Γ.
+    found = random_effects([[0, -60], [0, -60], [0, 0.5]])
+    psi = [(lgamma(a + 1e-5) - lgamma(a - 1e-5)) / 2e-5 for a in found.alpha]
+    agree(found.alpha[0], 3 + 1 / (1 + np.exp(0.5 + psi[1] - psi[0])), 1e-7)
 
 
 THETA = Symbol(r"\theta", "the subject's parameters, each on a scale without bounds", "theta")

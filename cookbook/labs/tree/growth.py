@@ -7,7 +7,7 @@ import numpy as np
 
 from cookbook.engine import probing
 from cookbook.engine.probability import Array
-from cookbook.engine.probing import Belief
+from cookbook.engine.probing import ProbeBelief
 from cookbook.labs.tree import tips
 from cookbook.labs.tree.budget import FINEST, View, twigs, unseen_detail
 from cookbook.labs.tree.habitat import DEFAULT_SUN, Habitat, cell_of, deflect
@@ -73,7 +73,9 @@ class Tree:
         rows = np.arange(len(habit))
         self.wood.parent[rows], self.wood.root[rows] = -1, rows > 0
         self.wood.line[rows] = 977 * rows + 1
-        vague = Belief(self.context[np.sign(rows)], np.tile(0.2 * np.eye(2), (len(rows), 1, 1)))
+        vague = ProbeBelief(
+            self.context[np.sign(rows)], np.tile(0.2 * np.eye(2), (len(rows), 1, 1))
+        )
         self._extend(rows, vague, size, habit)
 
     def step(self, view: View = View()) -> int:  # noqa: B008 (a View is immutable)
@@ -153,15 +155,15 @@ class Tree:
         wood.run[rows] = np.where(forked, 0, wood.run[parents] + 1)
         wood.charge[rows] = np.where(forked, 0.0, wood.charge[parents])
 
-    def _prior(self, inherited: Belief, root: Array) -> Belief:
+    def _prior(self, inherited: ProbeBelief, root: Array) -> ProbeBelief:
         return tips.inherit(inherited, self.context[root.astype(int)], self.dials.precision)
 
-    def _plan(self, prior: Belief, habit: Array, size: Array) -> Plan:
+    def _plan(self, prior: ProbeBelief, habit: Array, size: Array) -> Plan:
         """Stout limbs keep closer to their habit than twigs do."""
         leeway = LEEWAY * (1.3 - (size / TRUNK) ** 2) / np.sqrt(self.dials.precision)
         return tips.plan(prior, habit, leeway, self.dials)
 
-    def _extend(self, rows: Array, inherited: Belief, size: Array, habit: Array) -> None:
+    def _extend(self, rows: Array, inherited: ProbeBelief, size: Array, habit: Array) -> None:
         """One turn of the action-perception loop for each new segment."""
         wood = self.wood
         root, parents = wood.root[rows], wood.parent[rows]
@@ -191,7 +193,9 @@ class Tree:
         ahead = (arrow * tips.direction(wood.heading[rows])).sum(axis=1)
         return ahead + self.luck.noise[draw], supply, ahead / np.hypot(*arrow.T).clip(1e-12)
 
-    def _remember(self, rows: Array, prior: Belief, reading: Array, belief: Belief) -> None:
+    def _remember(
+        self, rows: Array, prior: ProbeBelief, reading: Array, belief: ProbeBelief
+    ) -> None:
         wood = self.wood
         wood.prior.mean[rows], wood.prior.covariance[rows] = prior
         wood.belief.mean[rows], wood.belief.covariance[rows] = belief

@@ -8,7 +8,7 @@ import numpy as np
 
 from cookbook.engine import probing
 from cookbook.engine.probability import Array
-from cookbook.engine.probing import Belief
+from cookbook.engine.probing import ProbeBelief
 from cookbook.labs.tree import tips
 from cookbook.labs.tree.budget import FINEST, MAX_ZOOM, SHARPENING, View
 from cookbook.labs.tree.growth import TRUNK, Tree
@@ -127,7 +127,7 @@ def _byte(fractions: Array) -> str:
     return _packed((255 * fractions.clip(0, 1)).round(), "u1")
 
 
-def _ellipse(belief: Belief) -> dict[str, Any]:
+def _ellipse(belief: ProbeBelief) -> dict[str, Any]:
     """The mean, and the axes of the ellipse that lies one standard deviation from it."""
     variances, axes = np.linalg.eigh(belief.covariance[0])
     return {

@@ -11,7 +11,7 @@ import numpy as np
 
 from cookbook.engine import probing
 from cookbook.engine.probability import Array, softmax
-from cookbook.engine.probing import Belief
+from cookbook.engine.probing import ProbeBelief
 
 SENSORY_PRECISION = 40.0
 WANTED = 2.0  # the preferred reading: more than the world gives, so that more is always better
@@ -60,20 +60,20 @@ def direction(heading: Array) -> Array:
     return np.stack([np.cos(heading), np.sin(heading)], axis=-1)
 
 
-def inherit(parent: Belief, context: Array, precision: float) -> Belief:
+def inherit(parent: ProbeBelief, context: Array, precision: float) -> ProbeBelief:
     """A tip's prior: its parent's posterior, drawn towards the trunk's view and less certain."""
     kept = 1 - CONTEXT_SHARE
-    return Belief(
+    return ProbeBelief(
         kept * parent.mean + CONTEXT_SHARE * context,
         kept**2 * parent.covariance + DRIFT / precision * np.eye(2),
     )
 
 
-def plan(prior: Belief, habit: Array, leeway: Array, dials: Dials) -> Plan:
+def plan(prior: ProbeBelief, habit: Array, leeway: Array, dials: Dials) -> Plan:
     """Score headings by σ(ln E - γG), where the habit E is a Gaussian `leeway` wide."""
     headings = habit[:, None] + leeway[:, None] * OPTIONS
     value = probing.probe_value(
-        Belief(prior.mean[:, None], prior.covariance[:, None]),
+        ProbeBelief(prior.mean[:, None], prior.covariance[:, None]),
         direction(headings),
         SENSORY_PRECISION,
         WANTED,
@@ -99,12 +99,12 @@ def choose(options: Plan, chance: Array) -> Array:
     return headings[:, 0] + (passed - 0.5) * (headings[:, 1] - headings[:, 0])
 
 
-def weighted_error(prior: Belief, heading: Array, reading: Array) -> Array:
+def weighted_error(prior: ProbeBelief, heading: Array, reading: Array) -> Array:
     """½Πε², where Π is the precision of the reading that the prior predicted."""
     expected, variance = probing.predict(prior, direction(heading))
     return 0.5 * (reading - expected) ** 2 / (variance + 1 / SENSORY_PRECISION)
 
 
-def perceive(prior: Belief, heading: Array, reading: Array) -> Belief:
+def perceive(prior: ProbeBelief, heading: Array, reading: Array) -> ProbeBelief:
     """The belief that minimises F."""
     return probing.update(prior, direction(heading), reading, SENSORY_PRECISION)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook.engine.probability import Array
-from cookbook.engine.probing import Belief
+from cookbook.engine.probing import ProbeBelief
 
 BUDGET = 8000
 
@@ -31,10 +31,10 @@ class Wood:
         self.supply = column()  # the light or water that it found
         self.alignment = column()  # the cosine between its heading and the true way to more
         # The step itself: what the tip expected, did and read, and what it then believed.
-        self.prior = Belief(column(2), column(2, 2))
+        self.prior = ProbeBelief(column(2), column(2, 2))
         self.heading = column()
         self.reading = column()
-        self.belief = Belief(column(2), column(2, 2))
+        self.belief = ProbeBelief(column(2), column(2, 2))
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.alive))
@@ -45,6 +45,6 @@ class Wood:
         return np.flatnonzero(self.alive & (self.children == 0) & ~self.spent)
 
 
-def select(belief: Belief, rows: Array) -> Belief:
+def select(belief: ProbeBelief, rows: Array) -> ProbeBelief:
     """The beliefs of some rows."""
-    return Belief(belief.mean[rows], belief.covariance[rows])
+    return ProbeBelief(belief.mean[rows], belief.covariance[rows])

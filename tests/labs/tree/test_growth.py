@@ -3,7 +3,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from cookbook.engine.probing import Belief
+from cookbook.engine.probing import ProbeBelief
 from cookbook.labs.tree import tips
 from cookbook.labs.tree.budget import FINEST, View
 from cookbook.labs.tree.growth import Tree
@@ -87,14 +87,14 @@ def test_branches_shade_and_roots_deplete():
 
 def test_there_is_most_to_learn_across_the_direction_just_read():
     heading = np.array([1.0])
-    read = tips.perceive(Belief(np.zeros((1, 2)), np.eye(2)[None]), heading, np.array([0.5]))
+    read = tips.perceive(ProbeBelief(np.zeros((1, 2)), np.eye(2)[None]), heading, np.array([0.5]))
     gain = tips.plan(read, heading, np.array([0.5]), Dials()).information_gain[0]
     assert (np.diff(gain[5:]) > 0).all() and (np.diff(gain[:6]) < 0).all()
 
 
 def test_choices_follow_the_plan():
     n = 1000
-    prior = Belief(np.tile([1.0, 0], (n, 1)), np.tile(0.1 * np.eye(2), (n, 1, 1)))
+    prior = ProbeBelief(np.tile([1.0, 0], (n, 1)), np.tile(0.1 * np.eye(2), (n, 1, 1)))
     plan = tips.plan(prior, np.ones(n), np.full(n, 0.3), Dials())
     chosen = tips.choose(plan, (np.arange(n) + 0.5) / n)
     nearest = np.abs(plan.headings - chosen[:, None]).argmin(axis=1)
