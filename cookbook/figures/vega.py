@@ -28,9 +28,22 @@ class Figure:
     def _draw(self, sheet: Sheet) -> dict[str, Any]:
         raise TypeError("a figure must be a Plot, Bars, Heatmap, Grid or Graph")
 
+    def svg(self) -> str:
+        """The figure as the text of an SVG file, in its light colours."""
+        from cookbook.drawing import svg_of  # the page draws with Vega itself, and lacks this
+
+        return svg_of(vega_lite(self))
+
+    def png(self) -> bytes:
+        """The figure as the bytes of a PNG file, at twice its size."""
+        from cookbook.drawing import png_of
+
+        return png_of(vega_lite(self))
+
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         return {
             "application/vnd.vegalite.v5+json": vega_lite(self),
+            "image/svg+xml": self.svg(),  # for notebooks that cannot draw Vega-Lite
             "text/plain": f"{self.title}: {self.summary}",
         }
 

@@ -113,3 +113,9 @@ def test_a_shade_that_stops_short_of_its_values_says_so():
 def test_a_caption_has_true_minus_signs_and_no_negative_zero():
     figure = replace(line([0, 1]), summary="From -0.00 to -0.05, or -0%; sub-0 has 1e-05 and -0.")
     assert figure.summary == "From 0.00 to −0.05, or 0%; sub-0 has 1e-05 and 0."
+
+
+def test_a_notebook_gets_a_picture_as_well_as_the_specification():
+    figure = line([0, 1])
+    assert figure._repr_mimebundle_()["image/svg+xml"].startswith("<svg")
+    assert figure.png().startswith(b"\x89PNG")
