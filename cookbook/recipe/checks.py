@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cookbook.recipe.dials import Choice, Control, Dial, resolve
-from cookbook.recipe.header import Finding, Law
+from cookbook.recipe.header import Finding, Law, Prediction
 from cookbook.recipe.module import RecipeError, RecipeModule, blaming
 from cookbook.recipe.page import view
 from cookbook.recipe.prose import numbers_in
@@ -42,9 +43,8 @@ def sweep(dials: Sequence[Control], thorough: bool) -> list[dict[str, Any]]:
     return points
 
 
-def predicted(module: RecipeModule, outcome: Outcome) -> int:
+def predicted(module: RecipeModule, prediction: Prediction, outcome: Outcome) -> int:
     """The place of the prediction's right answer, given the run at its preset."""
-    prediction = module.recipe.prediction
     with blaming(module.filename):
         answer = int(prediction.answer(Settings(outcome.values, "value")))
         if not 0 <= answer < len(prediction.options):
@@ -62,6 +62,9 @@ def _judge(module: RecipeModule, outcome: Outcome, where: str) -> Iterator[str]:
             yield f"{place}, this finding should fail but holds: {text}"
     if '"nan"' in json.dumps(outcome.report(module.slug)["values"]):
         yield f"{place}, a value is NaN"
+    for figure in outcome.figures:
+        if slip := re.search(r"\b(nan|inf)\b", figure.summary):
+            yield f"{place}, the summary of {figure.title!r} says {slip[0]!r}: {figure.summary}"
 
 
 def _at_defaults(module: RecipeModule, untraced: Outcome) -> Iterator[str]:
@@ -69,6 +72,8 @@ def _at_defaults(module: RecipeModule, untraced: Outcome) -> Iterator[str]:
     json.dumps(view(module, outcome), allow_nan=False)
     if outcome.report(module.slug) != untraced.report(module.slug):
         yield "the same seed gives two results: draw only from `rng`, and keep no state"
+    if not module.recipe.equations:  # a draft's card takes its equations from the trace
+        return
     traced = {event.equation_id for event in outcome.trace.events} if outcome.trace else set()
     if not traced:
         yield "its trace is empty: compute with the engine's functions"
@@ -103,7 +108,8 @@ def problems(module: RecipeModule, seeds: Sequence[int], thorough: bool = False)
     recipe, found, answers = module.recipe, [], set()
     seeds = seeds if uses_chance(module.run) else seeds[:1]
     telling = {c.fails_at for c in recipe.claims if isinstance(c, Finding)}
-    telling.add(recipe.prediction.preset)
+    prediction = recipe.prediction
+    telling |= {prediction.preset} if prediction else set()
     runs: list[tuple[str, Mapping[str, Any], Sequence[int]]] = [("the defaults", {}, seeds)]
     runs += [
         (f"preset {p.name}", p.dials, seeds if p.name in telling else seeds[:1])
@@ -120,10 +126,10 @@ def problems(module: RecipeModule, seeds: Sequence[int], thorough: bool = False)
             found += _at_defaults(module, outcomes[0])
         elif where.startswith("preset") and outcomes[0].dials == resolve(recipe.dials, {}):
             found.append(f"{where} is the same as the defaults")
-        if where == f"preset {recipe.prediction.preset}":
-            answers = {predicted(module, outcome) for outcome in outcomes}
+        if prediction and where == f"preset {prediction.preset}":
+            answers = {predicted(module, prediction, outcome) for outcome in outcomes}
             with blaming(module.filename):
-                numbers_in([recipe.prediction.because], outcomes[0].names)
+                numbers_in([prediction.because], outcomes[0].names)
     if len(answers) > 1:
         found.append("the prediction's right answer depends on the seed")
     if unread:

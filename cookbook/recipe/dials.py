@@ -99,5 +99,6 @@ def resolve(controls: Sequence[Control], given: Mapping[str, Any]) -> dict[str, 
     names = [control.name for control in controls]
     for name in given:
         if name not in names:
-            raise ValueError(f"there is no dial called {name!r}; the dials are {', '.join(names)}")
+            known = f"the dials are {', '.join(names)}" if names else "this recipe has none"
+            raise ValueError(f"there is no dial called {name!r}; {known}")
     return {c.name: c.accept(given.get(c.name, c.default)) for c in controls}

@@ -11,12 +11,12 @@ Family = Literal["bayesian", "vfe", "efe", "hmm", "pomdp", "dirichlet", "continu
 
 
 class Explanations(NamedTuple):
-    """The same idea for four readers, in Markdown."""
+    """The same idea for four readers, in Markdown. A card shows those that are written."""
 
-    kid: str
-    real_world: str
-    equation: str
-    derivation: str
+    kid: str = ""
+    real_world: str = ""
+    equation: str = ""
+    derivation: str = ""
 
 
 class Preset(NamedTuple):
@@ -58,22 +58,25 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """The header. `tolerance` is how far its values may differ between page and terminal."""
+    """The header. A draft needs only a `title`, and its card leaves out what is not yet written.
+
+    `tolerance` is how far its values may differ between page and terminal.
+    """
 
     title: str
-    question: str
-    chapter: int
-    level: Level
-    minutes: int
-    tags: Sequence[str]
-    family: Family
-    equations: Sequence[str]
-    spec: Sequence[Control | Fixed]
-    presets: Sequence[Preset]
-    prediction: Prediction
-    claims: Sequence[Law | Finding]
-    explain: Explanations
-    things_to_try: Sequence[str]
+    question: str = ""
+    chapter: int | None = None
+    level: Level | None = None
+    minutes: int | None = None
+    tags: Sequence[str] = ()
+    family: Family | None = None
+    equations: Sequence[str] = ()
+    spec: Sequence[Control | Fixed] = ()
+    presets: Sequence[Preset] = ()
+    prediction: Prediction | None = None
+    claims: Sequence[Law | Finding] = ()
+    explain: Explanations = Explanations()  # noqa: RUF009 (a tuple cannot be changed)
+    things_to_try: Sequence[str] = ()
     tolerance: float = 1e-9
 
     @property
@@ -91,4 +94,5 @@ class Recipe:
             if preset.name == name:
                 return preset
         names = ", ".join(preset.name for preset in self.presets)
-        raise ValueError(f"there is no preset called {name!r}; the presets are {names}")
+        known = f"the presets are {names}" if names else "this recipe has none"
+        raise ValueError(f"there is no preset called {name!r}; {known}")

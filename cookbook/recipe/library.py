@@ -33,6 +33,8 @@ def find(folders: Iterable[Path] = (), only: str = "*") -> dict[str, Path]:
 
 def load(path: Path) -> RecipeModule:
     """Read and execute one recipe."""
+    if not path.is_file():
+        raise ValueError(f"there is no file called {path}")
     with blaming(str(path)):
         module = execute(path.stem, path.read_text(encoding="utf-8-sig"), str(path))
         for name in module.recipe.equations:
@@ -42,6 +44,9 @@ def load(path: Path) -> RecipeModule:
 
 
 def load_named(slug: str, folders: Iterable[Path] = ()) -> RecipeModule:
+    """The recipe with this slug, or the one in the file that ends in `.py`."""
+    if slug.endswith(".py"):
+        return load(Path(slug))
     paths = find(folders)
     if slug not in paths:
         raise ValueError(
@@ -51,11 +56,12 @@ def load_named(slug: str, folders: Iterable[Path] = ()) -> RecipeModule:
 
 
 def load_all(folders: Iterable[Path] = (), only: str = "*") -> list[RecipeModule]:
-    """In reading order: by chapter, and within it the easiest and shortest first."""
+    """In reading order: drafts, then by chapter, and within it the easiest and shortest first."""
 
     def order(module: RecipeModule) -> tuple[int, int, int, str]:
         recipe = module.recipe
-        return recipe.chapter, get_args(Level).index(recipe.level), recipe.minutes, module.slug
+        level = (*get_args(Level), None).index(recipe.level)
+        return recipe.chapter or 0, level, recipe.minutes or 0, module.slug
 
     return sorted(map(load, find(folders, only).values()), key=order)
 

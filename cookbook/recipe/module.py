@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from cookbook.recipe.dials import SEED, resolve
 from cookbook.recipe.header import Recipe
 from cookbook.recipe.result import Outcome, Result, cook
-from cookbook.recipe.validation import validate
+from cookbook.recipe.validation import in_plain_words, validate
 
 
 class RecipeError(ValueError):
@@ -36,6 +36,8 @@ def blaming(filename: str) -> Iterator[None]:
         if isinstance(error, SyntaxError) and error.filename == filename:
             line, cause = error.lineno, error.msg
         kind = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
+        if sentence := in_plain_words(error):
+            kind, cause = "", sentence
         place = filename if line is None else f"{filename}, line {line}"
         raise RecipeError(f"{place}: {kind}{cause}", line) from error
 
@@ -67,8 +69,8 @@ def execute(slug: str, source: str, filename: str = "") -> RecipeModule:
         exec(compile(source, filename, "exec"), vars(module))
         recipe, run = getattr(module, "recipe", None), getattr(module, "run", None)
         if not isinstance(recipe, Recipe):
-            raise ValueError("a recipe needs a header: recipe = Recipe(...)")
-        if run is None or not hasattr(run, "__code__") or run.__code__.co_argcount not in (1, 2):
-            raise ValueError("a recipe needs a function run(settings) or run(settings, rng)")
+            raise ValueError("a recipe needs a header: recipe = Recipe(title=...)")
+        if run is None or not hasattr(run, "__code__") or run.__code__.co_argcount > 2:
+            raise ValueError("a recipe needs a function run(), run(settings) or run(settings, rng)")
         validate(recipe)
     return RecipeModule(slug, filename, source, recipe, run)

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -27,16 +28,23 @@ class Settings:
 
     def __getattr__(self, name: str) -> Any:
         if name not in self._items:
-            raise AttributeError(f"no {self._kind} is called {name!r}: {', '.join(self._items)}")
+            known = ", ".join(self._items) or "there are none"
+            raise AttributeError(f"no {self._kind} is called {name!r}: {known}")
         self._read.add(name)
         return self._items[name]
+
+    def __dir__(self) -> list[str]:
+        return list(self._items)
+
+    def __repr__(self) -> str:
+        return f"Settings({', '.join(f'{name}={item!r}' for name, item in self._items.items())})"
 
 
 class Result(NamedTuple):
     """What `run` returns. Values are numbers, text, or arrays of them."""
 
-    values: Mapping[str, Any]
-    figures: Sequence[Figure]
+    values: Mapping[str, Any] = MappingProxyType({})
+    figures: Sequence[Figure] = ()
     scenario: "Scenario | None" = None
 
 
@@ -88,14 +96,19 @@ def cook(
     seed, dials = int(SEED.accept(seed)), resolve(recipe.dials, dials or {})
     spec = {s.name: s.value if isinstance(s, Fixed) else dials[s.name] for s in recipe.spec}
     settings = Settings(spec)
-    chance = [np.random.default_rng(seed)] if uses_chance(run) else []
+    arguments: list[Any] = [settings] if run.__code__.co_argcount else []
+    if uses_chance(run):
+        arguments.append(np.random.default_rng(seed))
     trace_id = f"{zlib.crc32(repr((recipe.title, dials, seed)).encode()):08x}"
     with recording(trace_id) if traced else nullcontext() as trace:
-        result = run(settings, *chance)
+        result = run(*arguments)
     if not isinstance(result, Result):
-        raise ValueError(f"run must return a Result, not {type(result).__name__}")
-    if not result.figures or not all(isinstance(figure, Figure) for figure in result.figures):
-        raise ValueError("a Result's figures must be a list of one or more figures")
+        raise ValueError(f"run must return Result(values=..., figures=...), not {result!r:.40}")
+    if not isinstance(result.values, Mapping):
+        raise ValueError('a Result\'s values must be a dictionary, such as {"belief": belief}')
+    figures = result.figures
+    if not isinstance(figures, list | tuple) or not all(isinstance(f, Figure) for f in figures):
+        raise ValueError("a Result's figures must be a list of figures, in square brackets")
     unread = [name for name in spec if name not in settings._read]
     values = dict(result.values)
     for name, value in values.items():

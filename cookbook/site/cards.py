@@ -21,6 +21,7 @@ from cookbook.site.templating import render
 
 PARTS = ("live", "claims", "prediction", "lesson", "workings")
 LOG_STEPS = 100
+BLANK = '<svg xmlns="http://www.w3.org/2000/svg" width="260" height="130"/>'
 
 
 class Card(NamedTuple):
@@ -60,10 +61,10 @@ def _make(module: RecipeModule) -> dict[str, Any]:
     require_runs_in_page(module)
     slug, recipe = module.slug, module.recipe
     outcome = module.cook(traced=True)
-    foreseen = module.cook(recipe.preset(recipe.prediction.preset).dials)
     shown = view(module, outcome)
     built = json.dumps(shown, separators=(",", ":"), allow_nan=False)
-    equations = [registry()[name] for name in recipe.equations]
+    traced = dict.fromkeys(e.equation_id for e in outcome.trace.events) if outcome.trace else {}
+    equations = [registry()[name] for name in recipe.equations or traced]
     config = {
         "slug": slug,
         "source": module.source,
@@ -78,17 +79,18 @@ def _make(module: RecipeModule) -> dict[str, Any]:
         "recipe": recipe,
         "config": config,
         "outcome": outcome,
-        "foreseen": foreseen,
-        "answer": predicted(module, foreseen),
         "equations": equations,
         "uses_chance": uses_chance(module.run),
     }
+    if prediction := recipe.prediction:
+        foreseen = module.cook(recipe.preset(prediction.preset).dials)
+        context |= {"foreseen": foreseen, "answer": predicted(module, prediction, foreseen)}
     with blaming(module.filename):
         context["figures"] = [(spec["usermeta"], inline_svg(spec)) for spec in shown["figures"]]
         parts = {part: typeset(str(render(f"card/{part}.html", **context))) for part in PARTS}
     files = {
         "built.json": built,
-        "thumbnail.svg": thumbnail(shown["figures"][0]),
+        "thumbnail.svg": thumbnail(shown["figures"][0]) if shown["figures"] else BLANK,
         f"{slug}.py": module.source,
         f"{slug}.ipynb": notebook(slug, module.source, {}),
     }

@@ -47,6 +47,7 @@ def test_set_comes_on_top_of_a_preset(cookbook):
         (["list", "--recipes", "absent"], "absent is not a folder"),
         (["new", "../escape"], "lower-case words"),
         (["new", COIN], "already exists"),
+        (["run", "absent.py"], "there is no file called absent.py"),
         (["check", "absent"], "no recipe matches"),
     ],
 )
@@ -97,3 +98,11 @@ def test_serve_says_at_once_that_its_port_is_taken(cookbook):
         status, _, err = cookbook("serve", "--port", str(taken.getsockname()[1]))
     assert status == 1
     assert "choose another with --port" in err
+
+
+def test_a_new_recipe_runs_and_is_checked_as_a_file_under_any_name(cookbook, tmp_path):
+    assert cookbook("new", "slots", "--start", "learning")[0] == 0
+    (tmp_path / "recipes" / "slots.py").rename("slots (1).py")
+    report = json.loads(cookbook("run", "slots (1).py", "--set", "rate=0.5", "--json")[1])
+    assert report["values"]["counts_added"] == pytest.approx(20.5)
+    assert cookbook("check", "slots (1).py")[:2] == (0, "slots (1): ok\n")

@@ -3,14 +3,16 @@ import json
 import numpy as np
 import pytest
 
+from cookbook.cli.commands.authoring import STARTS
 from cookbook.locations import PACKAGE
 from cookbook.recipe import Choice, Dial, Switch, page
 from cookbook.recipe.checks import problems
 from cookbook.recipe.library import find, load
 from cookbook.recipe.module import RecipeError, execute
 from cookbook.recipe.prose import render_number
+from tests.recipe.draft import DRAFT
 
-STARTER = (PACKAGE / "cli" / "starter.py").read_text(encoding="utf-8")
+STARTER = (PACKAGE / "cli" / "starters" / "inference.py").read_text(encoding="utf-8")
 
 
 def edited(old, new):
@@ -21,8 +23,15 @@ def edited(old, new):
 @pytest.mark.parametrize(
     ("old", "new", "named"),
     [
-        ('    title="Your title",\n', "", "'title'"),
-        ("title=", "titel=", "'titel'"),
+        ('    title="Your title",\n', "", "Recipe needs the field 'title'"),
+        ("title=", "titel=", "Recipe has no field 'titel'. Did you mean 'title'?"),
+        ("title=", "", "Recipe needs the name of each field"),
+        ("0.8, 0.5, 0.99", "0.8", "Dial needs the fields 'low' and 'high'"),
+        ("10, step=1", "10, 1, step=1", "Dial was given the field 'step' twice"),
+        ('fire", 0.1)', 'fire", 0.1, 1)', "Fixed was given too many values"),
+        (', fails_at="useless"', "", "Finding needs the field 'fails_at'"),
+        ("kid=", "child=", "Explanations has no field 'child'. Its fields are kid, real_world"),
+        ('{"reliability": 0.5}', "0.5", "field presets, 'useless': must give its dials as a dict"),
         ('"Your title"', '" "', "field title"),
         ("chapter=2", "chapter=11", "field chapter"),
         ("chapter=2", 'chapter="2"', "field chapter"),
@@ -60,8 +69,9 @@ def test_a_malformed_header_names_the_file_and_the_field(tmp_path, old, new, nam
         ("v.belief[-1] > 0.5", "v.belief[-1] > 2", "at the defaults"),
         ("v.belief[-1] > 0.5", "True", "should fail but holds"),
         ('equations=["bayes"]', 'equations=["vfe"]', "does not declare: ['bayes']"),
-        ("range(settings.rings)", "range(5)", "never reads these settings: ['rings']"),
+        ("settings.rings)", "5)", "never reads these settings: ['rings']"),
         ('{"belief": fire}', '{"belief": fire, "x": np.nan}', "NaN"),
+        ("{fire[0]:.0%}", "{np.nan:.0%}", "says 'nan'"),
         ('{"belief": fire}', '{"belief": fire, "x": np.random.rand()}', "two results"),
         ("bayes.posterior(beliefs[-1], ringing)", "ringing", "trace is empty"),
     ],
@@ -70,8 +80,14 @@ def test_the_checks_catch_a_faulty_recipe(old, new, problem):
     assert problem in "\n".join(problems(execute("faulty", edited(old, new)), range(3)))
 
 
-def test_the_starter_passes_its_checks():
-    assert problems(execute("starter", STARTER), range(3), thorough=True) == []
+@pytest.mark.parametrize("start", STARTS)
+def test_each_start_passes_its_checks(start, seeds):
+    assert problems(load(PACKAGE / "cli" / "starters" / f"{start}.py"), seeds, thorough=True) == []
+
+
+def test_a_draft_needs_only_a_title_and_run():
+    assert problems(execute("draft", DRAFT), range(3), thorough=True) == []
+    assert page.run("draft", DRAFT, {})["report"]["values"] == {"posterior": [0.25, 0.75]}
 
 
 @pytest.mark.parametrize(
@@ -79,7 +95,7 @@ def test_the_starter_passes_its_checks():
     [("1 / 0", "ZeroDivisionError"), ("= 3", "SyntaxError"), ("raise SystemExit", "SystemExit")],
 )
 def test_an_error_names_the_readers_line(new, cause):
-    old = "fire = np.array(beliefs)[:, 1]"
+    old = "return np.array(beliefs)[:, 1]"
     line = STARTER[: STARTER.index(old)].count("\n") + 1
     with pytest.raises(RecipeError, match=f"mine.py, line {line}: {cause}") as caught:
         page.run("mine", edited(old, new), {})

@@ -10,7 +10,7 @@ from cookbook.site.cards import build_card
 from cookbook.site.markup import phrase
 from cookbook.site.maths import typeset
 
-STARTER = (PACKAGE / "cli" / "starter.py").read_text(encoding="utf-8")
+STARTER = (PACKAGE / "cli" / "starters" / "inference.py").read_text(encoding="utf-8")
 
 
 def test_a_quantity_has_one_class_in_prose_and_in_maths():

@@ -29,7 +29,8 @@ def list_recipes(args: Namespace) -> None:
     ]
     if args.json:
         return print_json(rows)
-    print_table([(row["slug"], f"chapter {row['chapter']}", row["title"]) for row in rows])
+    chapters = [f"chapter {row['chapter']}" if row["chapter"] else "" for row in rows]
+    print_table([(row["slug"], at, row["title"]) for row, at in zip(rows, chapters, strict=True)])
 
 
 def list_equations(args: Namespace) -> None:

@@ -14,7 +14,7 @@ SHOWN_ENTRIES = 8
 
 def register(commands: Commands) -> None:
     parser = commands.add("run", "Run one recipe.", json=True)
-    parser.add_argument("slug", help="the recipe's name, as `cookbook list` shows it")
+    parser.add_argument("slug", help="the recipe's name, as `cookbook list` shows it, or its file")
     parser.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="set a dial"
     )
@@ -54,8 +54,9 @@ def run(args: Namespace) -> None:
         "Claims": [("holds" if holds else "FAILS", text) for text, holds in outcome.claims],
     }
     for heading, rows in sections.items():
-        print(f"\n{heading}")
-        print_table(rows, indent="  ")  # type: ignore[arg-type]
+        if rows:
+            print(f"\n{heading}")
+            print_table(rows, indent="  ")  # type: ignore[arg-type]
 
 
 def _brief(value: Any) -> str:

@@ -1,9 +1,10 @@
 """Listen to a noisy alarm several times, and decide whether there is a fire."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cookbook.engine import bayes
-from cookbook.figures import Axis, Line, Plot
+from cookbook.figures import Axis, Figure, Line, Plot
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -17,7 +18,7 @@ from cookbook.recipe import (
     Settings,
 )
 
-recipe = Recipe(
+recipe = Recipe(  # only the title is required: delete what you have not yet written
     title="Your title",
     question="How often must an unreliable alarm ring before you should believe it?",
     chapter=2,
@@ -60,18 +61,25 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:  # add a second argument, `rng`, to draw at random
-    ringing = np.array([1 - settings.reliability, settings.reliability])  # without and with a fire
-    beliefs = [np.array([1 - settings.prior, settings.prior])]
-    for _ in range(settings.rings):
+def listen(prior: float, reliability: float, rings: int) -> NDArray[np.float64]:
+    """The belief in a fire before the alarm rings, and after each ring."""
+    ringing = np.array([1 - reliability, reliability])  # the likelihood, without and with a fire
+    beliefs = [np.array([1 - prior, prior])]
+    for _ in range(rings):
         beliefs.append(bayes.posterior(beliefs[-1], ringing))
-    fire = np.array(beliefs)[:, 1]
+    return np.array(beliefs)[:, 1]
 
-    figure = Plot(
+
+def figure(fire: NDArray[np.float64]) -> Figure:
+    return Plot(
         "Belief in a fire",
         f"Belief in a fire goes from {fire[0]:.0%} to {fire[-1]:.0%}.",
         x=Axis("rings", (0, 10)),
         y=Axis("probability", (0, 1), percent=True),
         layers=[Line("posterior", np.arange(len(fire)), fire, "posterior", dots=True)],
     )
-    return Result(values={"belief": fire}, figures=[figure])
+
+
+def run(settings: Settings) -> Result:  # add a second argument, `rng`, to draw at random
+    fire = listen(settings.prior, settings.reliability, settings.rings)
+    return Result(values={"belief": fire}, figures=[figure(fire)])
