@@ -11,7 +11,6 @@ import cookbook
 ROOT = Path(cookbook.__file__).parent
 PACKAGES = sorted(str(path.parent.relative_to(ROOT.parent)) for path in ROOT.rglob("__init__.py"))
 NOT_YET_SMALL = {"cookbook/site"}
-NOT_YET_ONE_WAY = "cookbook.figures"
 
 
 @pytest.mark.parametrize("package", PACKAGES)
@@ -23,6 +22,5 @@ def test_no_folder_has_over_15_modules(package, request):
 def test_no_module_imports_itself_by_way_of_others():
     """Imports inside functions count, and so do those that only name a type."""
     graph = grimp.build_graph("cookbook", cache_dir=None)
-    modules = [module for module in graph.modules if not module.startswith(NOT_YET_ONE_WAY)]
-    imports = {module: graph.find_modules_directly_imported_by(module) for module in modules}
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     graphlib.TopologicalSorter(imports).prepare()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine import bayes, checks
+from cookbook.engine.plain import plain
 from cookbook.engine.probability import Array, expectation, kl_divergence, log, normalise
 
 PRIOR = (0.8, 0.12, 0.07, 0.01)  # nothing is up, the cat, a car backfiring, a burglar
@@ -56,7 +57,7 @@ def work(
     }
     furthest = int(np.abs(best - belief).round(9).argmax())
     return {
-        **{name: _plain(value) for name, value in numbers.items()},
+        **plain(numbers),
         "q": belief.tolist(),
         "held": held,
         "found": bool(terms.divergence < CLOSE_ENOUGH),
@@ -94,12 +95,3 @@ def _slide(belief: Array, held: int) -> Array:
     others = belief * ~chosen
     rest = normalise(others if others.any() else ~chosen)
     return _SHARES[:, None] * chosen + (1 - _SHARES[:, None]) * rest
-
-
-def _plain(value: Array) -> Any:
-    """JSON has no infinity or 0/0, so these go as the words that JavaScript reads as them."""
-    if np.ndim(value):
-        return [_plain(item) for item in value]
-    if np.isfinite(value):
-        return float(value)
-    return "NaN" if np.isnan(value) else "Infinity" if value > 0 else "-Infinity"

@@ -52,8 +52,8 @@ def test_sliding_downhill_never_climbs_and_ends_at_bayes_answer(q, prior):
 
 def test_believing_the_impossible_is_infinite_and_still_json():
     working = work([0.5, 0.5, 0, 0], [1, 0, 0, 0], LIKELIHOOD)
-    assert json.loads(json.dumps(working, allow_nan=False))["F"] == "Infinity"
-    assert working["log_ratio"][1:3] == ["Infinity", "NaN"]
+    assert json.loads(json.dumps(working, allow_nan=False))["F"] == "inf"
+    assert working["log_ratio"][1:3] == ["inf", "nan"]
     assert working["complexity_shares"][2] == 0
 
 

@@ -1,7 +1,22 @@
-/** Numbers and arrays as short text. */
+/** Numbers and arrays as a reader expects them: a true minus sign, no "-0.00", and ∞. */
 import { make } from "./dom";
 
 const SHOWN_ENTRIES = 12;
+
+/** A number as Python sends it and files hold it: "inf", "-inf" and "nan" are text. */
+export type Stored = number | string;
+
+export const numberOf = (value: Stored): number => Number(String(value).replace("inf", "Infinity"));
+
+export function fixed(value: Stored, digits = 2): string {
+  const number = numberOf(value);
+  if (Number.isNaN(number)) return "–";
+  const size = Number.isFinite(number) ? Math.abs(number).toFixed(digits) : "∞";
+  return number < 0 && Number(size) !== 0 ? `−${size}` : size;
+}
+
+export const percent = (fraction: Stored, digits = 0): string =>
+  `${fixed(100 * numberOf(fraction), digits)}%`;
 
 export function formatNumber(value: number, digits = 4): string {
   const rounded = Number.isInteger(value) ? value : Number(value.toPrecision(digits));
@@ -20,7 +35,7 @@ export function formatValue(value: unknown): string {
       .map(([name, item]) => `${name} ${formatValue(item)}`)
       .join(", ");
   }
-  return value === "inf" ? "∞" : value === "-inf" ? "−∞" : String(value ?? "–");
+  return value === "inf" || value === "-inf" ? fixed(value) : String(value ?? "–");
 }
 
 export function table(headings: string[], rows: unknown[][], caption = ""): HTMLTableElement {

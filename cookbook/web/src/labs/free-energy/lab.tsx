@@ -1,10 +1,10 @@
 /** Free energy by hand. */
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { runtime } from "../../runtime/client";
+import { fixed, numberOf } from "../../shared/format";
 import { Guide } from "../kit/guide";
 import { decimal, listOf, useLink, whole } from "../kit/link";
 import { useOnScreen } from "../kit/motion";
-import { fixed } from "../kit/numbers";
 import { Transport, usePlayback } from "../kit/playback";
 import { PythonStatus, usePython } from "../kit/python";
 import { BARS, Night } from "./night";
@@ -74,7 +74,7 @@ export function FreeEnergyLab({ opening }: { opening: Opening }) {
     // A lowest score belongs to one model, and the surprise tells models apart.
     const sameModel = answer.surprise === model.current;
     model.current = answer.surprise;
-    setBest((lowest) => Math.min(sameModel ? lowest : Infinity, +answer.F));
+    setBest((lowest) => Math.min(sameModel ? lowest : Infinity, numberOf(answer.F)));
     return answer;
   }
   const model = useRef(working.surprise);
@@ -144,7 +144,7 @@ export function FreeEnergyLab({ opening }: { opening: Opening }) {
         {at >= STOP.search && (
           <div class="lab-card">
             <Valley working={working} floor={at >= STOP.floor} />
-            <Progress working={working} best={Math.min(best, +working.F)} />
+            <Progress working={working} best={Math.min(best, numberOf(working.F))} />
             <Transport playback={playback} onReset={() => change(opening.settings)} />
             <small>Play lets the belief slide downhill by itself.</small>
           </div>

@@ -1,5 +1,5 @@
 /** The street at night, with a bar to drag for each cause. */
-import { percent } from "../kit/numbers";
+import { percent } from "../../shared/format";
 import { CAUSES, type Settings } from "./working";
 
 const ROOFS =

@@ -1,5 +1,5 @@
 /** F as a length, and as a valley. Their scale depends on the model, never on the belief. */
-import { fixed, percent } from "../kit/numbers";
+import { fixed, numberOf, percent } from "../../shared/format";
 import { STOP } from "./stops";
 import { CAUSES, type Value, type Working } from "./working";
 
@@ -7,7 +7,8 @@ const topOf = ({ surprise }: Working) => 5 * Math.ceil((surprise + 1) / 5);
 
 export function Score({ working, at }: { working: Working; at: number }) {
   const { complexity, accuracy, F, surprise } = working;
-  const length = (nats: Value) => `${100 * Math.min(Math.abs(+nats) / topOf(working), 1)}%`;
+  const length = (nats: Value) =>
+    `${100 * Math.min(Math.abs(numberOf(nats)) / topOf(working), 1)}%`;
   return (
     <div class="score" data-empty={at < STOP.complexity}>
       <p>
@@ -50,7 +51,7 @@ const [LEFT, WIDE, BASE, TALL] = [22, 258, 130, 122];
 export function Valley({ working, floor }: { working: Working; floor: boolean }) {
   const { valley, held, q, F, surprise } = working;
   const top = topOf(working);
-  const y = (nats: Value) => BASE - TALL * Math.min(+nats / top, 2);
+  const y = (nats: Value) => BASE - TALL * Math.min(numberOf(nats) / top, 2);
   const curve = valley.map((nats, i) => `${LEFT + (WIDE * i) / (valley.length - 1)},${y(nats)}`);
   const name = CAUSES[held]?.name;
   const belief = q[held] as number;

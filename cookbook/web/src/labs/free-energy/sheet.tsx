@@ -1,5 +1,5 @@
 /** The sums, a line at a time, under the bars that they are about. */
-import { fixed, percent } from "../kit/numbers";
+import { fixed, percent } from "../../shared/format";
 import { STOP } from "./stops";
 import { CAUSES, type Settings, type Value, type Working } from "./working";
 
@@ -15,7 +15,7 @@ interface Line {
 }
 
 function linesOf({ prior, likelihood }: Settings, working: Working): Line[] {
-  const chance = (value: Value) => percent(+value);
+  const chance = (value: Value) => percent(value);
   const line = (
     from: number,
     name: string,

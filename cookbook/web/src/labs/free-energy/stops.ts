@@ -1,6 +1,7 @@
 /** The lesson, one idea to a stop. */
+
+import { fixed, percent } from "../../shared/format";
 import type { Stop } from "../kit/guide";
-import { fixed, percent } from "../kit/numbers";
 import type { Working } from "./working";
 
 export const STOP = {

@@ -1,5 +1,5 @@
 /** How each of the sweep's measures is named and written. */
-import { fixed } from "../kit/numbers";
+import { fixed } from "../../shared/format";
 import type { Interval, Measure } from "./answers";
 
 interface Display {

@@ -1,7 +1,7 @@
 /** The numbers behind the pictures. */
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { fixed, percent } from "../kit/numbers";
+import { fixed, percent } from "../../shared/format";
 import type { Cell, Entry, Frame } from "./answers";
 import { sidesIn } from "./shapes";
 

@@ -1,5 +1,5 @@
 /** What the agent is weighing at this step, and how its run has gone. */
-import { fixed, percent } from "../kit/numbers";
+import { fixed, percent } from "../../shared/format";
 import { type Frame, latest, type Move, type Plan } from "./answers";
 import { ARROWS, HEADINGS } from "./shapes";
 import { plural } from "./words";

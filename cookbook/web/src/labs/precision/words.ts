@@ -1,6 +1,7 @@
 /** What the lab says about the run and about the dials. */
+
+import { percent } from "../../shared/format";
 import type { Stop } from "../kit/guide";
-import { percent } from "../kit/numbers";
 import { type Dials, type Frame, latest } from "./answers";
 
 export const STOP = { drift: 0, resolve: 1, senses: 2, actions: 3, test: 4 };

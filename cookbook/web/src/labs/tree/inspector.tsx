@@ -1,5 +1,5 @@
 /** One tip, opened up: its blanket, its belief, its F and its G. */
-import { fixed, percent } from "../kit/numbers";
+import { fixed, percent } from "../../shared/format";
 import type { Ellipse, Point, Tip } from "./frames";
 
 const degrees = (radians: number) => (radians * 180) / Math.PI;

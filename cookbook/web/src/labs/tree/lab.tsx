@@ -1,8 +1,8 @@
 /** The Self-Evidencing Tree. */
 import { useRef, useState } from "preact/hooks";
+import { fixed } from "../../shared/format";
 import { Dial } from "../kit/dial";
 import { Guide } from "../kit/guide";
-import { fixed } from "../kit/numbers";
 import { Transport } from "../kit/playback";
 import { PythonStatus } from "../kit/python";
 import type { DialName, Opening } from "./frames";

@@ -1,7 +1,8 @@
 /** A model that is open in Builder. Python makes each edit, and the result is stored soon after. */
+
+import type { Stored } from "../../shared/format";
 import type { Setting } from "../controls";
 import { type Kept, pending } from "../kept";
-import type { Stored } from "../numbers";
 import { announce, type Summary } from "../store";
 
 /** Writing out a large model holds Python up, so that waits for a longer pause in the typing. */

@@ -1,7 +1,7 @@
 /** One array as grids of cells, which take typing, arrow keys and a paste from a spreadsheet. */
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { numberOf, type Stored } from "../../shared/format";
 import { Chooser, numbered, option, useTyping } from "../controls";
-import { numberOf, type Stored } from "../numbers";
 import type { Editing, Problem, Sheet, ShownArray } from "./editing";
 
 const FORMS: Record<string, string> = {

@@ -1,5 +1,5 @@
 /** Free energy along the trace, and how much of it each equation gave. */
-import { nats, numberOf } from "../numbers";
+import { fixed, numberOf } from "../../shared/format";
 import type { Page, Titles } from "./types";
 
 const COLOURS = ["purple", "teal", "orange", "green", "pink", "olive", "brown", "blue"];
@@ -55,14 +55,14 @@ export function Slices({ page: { slices, total }, title }: { page: Page; title: 
                   <i style={{ background: colour(i) }} /> {title(equation_id)}
                 </td>
                 <td>{events.toLocaleString("en-GB")}</td>
-                <td>{nats(F, 4)}</td>
+                <td>{fixed(F, 4)}</td>
               </tr>
             ))}
           </tbody>
           <tfoot>
             <tr>
               <td colSpan={2}>Total of the events listed</td>
-              <td>{nats(total, 4)}</td>
+              <td>{fixed(total, 4)}</td>
             </tr>
           </tfoot>
         </table>

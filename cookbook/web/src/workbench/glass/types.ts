@@ -1,5 +1,5 @@
 /** What `cookbook.workbench.glass` says of a trace. */
-import type { Stored } from "../numbers";
+import type { Stored } from "../../shared/format";
 
 export type Filter = "equation_id" | "agent" | "world_run_id" | "trial" | "step";
 export type Filters = Partial<Record<Filter, string>>;

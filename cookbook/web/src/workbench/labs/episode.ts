@@ -1,7 +1,8 @@
 /** An episode in Labs, and what Python says of it. */
+
+import type { Stored } from "../../shared/format";
 import type { Setting } from "../controls";
 import { Kept } from "../kept";
-import type { Stored } from "../numbers";
 import type { ModelFile } from "../sources";
 import type { Summary } from "../store";
 

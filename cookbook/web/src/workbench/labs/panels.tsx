@@ -1,8 +1,7 @@
 /** One step of an episode: the world, the agent's beliefs, its plans and its free energy. */
 import { useState } from "preact/hooks";
-import { percent } from "../../labs/kit/numbers";
+import { fixed, numberOf, percent, type Stored } from "../../shared/format";
 import { Numbers, Scroll, Table } from "../controls";
-import { nats, numberOf, type Stored } from "../numbers";
 import type { Layout, Moment, Setup, Term, Variable } from "./episode";
 
 const SHOWN_STATES = 6;
@@ -146,8 +145,8 @@ function FreeEnergy({ moment: { F, at, step } }: { moment: Moment }) {
   return (
     <div class="wb-energy q-free_energy">
       <p>
-        <b class="quantity">Free energy {nats(step.F)}</b> = complexity {nats(step.complexity)} −
-        accuracy ({nats(step.accuracy)})
+        <b class="quantity">Free energy {fixed(step.F)}</b> = complexity {fixed(step.complexity)} −
+        accuracy ({fixed(step.accuracy)})
       </p>
       <svg
         viewBox="0 0 300 40"
@@ -248,12 +247,12 @@ export function Plans({ setup, moment: { step, settings } }: Props) {
                   <tr key={i}>
                     <th scope="row">{policy.name}</th>
                     {cell("policy", policy.probability, percent(numberOf(policy.probability)), 1)}
-                    <td>{nats(policy.G)}</td>
+                    <td>{fixed(policy.G)}</td>
                     {terms.map((term) =>
                       cell(
                         term.replace("state_value", "preference"),
                         policy[term],
-                        nats(policy[term]),
+                        fixed(policy[term]),
                         sizeOf(term),
                       ),
                     )}
