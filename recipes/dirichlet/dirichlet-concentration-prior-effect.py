@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook import Agent, Model, PerAgent
-from cookbook.engine.probability import normalise
+from cookbook.engine.probability import Array, normalise
 from cookbook.engine.special import log_beta
 from cookbook.figures import Axis, Line, Plot
 from cookbook.recipe import (
@@ -18,6 +18,8 @@ from cookbook.recipe import (
     Result,
     Settings,
 )
+
+PEOPLE = ["novice", "veteran"]
 
 recipe = Recipe(
     title="How firmly do you believe it?",
@@ -121,44 +123,56 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    # a[person, flip, state]. The two people are one batch of agents.
-    prior = np.multiply.outer([settings.novice, settings.firmness], np.ones((2, 1)))
-    agent = Agent(Model(a=[PerAgent(prior)], outcomes={"flip": ["heads", "tails"]}))
-    history = [prior]
-    for _ in range(settings.heads):
+def coin_model(novice: int, veteran: int) -> Model:
+    """One state and two outcomes. The two people are one batch of agents."""
+    prior = np.multiply.outer([novice, veteran], np.ones((2, 1)))  # [person, side, state]
+    return Model(a=[PerAgent(prior)], outcomes={"flip": ["heads", "tails"]})
+
+
+def see_heads(model: Model, heads: int) -> Array:
+    """The counts, `[flips seen, person, side]`, over a run of heads."""
+    agent = Agent(model)
+    history = [agent.counts.a[0]]
+    for _ in range(heads):
         agent.perceive(["heads"])
         history.append(agent.counts.a[0])
+    return np.array(history)[..., 0]
 
-    counts = np.array(history)[..., 0]  # [flips seen, person, side]
-    chance = normalise(counts)[..., 0]
 
-    # The whole belief about the coin's bias, which is a Dirichlet with two sides.
+def plot_predictions(chance: Array) -> Plot:
+    return Plot(
+        "Will the next flip be heads?",
+        f"The novice ends at {chance[-1, 0]:.1%}, and the veteran at {chance[-1, 1]:.1%}.",
+        x=Axis("heads seen"),
+        y=Axis("predicted chance", (0.45, 1), percent=True),
+        layers=[
+            Line(name, range(len(chance)), chance[:, i], dots=len(chance) < 30)
+            for i, name in enumerate(PEOPLE)
+        ],
+    )
+
+
+def plot_beliefs(counts: Array) -> Plot:
+    """The whole belief about the coin's bias, which is a Dirichlet with two sides."""
     bias = np.linspace(0.0025, 0.9975, 200)
-    density = np.exp((counts[-1] - 1) @ np.log([bias, 1 - bias]) - log_beta(counts[-1], 1)[:, None])
-    people = ["novice", "veteran"]
+    density = np.exp((counts - 1) @ np.log([bias, 1 - bias]) - log_beta(counts, 1)[:, None])
+    return Plot(
+        "What each believes about the coin",
+        "Each prediction is the mean of one of these curves, as they stand after the run.",
+        x=Axis("the coin's true chance of heads", (0, 1), percent=True),
+        y=Axis("density"),
+        layers=[Line(name, bias, density[i]) for i, name in enumerate(PEOPLE)],
+    )
+
+
+def run(settings: Settings) -> Result:
+    model = coin_model(settings.novice, settings.firmness)
+    counts = see_heads(model, settings.heads)
+    chance = normalise(counts)[..., 0]
     return Result(
         values={
             "chance": chance[-1],
             "last_rate": (chance[-1] - chance[-2]) / (1 - chance[-2]),
         },
-        figures=[
-            Plot(
-                "Will the next flip be heads?",
-                f"The novice ends at {chance[-1, 0]:.0%}, and the veteran at {chance[-1, 1]:.0%}.",
-                x=Axis("heads seen"),
-                y=Axis("predicted chance", (0.45, 1), percent=True),
-                layers=[
-                    Line(name, range(len(chance)), chance[:, i], dots=len(chance) < 30)
-                    for i, name in enumerate(people)
-                ],
-            ),
-            Plot(
-                "What each believes about the coin",
-                "Each prediction is the mean of one of these curves, as they stand after the run.",
-                x=Axis("the coin's true chance of heads", (0, 1), percent=True),
-                y=Axis("density"),
-                layers=[Line(name, bias, density[i]) for i, name in enumerate(people)],
-            ),
-        ],
+        figures=[plot_predictions(chance), plot_beliefs(counts[-1])],
     )

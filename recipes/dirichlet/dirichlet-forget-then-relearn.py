@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from cookbook import Learning, Model
-from cookbook.engine.discrete import dirichlet
-from cookbook.engine.probability import kl_divergence, normalise
-from cookbook.figures import Axis, Line, Plot, Points
+from cookbook import Learning, Model, dirichlet
+from cookbook.engine.probability import Array, kl_divergence, normalise
+from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -132,69 +131,84 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def berry_bush(settings: Settings, seed: int) -> Scenario:
+    """The bird starts with a count of 1 for each outcome. Part-way through, the bush reverses."""
     good = np.array([[settings.good], [1 - settings.good]])  # [outcome, the one state]
     bush = Model(A=[good], outcomes={"visit": ["berry", "nothing"]})
-    scenario = Scenario(
+    return Scenario(
         bush.replace(a=[np.ones((2, 1))]),
         World(bush, changes=[Change(settings.reversal, A=[good[::-1]])]),
         {"learning": Learning(forgetting=settings.forgetting)},
         steps=settings.reversal + settings.after - 1,
-        seed=int(rng.integers(2**31)),
+        seed=seed,
     )
 
-    # Half of the flock forgets, and half does not.
-    flock = Learning(forgetting=np.repeat([settings.forgetting, 0.0], settings.birds))
+
+def watch_flock(scenario: Scenario, forgetting: float, birds: int) -> Array:
+    """The counts, `[day, kind of bird, bird, outcome]`. Only the first kind of bird forgets."""
+    flock = Learning(forgetting=np.repeat([forgetting, 0.0], birds))
     episode, counts = scenario.replace(learning=flock).start(record=False), []
     while not episode.done:
         episode.step()
-        counts.append(episode.agent.counts.a[0].reshape(2, settings.birds, 2))
-    expected = normalise(counts)[..., 0].mean(axis=-1)  # [day, kind of bird]
-    turned = expected[settings.reversal :] < 0.5 - 1e-9
-    delay = np.where(turned.any(axis=0), turned.argmax(axis=0) + 1, np.inf)
-
-    loss = try_every_rate(good[:, 0], rng)
-    best, days = loss.argmin(axis=1), np.arange(1, len(expected) + 1)
-    return Result(
-        values={"delay": delay, "memory": counts[-1][0, 0].sum() - 2, "best_rate": RATES[best]},
-        figures=[
-            Plot(
-                "One reversal",
-                f"Forgetful birds end at {expected[-1, 0]:.0%}, others at {expected[-1, 1]:.0%}.",
-                x=Axis("day"),
-                y=Axis("chance of a berry", (0, 1), percent=True),
-                layers=[
-                    Line("forgets", days, expected[:, 0], 0),
-                    Line("never forgets", days, expected[:, 1], 1),
-                    Line(
-                        "truth", days, good[1 * (days > settings.reversal), 0], "truth", steps=True
-                    ),
-                ],
-            ),
-            Plot(
-                "The best rate, in three worlds",
-                "From the calm world to the wild, it is {:.2g}, {:.2g} and {:.2g}.".format(
-                    *RATES[best]
-                ),
-                x=Axis("share forgotten each day", log=True),
-                y=Axis("divergence from the truth (nats)"),
-                layers=[
-                    *(Line(name, RATES, loss[i], 2 + i) for i, name in enumerate(VOLATILITIES)),
-                    Points("best", RATES[best], loss.min(axis=1), "truth"),
-                ],
-            ),
-        ],
-        scenario=scenario,
-    )
+        counts.append(episode.agent.counts.a[0].reshape(2, birds, 2))
+    return np.array(counts)
 
 
-def try_every_rate(good: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def try_every_rate(good: float, rng: np.random.Generator) -> Array:
     """The average divergence, `[volatility, rate]`. Every rate sees the same 16 bushes."""
     reversals = rng.random((300, 3, 1, 16)) < np.reshape([*VOLATILITIES.values()], (3, 1, 1))
-    truth = np.where(reversals.cumsum(axis=0) % 2, good[1], good[0])
+    truth = np.where(reversals.cumsum(axis=0) % 2, 1 - good, good)
     berry = rng.random(truth.shape) < truth
     counts, predicted = np.ones((2, 3, len(RATES), 16)), []
     for seen in np.stack([berry, ~berry], axis=1):
         predicted.append(normalise(counts, axis=0))
         counts = dirichlet.accumulate(dirichlet.forget(counts, 1.0, RATES[:, None]), seen)
     return kl_divergence(np.stack([truth, 1 - truth], axis=1), predicted, axis=1).mean(axis=(0, -1))
+
+
+def plot_reversal(expected: Array, delay: Array, settings: Settings) -> Plot:
+    days = np.arange(1, len(expected) + 1)
+    truth = np.where(days > settings.reversal, 1 - settings.good, settings.good)
+    when = [f"on day {n:.0f}" if np.isfinite(n) else "not within this run" for n in delay]
+    return Plot(
+        "One reversal",
+        f"Counting from the reversal, the forgetful birds are first below 50% {when[0]}, "
+        f"and the others {when[1]}.",
+        x=Axis("day"),
+        y=Axis("chance of a berry", (0, 1), percent=True),
+        layers=[
+            Line("forgets", days, expected[:, 0], 0),
+            Line("never forgets", days, expected[:, 1], 1),
+            Line("truth", days, truth, "truth", steps=True),
+            Rule("even odds", y=0.5),
+        ],
+    )
+
+
+def plot_rates(loss: Array, best_rate: Array) -> Plot:
+    return Plot(
+        "The best rate, in three worlds",
+        "From the calm world to the wild, it is {:.2g}, {:.2g} and {:.2g}.".format(*best_rate),
+        x=Axis("share forgotten each day", log=True),
+        y=Axis("divergence from the truth (nats)"),
+        layers=[
+            *(Line(name, RATES, loss[i], 2 + i) for i, name in enumerate(VOLATILITIES)),
+            Points("best", best_rate, loss.min(axis=1), "truth"),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    scenario = berry_bush(settings, seed=int(rng.integers(2**31)))
+    counts = watch_flock(scenario, settings.forgetting, settings.birds)
+    expected = normalise(counts)[..., 0].mean(axis=-1)  # [day, kind of bird]
+    turned = expected[settings.reversal :] < 0.5 - 1e-9
+    delay = np.where(turned.any(axis=0), turned.argmax(axis=0) + 1, np.inf)
+
+    loss = try_every_rate(settings.good, rng)
+    best_rate = RATES[loss.argmin(axis=1)]
+    return Result(
+        values={"delay": delay, "memory": counts[-1, 0, 0].sum() - 2, "best_rate": best_rate},
+        figures=[plot_reversal(expected, delay, settings), plot_rates(loss, best_rate)],
+        scenario=scenario,
+    )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook import Model
-from cookbook.engine.probability import normalise
+from cookbook.engine.probability import Array, normalise
 from cookbook.figures import Axis, Heatmap, Line, Plot
 from cookbook.recipe import (
     Dial,
@@ -131,58 +131,70 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    signs = np.vstack([settings.signs * np.eye(3), np.full(3, 1 - settings.signs)])
-    truth = Model(
-        A=[TRUE_A, signs],
-        B=[np.where(np.eye(3), settings.stay, (1 - settings.stay) / 2)],
+def countryside(signs: float, stay: float) -> Model:
+    """The truth: how the walker wanders, which bird calls where, and when a signpost shows."""
+    signposts = np.vstack([signs * np.eye(3), np.full(3, 1 - signs)])
+    return Model(
+        A=[TRUE_A, signposts],
+        B=[np.where(np.eye(3), stay, (1 - stay) / 2)],
         states={"place": PLACES},
         outcomes={"bird": BIRDS, "signpost": [*PLACES, "none"]},
     )
+
+
+def walk(scenario: Scenario, walkers: int) -> Array:
+    """The counts, `[calls heard, walker, bird, place]`."""
+    episode = scenario.replace(batch=walkers).start(record=False)
+    counts = [episode.agent.counts.a[0]]
+    while not episode.done:
+        episode.step()
+        counts.append(episode.agent.counts.a[0])
+    return np.array(counts)
+
+
+def plot_likelihood(learned: Array) -> Heatmap:
+    return Heatmap(
+        "One walker's likelihood",
+        "In truth, each place has its own bird on 80% to 85% of calls.",
+        values=learned[1::5],
+        label="chance of the bird",
+        rows=BIRDS,
+        columns=PLACES,
+        colour="likelihood",
+        frames=[f"calls heard: {n}" for n in range(1, len(learned), 5)],
+    )
+
+
+def plot_error(error: Array) -> Plot:
+    calls = np.arange(len(error))
+    return Plot(
+        "Distance from the truth",
+        f"The average starts at {error[0].mean():.0%} and ends at {error[-1].mean():.0%}.",
+        x=Axis("calls heard"),
+        y=Axis("probability misplaced", (0, 0.6), percent=True),
+        layers=[
+            *(Line("single walkers", calls, one, "reference", faint=True) for one in error.T[:6]),
+            Line("average", calls, error.mean(axis=1), "error"),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    truth = countryside(settings.signs, settings.stay)
     # The walker knows all of that but for the birds, for which it has only counts.
     prior = 1 + settings.hunch * np.eye(3)
     model = truth.replace(a={"bird": prior})
     scenario = Scenario(model, World(truth), steps=settings.steps, seed=int(rng.integers(2**31)))
 
-    episode = scenario.replace(batch=settings.walkers).start(record=False)
-    counts = [episode.agent.counts.a[0]]
-    while not episode.done:
-        episode.step()
-        counts.append(episode.agent.counts.a[0])
-
-    learned = normalise(counts, axis=-2)  # [calls heard, walker, bird, place]
-    error = np.abs(learned - TRUE_A).sum(axis=-2).mean(axis=-1) / 2
-    calls = np.arange(len(counts))
+    counts = walk(scenario, settings.walkers)
+    learned = normalise(counts, axis=-2)
+    error = np.abs(learned - TRUE_A).sum(axis=-2).mean(axis=-1) / 2  # [calls heard, walker]
     return Result(
         values={
             "error": error[-1].mean(),
             "difference": np.ptp(learned[-1], axis=-1).max(),
             "counts_added": (counts[-1] - prior).sum() / settings.walkers,
         },
-        figures=[
-            Heatmap(
-                "One walker's likelihood",
-                "In truth, each place has its own bird on 80% to 85% of calls.",
-                values=learned[1::5, 0],
-                label="chance of the bird",
-                rows=BIRDS,
-                columns=PLACES,
-                colour="likelihood",
-                frames=[f"calls heard: {n}" for n in calls[1::5]],
-            ),
-            Plot(
-                "Distance from the truth",
-                f"The average goes from {error[0].mean():.0%} to {error[-1].mean():.0%}.",
-                x=Axis("calls heard"),
-                y=Axis("probability misplaced", (0, 0.6), percent=True),
-                layers=[
-                    *(
-                        Line("single walkers", calls, one, "reference", faint=True)
-                        for one in error.T[:6]
-                    ),
-                    Line("average", calls, error.mean(axis=1), "error"),
-                ],
-            ),
-        ],
+        figures=[plot_likelihood(learned[:, 0]), plot_error(error)],
         scenario=scenario,
     )

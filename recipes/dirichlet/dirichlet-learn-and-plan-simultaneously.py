@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook import Learning, Model
-from cookbook.engine.probability import normalise
+from cookbook.engine.probability import Array, normalise
 from cookbook.figures import Axis, Heatmap, Line, Plot
 from cookbook.recipe import (
     Dial,
@@ -137,73 +137,93 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def trick_house(slip: float) -> Model:
+    """The truth: where each door leads. A slip sends the explorer through a random door."""
     leads_to = np.zeros((4, 3), dtype=int)  # [room, door]
     leads_to[range(3), WAY], leads_to[3] = [1, 2, 3], 3
     B = np.eye(4)[:, leads_to]
-    B = (1 - settings.slip) * B + settings.slip * B.mean(axis=-1, keepdims=True)
-    house = Model(
+    return Model(
         A=[np.eye(4)],
-        B=[B],
+        B=[(1 - slip) * B + slip * B.mean(axis=-1, keepdims=True)],
         D=[np.eye(4)[0]],
         log_C=[[0, 0, 0, 6]],
         states={"room": ROOMS},
         outcomes={"view": ROOMS},
         actions={"room": DOORS},
     )
-    # The explorer knows only that the treasure room, once found, is kept.
-    prior = np.full(B.shape, settings.prior)
-    prior[:, 3] = B[:, 3]
-    scenario = Scenario(
+
+
+def treasure_hunt(house: Model, settings: Settings, seed: int) -> Scenario:
+    """The explorer knows only that the treasure room, once found, is kept."""
+    prior = np.full(house.B[0].shape, settings.prior)
+    prior[:, 3] = house.B[0][:, 3]
+    return Scenario(
         house.replace(b=[prior]),
         World(house),
         {"depth": settings.depth, "horizon": settings.depth},
         steps=settings.depth,
         trials=settings.attempts,
-        seed=int(rng.integers(2**31)),
+        seed=seed,
     )
 
-    count = settings.explorers
-    episode = scenario.replace(learning=Learning(rate=np.repeat([1.0, 0.0], count))).start()
-    found, counts = [], [episode.agent.counts.b[0][:count]]
+
+def explore(scenario: Scenario, explorers: int) -> tuple[Array, Array]:
+    """Send in learners, and as many twins whose learning rate is 0.
+
+    Returns the share who succeed, `[attempt, kind]`, and the learners' counts,
+    `[attempts made, explorer, next room, room, door]`.
+    """
+    episode = scenario.replace(learning=Learning(rate=np.repeat([1.0, 0.0], explorers))).start()
+    found, counts = [], [episode.agent.counts.b[0][:explorers]]
     while not episode.done:
         if (step := episode.step()).action is None:  # the attempt is over
-            found.append((step.state[:, 0] == 3).reshape(2, count).mean(axis=1))
-            counts.append(episode.agent.counts.b[0][:count])
+            found.append((step.state[:, 0] == 3).reshape(2, explorers).mean(axis=1))
+            counts.append(episode.agent.counts.b[0][:explorers])
+    return np.array(found), np.array(counts)
 
-    success, maps = (
-        np.array(found),
-        normalise(counts, axis=2),
-    )  # [attempt, explorer, next, room, door]
-    late, attempts = success[-4:].mean(axis=0), np.arange(1, len(found) + 1)
+
+def plot_success(success: Array, late: Array) -> Plot:
+    attempts = np.arange(1, len(success) + 1)
+    return Plot(
+        "Finding the treasure",
+        f"Over the last four attempts, learners succeed {late[0]:.0%} of the time, "
+        f"and those who only plan {late[1]:.0%}.",
+        x=Axis("attempt"),
+        y=Axis("explorers who succeed", (0, 1), percent=True),
+        layers=[
+            Line("plan and learn", attempts, success[:, 0], dots=True),
+            Line("only plan", attempts, success[:, 1], dots=True),
+        ],
+    )
+
+
+def plot_map(maps: Array) -> Heatmap:
+    return Heatmap(
+        "One explorer's map",
+        "Each row says where it thinks that a door leads.",
+        values=maps[:, :, :3].reshape(-1, 4, 9).mT,
+        label="chance",
+        rows=[f"{room}, {door}" for room in ROOMS[:3] for door in DOORS],
+        columns=ROOMS,
+        column_title="leads to",
+        frames=[f"attempts made: {n}" for n in range(len(maps))],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    house = trick_house(settings.slip)
+    scenario = treasure_hunt(house, settings, seed=int(rng.integers(2**31)))
+    success, counts = explore(scenario, settings.explorers)
+
+    maps, late = normalise(counts, axis=2), success[-4:].mean(axis=0)
+    misplaced = np.abs(maps[-1] - house.B[0]).sum(axis=1) / 2  # [explorer, room, door]
     return Result(
         values={
             "first": success[0].mean(),
             "late": late,
-            "route_error": np.abs(maps[-1] - B).sum(axis=1)[:, range(3), WAY].mean() / 2,
-            "counts_added": (counts[-1] - prior).sum() / count,
+            "route_error": misplaced[:, range(3), WAY].mean(),
+            "counts_added": (counts[-1] - counts[0]).sum() / settings.explorers,
         },
-        figures=[
-            Plot(
-                "Finding the treasure",
-                f"Learners end at {late[0]:.0%}, and those who only plan at {late[1]:.0%}.",
-                x=Axis("attempt"),
-                y=Axis("explorers who succeed", (0, 1), percent=True),
-                layers=[
-                    Line("plan and learn", attempts, success[:, 0], dots=True),
-                    Line("only plan", attempts, success[:, 1], dots=True),
-                ],
-            ),
-            Heatmap(
-                "One explorer's map",
-                "Each row says where it thinks that a door leads.",
-                values=maps[:, 0, :, :3].reshape(-1, 4, 9).mT,
-                label="chance",
-                rows=[f"{room}, {door}" for room in ROOMS[:3] for door in DOORS],
-                columns=ROOMS,
-                column_title="leads to",
-                frames=[f"attempts made: {n}" for n in range(len(maps))],
-            ),
-        ],
+        figures=[plot_success(success, late), plot_map(maps[:, 0])],
         scenario=scenario,
     )

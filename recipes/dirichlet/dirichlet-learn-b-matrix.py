@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook import Model
-from cookbook.engine.probability import normalise
+from cookbook.engine.probability import Array, normalise
 from cookbook.figures import Axis, Heatmap, Line, Plot
 from cookbook.recipe import (
     Dial,
@@ -129,32 +129,68 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def ring(slip: float) -> Model:
+    """The truth: what each button does. A press that fails leaves the robot where it is."""
     moved = np.stack([np.roll(np.eye(4), by, axis=0) for by in BUTTONS.values()], axis=-1)
-    B = (1 - settings.slip) * moved + settings.slip * np.eye(4)[..., None]
-    truth = Model(
+    return Model(
         A=[np.eye(4)],
-        B=[B],
+        B=[(1 - slip) * moved + slip * np.eye(4)[..., None]],
         states={"room": ROOMS},
         outcomes={"view": ROOMS},
         actions={"room": list(BUTTONS)},
     )
-    walking = np.array([settings.forward, 1 - settings.forward]) * (1 - settings.across)
-    model = truth.replace(b=[np.full(B.shape, 0.25)], E=[*walking, settings.across])
-    # With gamma at 0, expected free energy has no say, and the robot draws from its habits E.
-    habitual = {"gamma": 0.0, "select": "sample"}
-    scenario = Scenario(
-        model, World(truth), habitual, settings.steps, seed=int(rng.integers(2**31))
-    )
 
-    episode, counts = scenario.replace(batch=settings.robots).start(), []
+
+def robot_in(truth: Model, settings: Settings, seed: int) -> Scenario:
+    """The robot has flat counts in place of B, and a habit E of pressing each button."""
+    walking = np.array([settings.forward, 1 - settings.forward]) * (1 - settings.across)
+    model = truth.replace(b=[np.full(truth.B[0].shape, 0.25)], E=[*walking, settings.across])
+    # With gamma at 0, expected free energy has no say, and the robot draws from its habits.
+    habitual = {"gamma": 0.0, "select": "sample"}
+    return Scenario(model, World(truth), habitual, settings.steps, seed=seed)
+
+
+def press_buttons(scenario: Scenario, robots: int) -> tuple[Array, Array]:
+    """The counts, `[presses, robot, next, previous, button]`, and each button's average presses."""
+    episode, counts = scenario.replace(batch=robots).start(), []
     while not episode.done:
         episode.step()
         counts.append(episode.agent.counts.b[0])
+    return np.array(counts), np.bincount(episode.run().actions.ravel(), minlength=3) / robots
 
-    learned = normalise(counts, axis=2)  # [presses, robot, next, previous, button]
-    error = np.abs(learned - B).sum(axis=2).mean(axis=(1, 2)) / 2
-    presses = np.bincount(episode.run().actions.ravel(), minlength=3) / settings.robots
+
+def plot_error(error: Array) -> Plot:
+    forward, back, across = error[-1]
+    return Plot(
+        "Distance from the truth",
+        f"The error ends at {forward:.0%} for forward, {back:.0%} for back "
+        f"and {across:.0%} for across.",
+        x=Axis("presses"),
+        y=Axis("probability misplaced", (0, 0.8), percent=True),
+        layers=[Line(name, range(len(error)), error[:, u]) for u, name in enumerate(BUTTONS)],
+    )
+
+
+def plot_transitions(learned: Array) -> Heatmap:
+    return Heatmap(
+        "One robot's transitions",
+        "A move that it has never tried keeps an evenly shaded row.",
+        values=learned[::4].swapaxes(1, 3).reshape(-1, 12, 4),
+        label="chance",
+        rows=[f"{button} from {room}" for button in BUTTONS for room in ROOMS],
+        columns=ROOMS,
+        column_title="next room",
+        frames=[f"{n} presses" for n in range(0, len(learned), 4)],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    truth = ring(settings.slip)
+    scenario = robot_in(truth, settings, seed=int(rng.integers(2**31)))
+    counts, presses = press_buttons(scenario, settings.robots)
+
+    learned = normalise(counts, axis=2)
+    error = np.abs(learned - truth.B[0]).sum(axis=2).mean(axis=(1, 2)) / 2  # [presses, button]
     return Result(
         values={
             "error": error[-1],
@@ -162,26 +198,6 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "presses": presses,
             "counts_added": (counts[-1] - counts[0]).sum(axis=(1, 2)).mean(axis=0),
         },
-        figures=[
-            Plot(
-                "Distance from the truth",
-                f"The errors end at {error[-1, 0]:.0%}, {error[-1, 1]:.0%} and {error[-1, 2]:.0%}.",
-                x=Axis("presses"),
-                y=Axis("probability misplaced", (0, 0.8), percent=True),
-                layers=[
-                    Line(name, range(len(error)), error[:, u]) for u, name in enumerate(BUTTONS)
-                ],
-            ),
-            Heatmap(
-                "One robot's transitions",
-                "A row that is evenly shaded is a move that it has never tried.",
-                values=learned[::4, 0].swapaxes(1, 3).reshape(-1, 12, 4),
-                label="chance",
-                rows=[f"{button} from {room}" for button in BUTTONS for room in ROOMS],
-                columns=ROOMS,
-                column_title="next room",
-                frames=[f"{n} presses" for n in range(0, len(learned), 4)],
-            ),
-        ],
+        figures=[plot_error(error), plot_transitions(learned[:, 0])],
         scenario=scenario,
     )

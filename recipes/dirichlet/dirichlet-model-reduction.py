@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from cookbook import Agent, Model, PerAgent
-from cookbook.engine.discrete import dirichlet
-from cookbook.engine.probability import kl_divergence, normalise
-from cookbook.engine.trace import emit, untraced
-from cookbook.figures import Axis, Bars, Heatmap, Series
+from cookbook import Agent, Model, PerAgent, dirichlet
+from cookbook.engine.probability import Array, kl_divergence, normalise
+from cookbook.engine.trace import emit
+from cookbook.figures import Axis, Bars, Figure, Heatmap, Series
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -18,12 +17,14 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
-from cookbook.worlds import Scenario, World
+from cookbook.worlds import Run, Scenario, World
 
 FRUITS = list("ABCDEF")
 FLAVOURS = ["sweet", "sour", "bitter", "salty", "spicy", "bland"]
 SPARSE = 0.6 * np.eye(6) + 0.4 * np.roll(np.eye(6), 2, axis=0)  # two flavours to a fruit
+PRIOR = np.ones((6, 6))  # the full prior's counts, [flavour, fruit]
 
 recipe = Recipe(
     title="Sleeping on it",
@@ -150,7 +151,34 @@ recipe = Recipe(
 )
 
 
-def table(title: str, summary: str, A: np.ndarray) -> Heatmap:
+def island(stray: float) -> Model:
+    """The truth: the flavours of each fruit."""
+    return Model(
+        A=[(1 - stray) * SPARSE + stray / 6],
+        B=[np.roll(np.eye(6), 1, axis=0)],  # the taster takes the fruits in turn
+        D=[np.eye(6)[0]],
+        states={"fruit": FRUITS},
+        outcomes={"flavour": FLAVOURS},
+    )
+
+
+def worth_pruning(counts: Array, pruned: float, threshold: float) -> Array:
+    """`[taster, flavour, fruit]`: whether lowering that prior count gains enough evidence."""
+    # Each candidate lowers one flavour's count, in every fruit at once.
+    candidates = np.where(np.eye(6)[:, :, None], pruned, PRIOR)  # [candidate, flavour, fruit]
+    R = dirichlet.reduce_counts(counts[:, None], PRIOR, candidates, axis=-2).log_evidence_ratio
+    return np.greater(R, threshold)
+
+
+def evidence_by_replay(truth: Model, day: Run, reduced_prior: Array) -> float:
+    """The slow way to the evidence gained: the same bites again, from the reduced prior."""
+    with untraced():
+        again = Agent(truth.replace(a=[PerAgent(reduced_prior)]))
+        replay = [again.perceive(bite).free_energy for bite in day.observations]
+    return (day.free_energy - replay).sum(axis=0).mean()
+
+
+def table(title: str, summary: str, A: Array) -> Heatmap:
     return Heatmap(
         title,
         summary,
@@ -160,65 +188,46 @@ def table(title: str, summary: str, A: np.ndarray) -> Heatmap:
         columns=FRUITS,
         column_title="fruit",
         colour="likelihood",
-        limits=(0, 0.8),
     )
+
+
+def plot_night(before: Array, after: Array, pruned: int, loss: Array) -> list[Figure]:
+    return [
+        table("After sleep", f"One taster prunes {pruned} of its 36 entries.", after),
+        table("Before sleep", "By day, it kept some belief in every flavour.", before),
+        Bars(
+            "How far its predictions are from the truth",
+            f"The average divergence is {loss[0]:.2f} nats before sleep, and {loss[1]:.2f} after.",
+            categories=["before sleep", "after sleep"],
+            series=[Series("divergence", loss, "divergence")],
+            axis=Axis("nats a bite"),
+        ),
+    ]
 
 
 def run(settings: Settings, rng: np.random.Generator) -> Result:
-    A = (1 - settings.stray) * SPARSE + settings.stray / 6
-    island = Model(
-        A=[A],
-        B=[np.roll(np.eye(6), 1, axis=0)],  # it takes the fruits in turn
-        D=[np.eye(6)[0]],
-        states={"fruit": FRUITS},
-        outcomes={"flavour": FLAVOURS},
-    )
-    prior, seed = np.ones((6, 6)), int(rng.integers(2**31))
-    scenario = Scenario(
-        island.replace(a=[prior]), World(island), steps=6 * settings.bites - 1, seed=seed
-    )
+    # By day: taste, and count.
+    truth, steps, seed = island(settings.stray), 6 * settings.bites - 1, int(rng.integers(2**31))
+    scenario = Scenario(truth.replace(a=[PRIOR]), World(truth), steps=steps, seed=seed)
     day = scenario.replace(batch=settings.tasters).run()
     counts = day.agent.counts.a[0]  # [taster, flavour, fruit]
 
-    # By night: try lowering each flavour's prior count, in every fruit at once.
-    candidates = np.where(
-        np.eye(6)[:, :, None], settings.pruned, prior
-    )  # [candidate, flavour, fruit]
-    R = dirichlet.reduce_counts(counts[:, None], prior, candidates, axis=-2).log_evidence_ratio
-    prune = settings.threshold < R
-    reduced_prior = np.where(prune, settings.pruned, prior)
-    reduced = dirichlet.reduce_counts(counts, prior, reduced_prior, axis=-2)
+    # By night: prune, with no new data.
+    prune = worth_pruning(counts, settings.pruned, settings.threshold)
+    reduced_prior = np.where(prune, settings.pruned, PRIOR)
+    reduced = dirichlet.reduce_counts(counts, PRIOR, reduced_prior, axis=-2)
     emit("dirichlet-reduction", R=reduced.log_evidence_ratio)
 
-    # The slow way to the same answer: the same bites again, starting from the reduced prior.
-    with untraced():
-        again = Agent(island.replace(a=[PerAgent(reduced_prior)]))
-        replay = [again.perceive(bite).free_energy for bite in day.observations]
-
-    learned = normalise([counts, reduced.posterior], axis=-2)
-    loss = kl_divergence(A, learned, axis=-2).mean(axis=(1, 2))
+    before, after = normalise([counts, reduced.posterior], axis=-2)
+    loss = kl_divergence(truth.A[0], [before, after], axis=-2).mean(axis=(1, 2))
     return Result(
         values={
             "loss": loss,
             "evidence_gained": reduced.log_evidence_ratio.sum(axis=-1).mean(),
-            "evidence_by_replay": (day.free_energy - replay).sum(axis=0).mean(),
+            "evidence_by_replay": evidence_by_replay(truth, day, reduced_prior),
             "spurious_pruned": prune[:, SPARSE == 0].mean(),
             "real_pruned": prune[:, SPARSE > 0].mean(),
         },
-        figures=[
-            table(
-                "After sleep",
-                f"One taster prunes {prune[0].sum()} of its 36 entries.",
-                learned[1, 0],
-            ),
-            table("Before sleep", "By day, it kept some belief in every flavour.", learned[0, 0]),
-            Bars(
-                "How far its predictions are from the truth",
-                f"Pruning takes the average divergence from {loss[0]:.2f} to {loss[1]:.2f} nats.",
-                categories=["before sleep", "after sleep"],
-                series=[Series("divergence", loss, "divergence")],
-                axis=Axis("nats a bite"),
-            ),
-        ],
+        figures=plot_night(before[0], after[0], prune[0].sum(), loss),
         scenario=scenario,
     )

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cookbook import Model
-from cookbook.engine.discrete import dirichlet
-from cookbook.figures import Axis, Line, Plot, Rule
+from cookbook import Model, dirichlet
+from cookbook.engine.probability import Array
+from cookbook.figures import Axis, Bars, Line, Plot, Rule, Series
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -137,38 +137,96 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    # A[outcome, thing]: six patterns, then a nap. The box always gives the first pattern.
-    A = np.zeros((PATTERNS + 1, 3))
+def playroom(comfort: float) -> Model:
+    """The truth. The box always gives the first pattern, and the static gives any of the six."""
+    A = np.zeros((PATTERNS + 1, 3))  # [six patterns and then a nap, thing]
     A[0, BOX], A[:-1, STATIC], A[-1, CUSHION] = 1, 1 / PATTERNS, 1
-    room = Model(
+    return Model(
         A=[A],
         B=[np.eye(3)[:, None, :].repeat(3, axis=1)],
         D=[np.eye(3)[CUSHION]],
-        log_C=[settings.comfort * A[:, CUSHION]],
+        log_C=[comfort * A[:, CUSHION]],
         states={"at": THINGS},
         outcomes={"sensation": [*(f"pattern {i + 1}" for i in range(PATTERNS)), "nap"]},
         actions={"at": THINGS},
     )
-    prior = A.copy()
-    prior[:-1, :CUSHION] = settings.prior
-    seed = int(rng.integers(2**31))
-    scenario = Scenario(room.replace(a=[prior]), World(room), steps=settings.steps, seed=seed)
 
+
+def new_cat(room: Model, count: float) -> Model:
+    """The cat knows the cushion. For each toy it has only the same count on every pattern."""
+    prior = room.A[0].copy()
+    prior[:-1, :CUSHION] = count
+    return room.replace(a=[prior])
+
+
+def play(scenario: Scenario, cats: int) -> tuple[Array, Array]:
+    """Let in curious cats, and as many that seek surprise.
+
+    Returns whether each thing is chosen, `[choice, kind of cat, cat, thing]`, and its novelty,
+    `[choices made, curious cat, thing]`.
+    """
     # Risk is minus the outcome's entropy and its pragmatic value: alone, it seeks surprise.
-    curious = np.repeat([1.0, 0.0], settings.cats)
+    curious = np.repeat([1.0, 0.0], cats)
     terms = {"novelty": curious, "pragmatic_value": curious, "risk": 1 - curious}
     episode, counts = scenario.replace(terms=terms).start(), []
     while not episode.done:
         episode.step()
-        counts.append(episode.agent.counts.a[0][: settings.cats])
+        counts.append(episode.agent.counts.a[0][:cats])
+    chosen = episode.run().actions.reshape(-1, 2, cats, 1) == np.arange(3)
+    return chosen, dirichlet.novelty(counts, axis=2)
 
-    chosen = episode.run().actions.reshape(-1, 2, settings.cats, 1) == np.arange(3)
+
+def plot_watching(shares: Array) -> Plot:
+    watched, choices = shares[..., STATIC].cumsum(axis=0), np.arange(1, len(shares) + 1)
+    return Plot(
+        "Time spent watching static",
+        f"On average, the static gets {watched[-1, 0]:.0f} of a curious cat's {len(shares)} "
+        f"choices, and {watched[-1, 1]:.0f} of a surprise seeker's.",
+        x=Axis("choices made"),
+        y=Axis("looks so far", (0, len(shares))),
+        layers=[
+            Line("seeks novelty", choices, watched[:, 0], "novelty"),
+            Line("seeks surprise", choices, watched[:, 1], "entropy"),
+        ],
+    )
+
+
+def plot_novelty(novelty: Array, comfort: float) -> Plot:
+    return Plot(
+        "What is left to learn",
+        f"Both toys start with {novelty[0, BOX]:.2f} nats of novelty. The box ends with "
+        f"{novelty[-1, BOX]:.2f} and the static with {novelty[-1, STATIC]:.2f}.",
+        x=Axis("choices made"),
+        y=Axis("novelty (nats)"),
+        layers=[
+            *(Line(THINGS[toy], range(len(novelty)), novelty[:, toy]) for toy in (BOX, STATIC)),
+            Rule("the cushion's comfort", y=comfort, colour="preference"),
+        ],
+    )
+
+
+def plot_last_choices(late: Array) -> Bars:
+    return Bars(
+        "Where the last 20 choices go",
+        f"Curious cats give the cushion {late[0, CUSHION]:.0%} and the static "
+        f"{late[0, STATIC]:.0%}. Seekers of surprise give the static {late[1, STATIC]:.0%}.",
+        categories=THINGS,
+        series=[
+            Series("seeks novelty", late[0], "novelty"),
+            Series("seeks surprise", late[1], "entropy"),
+        ],
+        axis=Axis("share of choices", (0, 1), percent=True),
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    room, seed = playroom(settings.comfort), int(rng.integers(2**31))
+    scenario = Scenario(new_cat(room, settings.prior), World(room), steps=settings.steps, seed=seed)
+    chosen, novelty = play(scenario, settings.cats)
+
     shares = chosen.mean(axis=2)  # [choice, kind of cat, thing]
-    novelty = dirichlet.novelty(counts, axis=2)  # [choice, curious cat, thing]
+    late = shares[-20:].mean(axis=0)
     worth = novelty[:-1] + settings.comfort * np.eye(3)[CUSHION]
-    late, time = shares[-20:].mean(axis=0), np.arange(len(novelty))
-    watched = shares[..., STATIC].cumsum(axis=0)
     return Result(
         values={
             "late_curious": late[0],
@@ -179,32 +237,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "worst_choice": (worth.max(axis=-1) - (worth * chosen[:, 0]).sum(axis=-1)).max(),
         },
         figures=[
-            Plot(
-                "Time spent watching static",
-                f"A curious cat looks {watched[-1, 0]:.0f} times, and a seeker of surprise "
-                f"{watched[-1, 1]:.0f}.",
-                x=Axis("choices made"),
-                y=Axis("looks so far", (0, settings.steps)),
-                layers=[
-                    Line("seeks novelty", time[1:], watched[:, 0], "novelty"),
-                    Line("seeks surprise", time[1:], watched[:, 1], "entropy"),
-                ],
-            ),
-            Plot(
-                "What is left to learn",
-                "Taking the more novel toy keeps the curves together. That takes "
-                f"{shares[:, 0, BOX].sum():.0f} looks at the box, "
-                f"and {watched[-1, 0]:.0f} at the static.",
-                x=Axis("choices made"),
-                y=Axis("novelty (nats)"),
-                layers=[
-                    *(
-                        Line(THINGS[toy], time, novelty[..., toy].mean(axis=1))
-                        for toy in (BOX, STATIC)
-                    ),
-                    Rule("the cushion's comfort", y=settings.comfort, colour="preference"),
-                ],
-            ),
+            plot_watching(shares),
+            plot_novelty(novelty.mean(axis=1), settings.comfort),
+            plot_last_choices(late),
         ],
         scenario=scenario,
     )

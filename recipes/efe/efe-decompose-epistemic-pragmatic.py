@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cookbook import Agent, Model
+from cookbook import Agent, Model, Plan
 from cookbook.engine.probability import entropy
 from cookbook.figures import Axis, Bars, Series
 from cookbook.recipe import (
@@ -16,6 +16,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    best,
 )
 
 OPTIONS = ["wait", "toss a coin", "ask a friend", "open the box"]
@@ -143,28 +144,61 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    # A[outcome, what you do, what is inside]
-    r, c = settings.reliability, settings.strength
-    A = np.zeros((5, 4, 2))
+def box_model(belief: float, reliability: float, strength: float) -> Model:
+    """A box that holds a treat or a spider, and four things to do about it."""
+    A = np.zeros((5, 4, 2))  # [outcome, what you do, what is inside]
     A[0, WAIT] = 1
     A[1:3, TOSS] = 0.5
-    A[1:3, ASK] = [[r, 1 - r], [1 - r, r]]
+    A[1:3, ASK] = [[reliability, 1 - reliability], [1 - reliability, reliability]]
     A[3:5, OPEN] = np.eye(2)
-    model = Model(
+    return Model(
         A=[A],
         B=[np.eye(4)[:, None, :].repeat(4, axis=1), None],  # action k leads to option k
-        log_C=[[0, 0, 0, c, -c]],
-        D=[np.eye(4)[WAIT], [settings.belief, 1 - settings.belief]],
+        log_C=[[0, 0, 0, strength, -strength]],
+        D=[np.eye(4)[WAIT], [belief, 1 - belief]],
         states={"doing": OPTIONS, "box": ["treat", "spider"]},
         outcomes={"result": ["nothing", "told treat", "told spider", "treat", "spider"]},
         actions={"doing": OPTIONS},
     )
 
-    plan = Agent(model, depth=settings.depth).plan()
 
-    total = [Series("G", plan.G, "expected_free_energy")]
-    axis = Axis("nats; lower is better", (-1, np.ceil(-plan.pragmatic_value.min() + 0.1)))
+def plot_split(title: str, summary: str, terms: list[Series], plan: Plan) -> Bars:
+    """Two terms stacked, with their total marked. Both splits are drawn on the same axis."""
+    return Bars(
+        title,
+        summary,
+        categories=OPTIONS,
+        series=terms,
+        marks=[Series("G", plan.G, "expected_free_energy")],
+        stacked=True,
+        axis=Axis("nats; lower is better", (-1, np.ceil(-plan.pragmatic_value.min() + 0.1))),
+    )
+
+
+def plot_wanting_and_learning(plan: Plan) -> Bars:
+    winner = best(OPTIONS, plan.G, lowest=True)
+    options = " or to ".join(winner.names)
+    verdict = "It is equally good to" if winner.tied else "The best option is to"
+    terms = [
+        Series("−pragmatic value", -plan.pragmatic_value, "pragmatic_value"),
+        Series("−information gain", -plan.information_gain, "information_gain"),
+    ]
+    summary = f"{verdict} {options}. The lowest G is {plan.G.min():.2f} nats."
+    return plot_split("Wanting and learning", summary, terms, plan)
+
+
+def plot_risk_and_ambiguity(plan: Plan) -> Bars:
+    terms = [Series("risk", plan.risk, "risk"), Series("ambiguity", plan.ambiguity, "ambiguity")]
+    summary = (
+        f"The totals are the same. The coin has {plan.ambiguity[TOSS]:.2f} nats less risk "
+        "than waiting, and that much more ambiguity."
+    )
+    return plot_split("Risk and ambiguity", summary, terms, plan)
+
+
+def run(settings: Settings) -> Result:
+    model = box_model(settings.belief, settings.reliability, settings.strength)
+    plan = Agent(model, depth=settings.depth).plan()
     return Result(
         values={
             "G": plan.G,
@@ -172,33 +206,7 @@ def run(settings: Settings) -> Result:
             "pragmatic_value": plan.pragmatic_value,
             "risk": plan.risk,
             "ambiguity": plan.ambiguity,
-            "outcome_entropy": entropy(A @ model.D[1], axis=0),
+            "outcome_entropy": entropy(model.A[0] @ model.D[1], axis=0),
         },
-        figures=[
-            Bars(
-                "Wanting and learning",
-                f"The best option is to {OPTIONS[plan.best]}, with a G of {plan.G.min():.2f} nats.",
-                categories=OPTIONS,
-                series=[
-                    Series("−pragmatic value", -plan.pragmatic_value, "pragmatic_value"),
-                    Series("−information gain", -plan.information_gain, "information_gain"),
-                ],
-                marks=total,
-                stacked=True,
-                axis=axis,
-            ),
-            Bars(
-                "Risk and ambiguity",
-                f"The totals are the same. The coin has {plan.ambiguity[TOSS]:.2f} nats less risk "
-                "than waiting, and that much more ambiguity.",
-                categories=OPTIONS,
-                series=[
-                    Series("risk", plan.risk, "risk"),
-                    Series("ambiguity", plan.ambiguity, "ambiguity"),
-                ],
-                marks=total,
-                stacked=True,
-                axis=axis,
-            ),
-        ],
+        figures=[plot_wanting_and_learning(plan), plot_risk_and_ambiguity(plan)],
     )

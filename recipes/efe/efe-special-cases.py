@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from cookbook import Agent, Model
-from cookbook.engine.discrete.policies import are_best
-from cookbook.engine.probability import entropy
-from cookbook.engine.trace import untraced
+from cookbook import Agent, Model, Plan
+from cookbook.engine.probability import Array, entropy
 from cookbook.figures import Axis, Heatmap, Line, Plot, Points
 from cookbook.recipe import (
     Choice,
@@ -20,6 +18,9 @@ from cookbook.recipe import (
     Result,
     Settings,
     Switch,
+    best,
+    listed,
+    untraced,
 )
 from cookbook.worlds import Scenario
 
@@ -136,66 +137,74 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    # news[what is heard, place, winner]: one of four names, or silence.
-    news = np.zeros((5, 4, 4))
+def town(hunger: float, gossip: float, knows: bool) -> Model:
+    """Four places, each with its own meal and its own news of who won."""
+    news = np.zeros((5, 4, 4))  # [one of four names or silence, place, winner]
     news[:4, 0] = np.eye(4)
     news[:4, 1] = 0.25
     news[4, 2] = 1
-    news[:4, 3] = np.where(np.eye(4), settings.gossip, (1 - settings.gossip) / 3)
+    news[:4, 3] = np.where(np.eye(4), gossip, (1 - gossip) / 3)
     names = ["Ash", "Bo", "Cy", "Di"]
-    model = Model(
+    return Model(
         A=[news, np.eye(4)],
         A_dependencies=[[0, 1], [0]],
         B=[np.eye(4)[:, None].repeat(4, axis=1), None],  # each action leads to its own place
-        log_C=[None, settings.hunger * PORTIONS],
-        D=[np.eye(4)[2], np.eye(4)[0] if settings.knows else None],
+        log_C=[None, hunger * PORTIONS],
+        D=[np.eye(4)[2], np.eye(4)[0] if knows else None],
         states={"place": PLACES, "winner": names},
         outcomes={"news": [*names, "silence"], "meal": ["none", "chips", "dinner", "sandwich"]},
         actions={"place": PLACES},
     )
+
+
+def first_plans(model: Model) -> list[Plan]:
+    """The first plan of an agent with each objective."""
+    with untraced():
+        return [Agent(model, gamma=16, terms=terms).plan() for terms in OBJECTIVES.values()]
+
+
+def plot_first_choices(plans: list[Plan]) -> Heatmap:
+    winners = [best(PLACES, plan.G, lowest=True) for plan in plans]
+    choices = [f"any of {len(x.names)} places" if x.tied else f"the {x}" for x in winners]
+    return Heatmap(
+        "One town, four first choices",
+        f"From top to bottom, the objectives choose {listed(choices)}.",
+        values=[plan.posterior for plan in plans],
+        label="probability",
+        rows=list(OBJECTIVES),
+        columns=PLACES,
+        colour="policy",
+    )
+
+
+def plot_day(objective: str, places: Array, doubt: Array) -> Plot:
+    visits = np.arange(1, len(places) + 1)
+    return Plot(
+        f"A day of {objective}",
+        f"Doubt about the winner starts at {doubt[0]:.2f} nats and ends at {doubt[-1]:.2f}.",
+        x=Axis("visit", (0.5, len(places) + 0.5), ticks={n: str(n) for n in visits.tolist()}),
+        y=Axis("", (-0.5, 3.5), ticks=dict(enumerate(PLACES))),
+        layers=[
+            Line("where it goes", visits, places, "action"),
+            Points("doubt on arrival", visits, places, "entropy", size=24 * np.sqrt(doubt[:-1])),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model = town(settings.hunger, settings.gossip, settings.knows)
     agent = {"gamma": 16, "terms": OBJECTIVES[settings.objective]}
     scenario = Scenario(model, agent=agent, steps=settings.steps, seed=int(rng.integers(2**31)))
     day = scenario.run()
 
-    with untraced():
-        plans = [Agent(model, gamma=16, terms=terms).plan() for terms in OBJECTIVES.values()]
-    first = [" or ".join(np.array(PLACES)[are_best(-plan.G)]) for plan in plans]
-    visits = np.arange(1, settings.steps + 1)
-    doubt = entropy(day.marginals[1])
+    plans, doubt = first_plans(model), entropy(day.marginals[1])
     return Result(
         values={
-            "first_choice": first,
+            "first_choice": [" or ".join(best(PLACES, x.G, lowest=True).names) for x in plans],
             "G": np.array([plan.G for plan in plans]),
-            "outcome_entropy": entropy((news @ model.D[1]).T),
+            "outcome_entropy": entropy((model.A[0] @ model.D[1]).T),
             "doubt_left": doubt[-1],
         },
-        figures=[
-            Heatmap(
-                "One town, four first choices",
-                f"From top to bottom, the objectives choose the {'; the '.join(first)}.",
-                values=[plan.posterior for plan in plans],
-                label="probability",
-                rows=list(OBJECTIVES),
-                columns=PLACES,
-                colour="policy",
-            ),
-            Plot(
-                f"A day of {settings.objective}",
-                f"Doubt about the winner goes from {doubt[0]:.2f} to {doubt[-1]:.2f} nats.",
-                x=Axis("visit", (0.5, settings.steps + 0.5), ticks={n: str(n) for n in visits}),
-                y=Axis("", (-0.5, 3.5), ticks=dict(enumerate(PLACES))),
-                layers=[
-                    Line("where it goes", visits, day.actions[:, 0], "action"),
-                    Points(
-                        "doubt on arrival",
-                        visits,
-                        day.actions[:, 0],
-                        "entropy",
-                        size=24 * np.sqrt(doubt[:-1]),
-                    ),
-                ],
-            ),
-        ],
+        figures=[plot_first_choices(plans), plot_day(settings.objective, day.actions[:, 0], doubt)],
         scenario=scenario,
     )

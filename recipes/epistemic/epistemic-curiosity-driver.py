@@ -3,8 +3,7 @@
 import numpy as np
 
 from cookbook import Model
-from cookbook.engine.probability import entropy
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array, entropy
 from cookbook.figures import Axis, Heatmap, Line, Plot, Points
 from cookbook.recipe import (
     Dial,
@@ -17,8 +16,9 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
-from cookbook.worlds import Scenario, World
+from cookbook.worlds import Run, Scenario, World
 
 NUMBERS = np.arange(1, 17)
 
@@ -123,12 +123,12 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    # A[answer, question, number]. Question 0 is the silence before the game.
-    above = np.arange(16)[:, None] < NUMBERS
-    yes = np.where(above, settings.honesty, 1 - settings.honesty)
+def guessing_game(honesty: float) -> Model:
+    """Sixteen numbers, fifteen questions, and no preferences."""
+    above = np.arange(16)[:, None] < NUMBERS  # [question, number]; question 0 is the silence before
+    yes = np.where(above, honesty, 1 - honesty)
     questions = ["none yet", *(f"above {n}?" for n in NUMBERS[:-1])]
-    model = Model(
+    return Model(
         A=[[1 - yes, yes]],
         B=[np.eye(16)[:, None, 1:].repeat(16, axis=1), None],
         D=[np.eye(16)[0], None],
@@ -136,17 +136,56 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         outcomes={"answer": ["no", "yes"]},
         actions={"question": questions[1:]},
     )
+
+
+def many_games(scenario: Scenario, players: int) -> tuple[Run, Run]:
+    """Curious players, and players who ask at random. Each has a secret of its own to find."""
+    with untraced():
+        crowd = scenario.replace(world=None, batch=players)
+        return crowd.run(), crowd.replace(gamma=0).run()
+
+
+def plot_game(game: Run, secret: int) -> Heatmap:
+    belief, cuts = game.marginals[1], game.actions[:, 0] + 0.5
+    return Heatmap(
+        "One game",
+        f"The agent ends with a belief of {belief[-1, secret - 1]:.1%} in the secret, {secret}.",
+        values=belief,
+        label="belief",
+        rows=[str(n) for n in range(len(belief))],
+        columns=[str(n) for n in NUMBERS],
+        row_title="answers heard",
+        column_title="number",
+        limits=(0, 0.5),
+        layers=[Points("where it cuts next", cuts, np.arange(len(cuts)), "observation", size=10)],
+    )
+
+
+def plot_doubt(curious: Array, random: Array, gain: float) -> Plot:
+    asked = np.arange(len(curious))
+    return Plot(
+        "Doubt, averaged over many games",
+        f"Of the first {curious[0]:.2f} nats, curiosity leaves {curious[-1]:.2f}, "
+        f"and random questions leave {random[-1]:.2f}.",
+        x=Axis("answers heard"),
+        y=Axis("entropy of the belief (nats)", (0, 3)),
+        layers=[
+            Line("curious", asked, curious, "information_gain", dots=True),
+            Line("random", asked, random, 1, dots=True),
+            Line("fastest possible", asked, np.maximum(np.log(16) - gain * asked, 0), "reference"),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model = guessing_game(settings.honesty)
     world = World(model, start={"number": settings.secret - 1})
     scenario = Scenario(model, world, steps=settings.questions, seed=int(rng.integers(2**31)))
     game = scenario.run()
-
-    with untraced():  # each of these players has a secret of its own
-        crowd = scenario.replace(world=None, batch=settings.players)
-        curious, random = crowd.run(), crowd.replace(gamma=0).run()
-    doubt = [entropy(players.marginals[1]).mean(axis=1) for players in (curious, random)]
-
-    asked = np.arange(settings.questions + 1)
     gain = game.plans[0].information_gain.max()
+
+    curious, random = many_games(scenario, settings.players)
+    doubt = [entropy(players.marginals[1]).mean(axis=1) for players in (curious, random)]
     return Result(
         values={
             "first_gain": gain,
@@ -154,45 +193,6 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "random_doubt": doubt[1][-1],
             "share_halving": np.mean(curious.actions[0, :, 0] == 7),
         },
-        figures=[
-            Heatmap(
-                "One game",
-                f"The agent ends {game.marginals[1][-1, settings.secret - 1]:.0%} sure "
-                f"of the secret, {settings.secret}.",
-                values=game.marginals[1],
-                label="belief",
-                rows=[str(n) for n in asked],
-                columns=[str(n) for n in NUMBERS],
-                row_title="answers heard",
-                column_title="number",
-                limits=(0, 0.5),
-                layers=[
-                    Points(
-                        "where it cuts next",
-                        game.actions[:, 0] + 0.5,
-                        asked[:-1],
-                        "observation",
-                        size=10,
-                    )
-                ],
-            ),
-            Plot(
-                "Doubt, averaged over many games",
-                f"Curiosity leaves {doubt[0][-1]:.2f} nats, and random "
-                f"questions {doubt[1][-1]:.2f}.",
-                x=Axis("answers heard"),
-                y=Axis("entropy of the belief (nats)", (0, 3)),
-                layers=[
-                    Line("curious", asked, doubt[0], "information_gain", dots=True),
-                    Line("random", asked, doubt[1], 1, dots=True),
-                    Line(
-                        "fastest possible",
-                        asked,
-                        np.maximum(np.log(16) - gain * asked, 0),
-                        "reference",
-                    ),
-                ],
-            ),
-        ],
+        figures=[plot_game(game, settings.secret), plot_doubt(doubt[0], doubt[1], gain)],
         scenario=scenario,
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook import Agent, Model, PerAgent
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Band, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -16,7 +16,10 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
+
+PREFERENCES = np.linspace(0, 4, 401)  # for the snack, among the agents that measure the price
 
 recipe = Recipe(
     title="The price of a secret",
@@ -119,53 +122,66 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    n = settings.boxes
-    A = np.zeros((n + 2, 2, n))  # [a box, a blur or a snack; peeking or eating; the ring's box]
-    A[:n, 0] = settings.clarity * np.eye(n)
-    A[n, 0] = 1 - settings.clarity
-    A[n + 1, 1] = 1
-    snack = np.eye(n + 2)[-1]
-    model = Model(
-        A=[A], B=[np.eye(2)[:, None].repeat(2, axis=1), None], log_C=[settings.preference * snack]
-    )
-    plan = Agent(model, gamma=settings.gamma).plan()
+def peek_or_eat(boxes: int, clarity: float, preference: float) -> Model:
+    """A peek shows the ring's box, or else a blur. Eating shows only the snack."""
+    A = np.zeros((boxes + 2, 2, boxes))  # [a box, a blur or a snack; peek or eat; the ring's box]
+    A[:boxes, 0] = clarity * np.eye(boxes)
+    A[boxes, 0] = 1 - clarity
+    A[boxes + 1, 1] = 1
+    snack = np.eye(boxes + 2)[-1]
+    return Model(A=[A], B=[np.eye(2)[:, None].repeat(2, axis=1), None], log_C=[preference * snack])
 
-    preferences = np.linspace(0, 4, 401)
+
+def chances_of_peeking(model: Model, gamma: float) -> Array:
+    """Offer the same choice to an agent with each of the `PREFERENCES`."""
+    snack = np.eye(len(model.A[0]))[-1]
     with untraced():
-        crowd = model.replace(log_C=[PerAgent(preferences[:, None] * snack)])
-        peeking = Agent(crowd, gamma=settings.gamma).plan().posterior[:, 0]
-    measured = preferences[np.argmax(peeking <= 0.5 + 1e-9)]
+        crowd = model.replace(log_C=[PerAgent(PREFERENCES[:, None] * snack)])
+        return Agent(crowd, gamma=gamma).plan().posterior[:, 0]
 
-    sizes, formula = np.arange(2, 17), settings.clarity * np.log(n)
-    prices = settings.clarity * np.log(sizes)
-    return Result(
-        values={"peeks": plan.posterior[0], "measured": measured, "formula": formula},
-        figures=[
-            Plot(
-                "Where peeking stops",
-                f"The agents switch at {measured:.2f} nats, and the formula gives {formula:.2f}.",
-                x=Axis("preference for the snack (nats)", (0, 4)),
-                y=Axis("probability of peeking", (0, 1), percent=True),
-                layers=[
-                    Line("401 agents", preferences, peeking, "policy"),
-                    Rule("formula", x=formula, colour="information_gain"),
-                    Points(
-                        "your agent", settings.preference, plan.posterior[0], "preference", size=13
-                    ),
-                ],
-            ),
-            Plot(
-                "The price of each secret",
-                "Below the curve an agent peeks. Yours is "
-                f"{'below' if settings.preference < formula else 'not below'} it.",
-                x=Axis("boxes", (2, 16)),
-                y=Axis("preference for the snack (nats)", (0, 4)),
-                layers=[
-                    Band("peeks", sizes, 0 * prices, prices, "information_gain"),
-                    Line("peeks", sizes, prices, "information_gain"),
-                    Points("your agent", n, settings.preference, "preference", size=13),
-                ],
-            ),
+
+def plot_switch(peeking: Array, measured: float, formula: float, yours: Points) -> Plot:
+    return Plot(
+        "Where peeking stops",
+        f"The agents switch at {measured:.2f} nats, and the formula gives {formula:.2f}.",
+        x=Axis("preference for the snack (nats)", (0, 4)),
+        y=Axis("probability of peeking", (0, 1), percent=True),
+        layers=[
+            Line("401 agents", PREFERENCES, peeking, "policy"),
+            Rule("formula", x=formula, colour="information_gain"),
+            yours,
         ],
+    )
+
+
+def plot_prices(settings: Settings, formula: float) -> Plot:
+    sizes = np.arange(2, 17)
+    prices = settings.clarity * np.log(sizes)
+    side = ["on", "above", "below"][int(np.sign(round(settings.preference - formula, 9)))]
+    return Plot(
+        "The price of each secret",
+        f"Below the curve, an agent would rather peek than eat. Yours is {side} the curve.",
+        x=Axis("boxes", (2, 16)),
+        y=Axis("preference for the snack (nats)", (0, 4)),
+        layers=[
+            Band("peeks", sizes, 0 * prices, prices, "information_gain"),
+            Line("peeks", sizes, prices, "information_gain"),
+            Points("your agent", settings.boxes, settings.preference, "preference", size=13),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    model = peek_or_eat(settings.boxes, settings.clarity, settings.preference)
+    peeks = Agent(model, gamma=settings.gamma).plan().posterior[0]
+
+    # Find the price of a peek twice: from where the agents switch, and by the formula.
+    peeking = chances_of_peeking(model, settings.gamma)
+    measured = PREFERENCES[np.argmax(peeking <= 0.5 + 1e-9)]
+    formula = settings.clarity * np.log(settings.boxes)
+
+    yours = Points("your agent", settings.preference, peeks, "preference", size=13)
+    return Result(
+        values={"peeks": peeks, "measured": measured, "formula": formula},
+        figures=[plot_switch(peeking, measured, formula, yours), plot_prices(settings, formula)],
     )

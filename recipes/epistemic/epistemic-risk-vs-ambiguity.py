@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cookbook import Agent, Model, PerAgent
-from cookbook.engine.probability import entropy
-from cookbook.engine.trace import untraced
+from cookbook import Agent, Model, PerAgent, Plan
+from cookbook.engine.probability import Array, entropy
 from cookbook.figures import Axis, Bars, Line, Plot, Rule, Series
 from cookbook.recipe import (
     Dial,
@@ -17,9 +16,11 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 PLACES = ["streetlight", "alley"]
+PRIORS = np.linspace(0, 1, 51)  # beliefs that the keys are in the alley, for the second figure
 
 recipe = Recipe(
     title="Under the streetlight",
@@ -127,57 +128,68 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
+def street(settings: Settings) -> Model:
+    """Two places to look. In each, a glint is a more or less reliable sign of the keys."""
     # glint[where it looks, where the keys are]
     glint = np.array([[settings.lamp, 1 - settings.lamp], [1 - settings.alley, settings.alley]])
-    keys = np.array([1 - settings.prior, settings.prior])
-    model = Model(
+    return Model(
         A=[[1 - glint, glint]],
         B=[np.eye(2)[:, None].repeat(2, axis=1), None],
         log_C=[[0, settings.preference]],
-        D=[None, keys],
+        D=[None, [1 - settings.prior, settings.prior]],
         states={"looking": PLACES, "keys": PLACES},
         outcomes={"sight": ["nothing", "glint"]},
         actions={"looking": PLACES},
     )
-    plan = Agent(model, gamma=settings.gamma).plan()
 
-    priors = np.linspace(0, 1, 51)
+
+def try_every_prior(model: Model) -> Array:
+    """G, `[prior, place]`, for an agent with each of the `PRIORS`."""
     with untraced():
-        crowd = model.replace(D={"keys": PerAgent(np.stack([1 - priors, priors], axis=1))})
-        curves = Agent(crowd).plan().G
+        crowd = model.replace(D={"keys": PerAgent(np.stack([1 - PRIORS, PRIORS], axis=1))})
+        return Agent(crowd).plan().G
 
+
+def plot_costs(plan: Plan) -> Bars:
+    return Bars(
+        "The cost of each look",
+        f"The agent picks the streetlight with probability {plan.posterior[0]:.1%}.",
+        categories=PLACES,
+        series=[
+            Series("risk", plan.risk, "risk"),
+            Series("ambiguity", plan.ambiguity, "ambiguity"),
+        ],
+        axis=Axis("expected free energy (nats)"),
+        stacked=True,
+    )
+
+
+def plot_hunches(curves: Array, prior: float, G: Array) -> Plot:
+    return Plot(
+        "How strong a hunch does it take?",
+        f"Lower is better. At your prior, G is {G[0]:.2f} for the light "
+        f"and {G[1]:.2f} for the alley.",
+        x=Axis("belief that the keys are in the alley", (0, 1), percent=True),
+        y=Axis("expected free energy (nats)"),
+        layers=[
+            Line("streetlight", PRIORS, curves[:, 0], 1),
+            Line("alley", PRIORS, curves[:, 1], 3),
+            Rule("your prior", x=prior, colour="prior"),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    model = street(settings)
+    plan = Agent(model, gamma=settings.gamma).plan()
+    curves = try_every_prior(model)
     return Result(
         values={
             "risk": plan.risk,
             "ambiguity": plan.ambiguity,
             "G": plan.G,
-            "glint": glint @ keys,
+            "glint": model.A[0][1] @ model.D[1],
             "choice": plan.posterior,
         },
-        figures=[
-            Bars(
-                "The cost of each look",
-                f"The agent picks the streetlight with probability {plan.posterior[0]:.0%}.",
-                categories=PLACES,
-                series=[
-                    Series("risk", plan.risk, "risk"),
-                    Series("ambiguity", plan.ambiguity, "ambiguity"),
-                ],
-                axis=Axis("expected free energy (nats)"),
-                stacked=True,
-            ),
-            Plot(
-                "How strong a hunch does it take?",
-                f"The lower curve wins. At your prior, G is {plan.G[0]:.2f} for the light "
-                f"and {plan.G[1]:.2f} for the alley.",
-                x=Axis("belief that the keys are in the alley", (0, 1), percent=True),
-                y=Axis("expected free energy (nats)"),
-                layers=[
-                    Line("streetlight", priors, curves[:, 0], 1),
-                    Line("alley", priors, curves[:, 1], 3),
-                    Rule("your prior", x=settings.prior, colour="prior"),
-                ],
-            ),
-        ],
+        figures=[plot_costs(plan), plot_hunches(curves, settings.prior, plan.G)],
     )

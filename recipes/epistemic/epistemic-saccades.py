@@ -3,8 +3,7 @@
 import numpy as np
 
 from cookbook import Model
-from cookbook.engine.probability import entropy
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array, entropy
 from cookbook.figures import Grid, Heatmap, Line, Points
 from cookbook.recipe import (
     Dial,
@@ -18,6 +17,7 @@ from cookbook.recipe import (
     Result,
     Settings,
     Switch,
+    untraced,
 )
 from cookbook.worlds import Scenario, World
 
@@ -132,12 +132,13 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    ink = np.where(INK, 1 - settings.blur, settings.blur)
-    if settings.flicker:
+def eye_model(blur: float, flicker: bool) -> Model:
+    """An eye that can jump to any pixel, and sees ink or a blank there."""
+    ink = np.where(INK, 1 - blur, blur)
+    if flicker:
         ink[CORNER] = 0.5
     pixels = [f"{row},{column}" for row in range(5) for column in range(3)]
-    model = Model(
+    return Model(
         A=[[1 - ink, ink]],
         B=[np.eye(15)[:, None].repeat(15, axis=1), None],
         D=[np.eye(15)[CORNER], None],  # the eye starts where there is nothing to learn
@@ -145,59 +146,77 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         outcomes={"pixel": ["blank", "ink"]},
         actions={"gaze": pixels},
     )
-    world = World(model, start={"digit": settings.digit})
-    scenario = Scenario(model, world, steps=settings.steps, seed=int(rng.integers(2**31)))
-    reading = scenario.run()
-    glances = int((entropy(reading.marginals[1][:-1]) > 1e-9).sum())
-    salience = np.array([plan.information_gain for plan in reading.plans])[:glances]
-    row, column = np.divmod(reading.actions[:glances, 0], 3)
 
-    with untraced():  # 100 readers, each with a digit of its own
+
+def glances_of_many(scenario: Scenario) -> Array:
+    """`[reader, pixel]`: the glances made while in doubt, by 100 readers of random digits."""
+    with untraced():
         many = scenario.replace(world=None, batch=100).run()
     in_doubt = entropy(many.marginals[1][:-1]) > 1e-9  # [glance, reader]
-    visits = (np.eye(15)[many.actions[..., 0]] * in_doubt[..., None]).sum(axis=0)
+    return (np.eye(15, dtype=int)[many.actions[..., 0]] * in_doubt[..., None]).sum(axis=0)
 
-    joint = model.A[0] / 10  # [sight, pixel, digit], before the first glance
-    entropy_after = entropy(joint).sum(axis=0) - entropy(joint.sum(axis=-1), axis=0)
-    belief = reading.marginals[1][: glances + 1]
-    ink_row, ink_column = np.divmod(np.flatnonzero(INK[:, settings.digit]), 3)
+
+def expected_fall(model: Model) -> Array:
+    """For each pixel, the average fall in entropy that Bayes' rule gives at the first glance."""
+    joint = model.A[0] / 10  # [sight, pixel, digit]
+    return np.log(10) - (entropy(joint).sum(axis=0) - entropy(joint.sum(axis=-1), axis=0))
+
+
+def plot_path(salience: Array, gaze: Array, digit: int) -> Grid:
+    row, column = np.divmod(gaze, 3)
+    ink_row, ink_column = np.divmod(np.flatnonzero(INK[:, digit]), 3)
+    return Grid(
+        "Salience, and the path of the eye",
+        f"The eye takes {len(gaze)} glances. No pixel is more salient than the one that it picks.",
+        walls=np.zeros((5, 3)),
+        shade=salience.reshape(-1, 5, 3),
+        label="nats",
+        colour="information_gain",
+        limits=(0, 0.7),
+        layers=[
+            Points("ink", ink_column, ink_row, "truth", size=20),
+            Line("gaze", column, row, "observation", grow=True),
+            Points("gaze", column[:, None], row[:, None], "observation", size=15),
+        ],
+        frames=[f"glance {n + 1}" for n in range(len(gaze))],
+    )
+
+
+def plot_beliefs(belief: Array, digit: int) -> Heatmap:
+    return Heatmap(
+        "Digits ruled out",
+        f"Belief in the {digit} goes from 10% to {belief[-1, digit]:.0%}.",
+        values=belief,
+        label="belief",
+        rows=[str(n) for n in range(len(belief))],
+        columns=list("0123456789"),
+        row_title="glances",
+        column_title="digit",
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model, digit = eye_model(settings.blur, settings.flicker), settings.digit
+    world = World(model, start={"digit": digit})
+    scenario = Scenario(model, world, steps=settings.steps, seed=int(rng.integers(2**31)))
+    reading = scenario.run()
+
+    # Keep the glances that were made while the digit was still in doubt.
+    glances = int((entropy(reading.marginals[1][:-1]) > 1e-9).sum())
+    gaze, belief = reading.actions[:glances, 0], reading.marginals[1][: glances + 1]
+    salience = np.array([plan.information_gain for plan in reading.plans[:glances]])
+
+    visits = glances_of_many(scenario)
     return Result(
         values={
             "glances": glances,
-            "confidence": belief[-1, settings.digit],
-            "most_glances": in_doubt.sum(axis=0).max(),
+            "confidence": belief[-1, digit],
+            "most_glances": visits.sum(axis=1).max(),
             "share_returning": np.mean(visits.max(axis=1) > 1),
             "share_at_corner": visits[:, CORNER].sum() / visits.sum(),
             "first_salience": salience[0],
-            "expected_fall": np.log(10) - entropy_after,
+            "expected_fall": expected_fall(model),
         },
-        figures=[
-            Grid(
-                "Salience, and the path of the eye",
-                f"The eye makes {glances} jumps, each to the most salient pixel.",
-                walls=np.zeros((5, 3)),
-                shade=salience.reshape(-1, 5, 3),
-                label="nats",
-                colour="information_gain",
-                limits=(0, 0.7),
-                layers=[
-                    Points("ink", ink_column, ink_row, "truth", size=20),
-                    Line("gaze", column, row, "observation", grow=True),
-                    Points("gaze", column[:, None], row[:, None], "observation", size=15),
-                ],
-                frames=[f"glance {n + 1}" for n in range(glances)],
-            ),
-            Heatmap(
-                "Digits ruled out",
-                f"Belief in the {settings.digit} goes from 10% to "
-                f"{belief[-1, settings.digit]:.0%}.",
-                values=belief,
-                label="belief",
-                rows=[str(n) for n in range(glances + 1)],
-                columns=list("0123456789"),
-                row_title="glances",
-                column_title="digit",
-            ),
-        ],
+        figures=[plot_path(salience, gaze, digit), plot_beliefs(belief, digit)],
         scenario=scenario,
     )

@@ -4,7 +4,6 @@ import numpy as np
 
 from cookbook import Agent, Model, PerAgent
 from cookbook.engine.probability import Array, entropy, kl_divergence, softmax
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Bars, Heatmap, Points, Series
 from cookbook.recipe import (
     Choice,
@@ -18,11 +17,14 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    listed,
+    untraced,
 )
-from cookbook.worlds import Scenario, World
+from cookbook.worlds import Run, Scenario, World
 
 SEARCHERS = ["right", "vague", "mildly wrong", "sure and wrong"]
 DRAWERS = np.arange(6)
+NAMES = [f"drawer {d + 1}" for d in DRAWERS]
 
 recipe = Recipe(
     title="Vague, or sure and wrong",
@@ -129,80 +131,92 @@ recipe = Recipe(
 )
 
 
-def average_looks(model: Model, priors: Array, found: Array, most: int) -> Array:
-    """Until the keys turn up, every look shows nothing: one imagined search covers all cases."""
-    searchers = Agent(model.replace(D={"keys": PerAgent(priors)}), seed=0)
-    still_lost = [np.ones((4, 6))]  # [searcher, where the keys are], before each look
-    for _ in range(most - 1):
-        still_lost.append(still_lost[-1] * (1 - found[searchers.act()[:, 0]]))
-        searchers.perceive(np.zeros((4, 1), dtype=int))
-    looks = np.sum(still_lost, axis=0)
-    # A flat prior takes the drawers in a random order, which evens out the hiding places.
-    return np.where(np.ptp(priors, axis=1) == 0, looks.mean(axis=1), looks @ priors[0])
-
-
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    slopes = np.array([-settings.tidiness, 0, 0.25, settings.conviction])
-    priors = softmax(slopes[:, None] * DRAWERS)
-    truth, prior = priors[0], priors[SEARCHERS.index(settings.searcher)]
-
-    # Whether the keys are in hand depends on the drawer that is opened and on where they are.
+def chest(found: Array, prior: Array) -> Model:
+    """`found[drawer opened, where the keys are]` is the chance that a look turns them up."""
     # hand[next, previous, keys, action], where the hand is at a drawer, empty, or has the keys.
-    found = (1 - settings.miss) * np.eye(6)
     hand = np.zeros((7, 7, 6, 6))
     hand[:6] = np.eye(6)[:, None, None] * (1 - found)
     hand[6] = found
-    names = [f"drawer {d + 1}" for d in DRAWERS]
-    model = Model(
+    return Model(
         A=[[np.arange(7) < 6, np.arange(7) == 6]],
         A_dependencies=[[0]],
         B=[hand, None],
         B_dependencies=[[0, 1], [1]],
         log_C=[[0, 6]],
         D=[np.eye(7)[0], prior],
-        states={"hand": [*names, "has the keys"], "keys": names},
+        states={"hand": [*NAMES, "has the keys"], "keys": NAMES},
         outcomes={"sight": ["nothing", "keys"]},
-        actions={"hand": names},
+        actions={"hand": NAMES},
     )
+
+
+def average_looks(model: Model, priors: Array, found: Array, most: int) -> Array:
+    """Until the keys turn up, every look shows nothing: one imagined search covers all cases."""
+    still_lost = [np.ones((4, 6))]  # [searcher, where the keys are], before each look
+    with untraced():
+        searchers = Agent(model.replace(D={"keys": PerAgent(priors)}), seed=0)
+        for _ in range(most - 1):
+            still_lost.append(still_lost[-1] * (1 - found[searchers.act()[:, 0]]))
+            searchers.perceive(np.zeros((4, 1), dtype=int))
+    looks = np.sum(still_lost, axis=0)
+    # A flat prior takes the drawers in a random order, which evens out the hiding places.
+    return np.where(np.ptp(priors, axis=1) == 0, looks.mean(axis=1), looks @ priors[0])
+
+
+def surprise_of(search: Run, found: Array, prior: Array) -> float:
+    """Minus the log of the chance of everything that was seen, worked directly."""
+    opened = search.actions[:, 0]
+    seen = np.where(search.observations[1:] == 1, found[opened], 1 - found[opened])
+    return -np.log(seen.prod(axis=0) @ prior)
+
+
+def plot_search(search: Run, searcher: str) -> Heatmap:
+    opened = search.actions[:, 0]
+    return Heatmap(
+        f"One search: {searcher}",
+        f"The keys are in drawer {search.states[0, 1] + 1}. The search "
+        f"{'finds them' if search.stopped[0] else 'gives up'} at look {len(opened)}.",
+        values=search.marginals[1][:-1].T,
+        label="belief",
+        rows=NAMES,
+        columns=[str(n + 1) for n in range(len(opened))],
+        column_title="look",
+        layers=[Points("opened", np.arange(len(opened)), opened, "observation")],
+    )
+
+
+def plot_costs(looks: Array, most: int) -> Bars:
+    return Bars(
+        "What each prior costs",
+        f"From top to bottom, the searchers average {listed([f'{n:.1f}' for n in looks])} looks.",
+        categories=SEARCHERS,
+        series=[Series("looks", looks, "action")],
+        axis=Axis(f"average looks, giving up at {most}"),
+        horizontal=True,
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    slopes = np.array([-settings.tidiness, 0, 0.25, settings.conviction])
+    priors = softmax(slopes[:, None] * DRAWERS)  # [searcher, drawer]
+    truth, prior = priors[0], priors[SEARCHERS.index(settings.searcher)]
+    found = (1 - settings.miss) * np.eye(6)
+
+    # The world differs from the searcher's model only in where the keys tend to be.
+    model = chest(found, prior)
     world = World(model.replace(D={"keys": truth}), stop={"hand": [6]})
     scenario = Scenario(model, world, steps=settings.steps, seed=int(rng.integers(2**31)))
     search = scenario.run()
-    opened, belief = search.actions[:, 0], search.marginals[1]
 
-    with untraced():
-        looks = average_looks(model, priors, found, settings.steps if settings.miss else 6)
-
-    seen = np.where(search.observations[1:] == 1, found[opened], 1 - found[opened])
+    looks = average_looks(model, priors, found, settings.steps if settings.miss else 6)
     return Result(
         values={
             "looks": looks,
             "extra_surprise": kl_divergence(truth, priors),
             "truth": truth,
             "summed_F": search.free_energy.sum(),
-            "surprise": -np.log(seen.prod(axis=0) @ prior),
+            "surprise": surprise_of(search, found, prior),
         },
-        figures=[
-            Heatmap(
-                f"One search: {settings.searcher}",
-                f"The keys are in drawer {search.states[0, 1] + 1}. "
-                "The search "
-                f"{'finds them' if search.stopped[0] else 'gives up'} at "
-                f"look {len(opened)}.",
-                values=belief[:-1].T,
-                label="belief",
-                rows=names,
-                columns=[str(n + 1) for n in range(len(opened))],
-                column_title="look",
-                layers=[Points("opened", np.arange(len(opened)), opened, "observation")],
-            ),
-            Bars(
-                "What each prior costs",
-                f"On average the searchers need from {looks.min():.1f} to {looks.max():.1f} looks.",
-                categories=SEARCHERS,
-                series=[Series("looks", looks, "action")],
-                axis=Axis("average looks to find the keys"),
-                horizontal=True,
-            ),
-        ],
+        figures=[plot_search(search, settings.searcher), plot_costs(looks, settings.steps)],
         scenario=scenario,
     )

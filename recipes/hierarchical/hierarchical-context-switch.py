@@ -4,6 +4,7 @@ import numpy as np
 
 from cookbook import Model
 from cookbook.engine.hierarchy import DeepAgent, DeepModel
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -21,6 +22,7 @@ from cookbook.recipe import (
 PLACES = ["meadow", "hedge", "home", "slope", "den"]
 MEADOW, HOME, DEN = 0, 2, 4
 SUMMER, WINTER = 0, 1
+LEADS_TO = np.clip(np.add.outer(range(5), [-1, 0, 1]), 0, 4).astype(int)  # [place, action]
 
 recipe = Recipe(
     title="A change of season",
@@ -122,89 +124,105 @@ recipe = Recipe(
     things_to_try=[
         "Raise the expected chance of change to 0.3. What is gained at the switch, and what is "
         "lost in the rest of the year?",
-        "With seasons that never change, on which day would half the marmots at last give in?",
+        "Choose *Seasons never change*. The run ends before half of the marmots give in. "
+        "From the first figure, how much longer would it take?",
         "Make the weather 99% seasonal. Why is the first day of winter still lost?",
     ],
 )
 
 
-def either(p: float) -> np.ndarray:
+def either(p: float) -> Array:
     """Two states, each kept with probability p."""
     return np.array([[p, 1 - p], [1 - p, p]])
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def marmot_model(settings: Settings) -> DeepModel:
+    """The slow level tracks the season, and sets the fast level's prior and its goal."""
     # The fast level: where am I, and is today warm or cold? It can step either way, or stay.
-    moves = np.clip(np.add.outer(range(5), [-1, 0, 1]), 0, 4).astype(int)  # [place, action]
     fast = Model(
         A=[np.eye(5), either(settings.feel)],
         A_dependencies=[["place"], ["weather"]],
-        B=[np.eye(5)[:, moves], None],
+        B=[np.eye(5)[:, LEADS_TO], None],
         D=[np.eye(5)[HOME], None],
         states={"place": PLACES, "weather": ["warm", "cold"]},
         outcomes={"view": PLACES, "air": ["warm", "cold"]},
     )
-    model = DeepModel(
+    return DeepModel(
         slow=Model(A=[np.eye(2)], B=[either(1 - settings.change)]),
         fast=fast,
         priors={"weather": either(settings.typical)},
         goals={"view": 3 * np.eye(5)[:, [MEADOW, DEN]]},
     )
+
+
+def live_through(
+    seasons: Array, model: DeepModel, settings: Settings, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """The belief in winter at dawn, `[day, marmot]`, and the places, `[day, step, marmot]`."""
     count = settings.marmots
     agent = DeepAgent(model, fast={"depth": 2, "horizon": 2}, seed=rng, batch=count)
-
-    seasons = np.repeat([SUMMER, WINTER], settings.days)
-    winter, dusk = np.empty((len(seasons), count)), np.empty((len(seasons), count), dtype=int)
-    walks = np.full((len(seasons), 4), np.nan)  # the first marmot's, with a gap for each night
+    winter, places = np.empty((len(seasons), count)), np.full((len(seasons), 3, count), HOME)
     for day, season in enumerate(seasons):
         winter[day] = agent.slow.expect()[:, WINTER]
         weather = season ^ (rng.random(count) > settings.typical)
-        place = np.full(count, HOME)
         for step in range(3):
             if step:
-                place = moves[place, agent.act()[:, 0]]
+                places[day, step] = LEADS_TO[places[day, step - 1], agent.act()[:, 0]]
             air = weather ^ (rng.random(count) > settings.feel)
-            agent.perceive(np.stack([place, air], axis=-1))
-            walks[day, step] = place[0]
-        dusk[day] = place
+            agent.perceive(np.stack([places[day, step], air], axis=-1))
         agent.conclude()
+    return winter, places
 
-    shares = (dusk[..., None] == np.arange(5)).mean(axis=1)  # [day, place]
-    switched = np.append(shares[settings.days :, DEN] > 0.8, True)
-    right = (dusk == np.where(seasons == WINTER, DEN, MEADOW)[:, None]).mean()
-    days = np.arange(1, len(seasons) + 1)
+
+def plot_beliefs(winter: Array, at_den: Array, right: float) -> Plot:
+    days = np.arange(1, len(winter) + 1)
+    return Plot(
+        "The slow level: is it winter?",
+        f"On the last dawn, the average belief in winter is {winter[-1].mean():.0%}. "
+        f"The marmots walk to the right place on {right:.0%} of days.",
+        x=Axis("day"),
+        y=Axis("", (0, 1), percent=True),
+        layers=[
+            *(Line("", days, one, "belief", faint=True) for one in winter.T[:5]),
+            Line("belief at dawn", days, winter.mean(axis=1), "belief"),
+            Line("share who go to the den", days, at_den, "action"),
+            Rule("winter begins", x=len(days) / 2 + 0.5),
+        ],
+    )
+
+
+def plot_walks(places: Array) -> Plot:
+    days, dusk = np.arange(1, len(places) + 1), places[:, -1]
     hours = days[:, None] + [-0.6, -0.3, 0, 0]
+    walks = np.column_stack([places, np.full(len(days), np.nan)])  # a gap for each night
+    return Plot(
+        "The fast level: one marmot's walks",
+        f"It leaves home each dawn, and ends {(dusk == DEN).sum()} "
+        f"of its {len(days)} days in the den.",
+        x=Axis("day"),
+        y=Axis("", (-0.3, 4.3), ticks=dict(enumerate(PLACES))),
+        layers=[
+            Line("a day's walk", hours.ravel(), walks.ravel(), "action"),
+            Points("dusk", days, dusk, "action"),
+            Rule("winter begins", x=len(days) / 2 + 0.2),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    seasons = np.repeat([SUMMER, WINTER], settings.days)
+    winter, places = live_through(seasons, marmot_model(settings), settings, rng)
+
+    dusk = places[:, -1]  # [day, marmot]
+    at_den = (dusk == DEN).mean(axis=1)
+    switched = at_den[settings.days :] > 0.8
+    right = (dusk == np.where(seasons == WINTER, DEN, MEADOW)[:, None]).mean()
     return Result(
         values={
             "right": right,
-            "late_summer": shares[settings.days - 4 : settings.days, MEADOW].mean(),
-            "days_to_switch": switched.argmax() if switched[:-1].any() else np.inf,
+            "late_summer": (dusk[settings.days - 4 : settings.days] == MEADOW).mean(),
+            "days_to_switch": switched.argmax() if switched.any() else np.inf,
             "least_belief_at_den": winter[dusk == DEN].min(initial=1),
         },
-        figures=[
-            Plot(
-                "The slow level: is it winter?",
-                f"On the last dawn, the average belief in winter is {winter[-1].mean():.0%}.",
-                x=Axis("day"),
-                y=Axis("", (0, 1), percent=True),
-                layers=[
-                    *(Line("", days, one, "belief", faint=True) for one in winter.T[:5]),
-                    Line("belief at dawn", days, winter.mean(axis=1), "belief"),
-                    Line("share who go to the den", days, shares[:, DEN], "action"),
-                    Rule("winter begins", x=settings.days + 0.5),
-                ],
-            ),
-            Plot(
-                "The fast level: one marmot's walks",
-                f"It leaves home each dawn, and ends {(dusk[:, 0] == DEN).sum()} "
-                f"of its {len(days)} days in the den.",
-                x=Axis("day"),
-                y=Axis("", (-0.3, 4.3), ticks=dict(enumerate(PLACES))),
-                layers=[
-                    Line("a day's walk", hours.ravel(), walks.ravel(), "action"),
-                    Points("dusk", days, dusk[:, 0], "action"),
-                    Rule("winter begins", x=settings.days + 0.2),
-                ],
-            ),
-        ],
+        figures=[plot_beliefs(winter, at_den, right), plot_walks(places[..., 0])],
     )

@@ -4,8 +4,8 @@ import numpy as np
 
 from cookbook import Model
 from cookbook.engine.hierarchy import DeepAgent, DeepModel
-from cookbook.engine.trace import untraced
-from cookbook.figures import Axis, Heatmap, Line, Plot, Points
+from cookbook.engine.probability import Array
+from cookbook.figures import Axis, Bars, Heatmap, Line, Plot, Points, Series
 from cookbook.recipe import (
     Choice,
     Dial,
@@ -17,6 +17,9 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    best,
+    listed,
+    untraced,
 )
 
 WORDS, ALPHABET = ["flee", "feed", "wait"], "adefiltw"
@@ -149,6 +152,7 @@ recipe = Recipe(
 
 
 def reader(settings: Settings, misprints: float) -> DeepAgent:
+    """A slow level that knows the sentences, above a fast level that knows the words."""
     # The fast level: which word is this, and where is my eye? A[letter, word, eye].
     letters = np.zeros((len(ALPHABET) + 1, len(WORDS), 5))
     letters[:-1, :, :MOVE_ON] = (1 - settings.trust) / (len(ALPHABET) - 1)
@@ -169,7 +173,7 @@ def reader(settings: Settings, misprints: float) -> DeepAgent:
     return DeepAgent(DeepModel(slow, fast, priors={"word": np.eye(3)}), seed=0)
 
 
-def read(agent: DeepAgent, page: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def read(agent: DeepAgent, page: str) -> tuple[Array, Array, Array]:
     """Each glance as (word, letter); each word's promise; and the belief after each word."""
     glances, promise, beliefs = [], [], [agent.slow.marginals[0]]
     for place, word in enumerate(page.split()):
@@ -183,9 +187,7 @@ def read(agent: DeepAgent, page: str) -> tuple[np.ndarray, np.ndarray, np.ndarra
     return np.array(glances, dtype=int).reshape(-1, 2), np.array(promise), np.array(beliefs)
 
 
-def scan_path(
-    name: str, page: str, glances: np.ndarray, y: float, colour: int
-) -> list[Line | Points]:
+def scan_path(name: str, page: str, glances: Array, y: float, colour: int) -> list[Line | Points]:
     """A line of print at height y, with an arc for each jump of the eye."""
     stops, along = np.r_[-1, glances @ [5, 1], len(page)], np.linspace(0, 1, 15)
     jumps = np.diff(stops)[:, None]
@@ -198,43 +200,66 @@ def scan_path(
     ]
 
 
+def plot_glances(page: str, glances: Array, flat_glances: Array) -> Plot:
+    return Plot(
+        "Where the eye lands",
+        f"Glances in all: {len(glances)} with the sentences, {len(flat_glances)} without.",
+        x=Axis("", (-1, 19), ticks={}),
+        y=Axis("", (-0.5, 3.6), ticks={}),
+        layers=[
+            *scan_path("knows the sentences", page, glances, 2, colour=0),
+            *scan_path("knows only words", page, flat_glances, 0, colour=1),
+        ],
+    )
+
+
+def plot_beliefs(beliefs: Array) -> Heatmap:
+    reading, confidence = best(SENTENCES, beliefs[-1]), beliefs[-1].max()
+    return Heatmap(
+        "Which sentence is it?",
+        f"The reader ends undecided among {len(reading.names)} sentences, at {confidence:.1%} each."
+        if reading.tied
+        else f"The reader ends {confidence:.1%} sure of “{reading}”.",
+        values=beliefs.T,
+        label="belief",
+        rows=SENTENCES,
+        columns=list("01234"),
+        column_title="words passed",
+    )
+
+
+def plot_promises(promise: Array, effort: float) -> Bars:
+    return Bars(
+        "What a glance at each word promises",
+        f"The words promise {listed([f'{x:.2f}' for x in promise])} nats. "
+        "A word is skipped if its bar is below the cost.",
+        categories=[f"word {n}" for n in range(1, 5)],
+        series=[Series("information gain", promise, "information_gain")],
+        rules=[Series("cost of a glance", effort, "preference")],
+        axis=Axis("nats"),
+    )
+
+
 def run(settings: Settings) -> Result:
     agent = reader(settings, settings.misprints)
     first_prior = agent.slow.expect()
     glances, promise, beliefs = read(agent, settings.page)
-    with untraced():
+    with untraced():  # a reader who expects every word to be random has no use for sentences
         flat_glances = read(reader(settings, misprints=1.0), settings.page)[0]
 
-    counts, flat_counts = (np.bincount(g[:, 0], minlength=4) for g in (glances, flat_glances))
-    best = int(beliefs[-1].round(9).argmax())
+    reading = best(SENTENCES, beliefs[-1])
     return Result(
         values={
-            "glances": counts,
-            "flat_glances": flat_counts,
+            "glances": np.bincount(glances[:, 0], minlength=4),
+            "flat_glances": np.bincount(flat_glances[:, 0], minlength=4),
             "promise": promise,
-            "reading": SENTENCES[best],
-            "confidence": beliefs[-1, best],
+            "reading": "undecided" if reading.tied else str(reading),
+            "confidence": beliefs[-1].max(),
             "first_prior": first_prior,
         },
         figures=[
-            Plot(
-                "Where the eye lands",
-                f"Glances in all: {counts.sum()} with the sentences, {flat_counts.sum()} without.",
-                x=Axis("", (-1, 19), ticks={}),
-                y=Axis("", (-0.5, 3.6), ticks={}),
-                layers=[
-                    *scan_path("knows the sentences", settings.page, glances, 2, colour=0),
-                    *scan_path("knows only words", settings.page, flat_glances, 0, colour=1),
-                ],
-            ),
-            Heatmap(
-                "Which sentence is it?",
-                f"The reader ends {beliefs[-1, best]:.1%} sure of “{SENTENCES[best]}”.",
-                values=beliefs.T,
-                label="belief",
-                rows=SENTENCES,
-                columns=list("01234"),
-                column_title="words passed",
-            ),
+            plot_glances(settings.page, glances, flat_glances),
+            plot_beliefs(beliefs),
+            plot_promises(promise, settings.effort),
         ],
     )

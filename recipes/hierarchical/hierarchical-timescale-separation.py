@@ -1,14 +1,13 @@
 """Notes within bars within a song: two clocks against one."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from cookbook import Model
-from cookbook.engine.discrete.chain import hidden_markov
-from cookbook.engine.discrete.sequences import filter_states
+from cookbook import Model, filter_states, hidden_markov
 from cookbook.engine.hierarchy import DeepAgent, DeepModel
-from cookbook.engine.probability import normalise
-from cookbook.engine.trace import untraced
-from cookbook.figures import Axis, Heatmap, Line, Plot, Points
+from cookbook.engine.probability import Array, normalise
+from cookbook.figures import Axis, Figure, Heatmap, Line, Plot, Points
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -20,6 +19,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 CHORDS = ["C", "F", "G"]
@@ -136,80 +136,114 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    beats, bars, count = settings.beats, settings.bars, settings.listeners
-    notes_of = np.where(np.eye(3), settings.clarity, (1 - settings.clarity) / 2)  # [note, chord]
-    chords_of = (1 - settings.improvising) * np.eye(3)[:, SONG] + settings.improvising / 3
-    onwards = np.roll(np.eye(4), 1, axis=0)
+def song_model(clarity: float, improvising: float) -> DeepModel:
+    """The slow level steps through the song, and names the chord that the fast level hears."""
+    notes_of = np.where(np.eye(3), clarity, (1 - clarity) / 2)  # [note, chord]
+    chords_of = (1 - improvising) * np.eye(3)[:, SONG] + improvising / 3  # [chord, place]
+    slow = Model(A=[chords_of], B=[np.roll(np.eye(4), 1, axis=0)])
+    return DeepModel(slow, Model(A=[notes_of]), priors={0: np.eye(3)})
 
-    # Each performance is joined at a random bar of the song.
-    place = (rng.integers(4, size=count) + np.arange(bars)[:, None]) % 4
-    chords = rng.multinomial(1, chords_of.T[place]).argmax(axis=-1).repeat(beats, axis=0)
-    notes = rng.multinomial(1, notes_of.T[chords]).argmax(axis=-1)  # [beat, performance]
 
-    slow, fast = Model(A=[chords_of], B=[onwards]), Model(A=[notes_of])
-    agent = DeepAgent(DeepModel(slow, fast, priors={0: np.eye(3)}), batch=count)
+def perform(
+    model: DeepModel, settings: Settings, rng: np.random.Generator
+) -> tuple[Array, Array, Array]:
+    """The true place, chord and note, each `[beat, performance]`. Each starts at a random bar."""
+    place = (rng.integers(4, size=settings.listeners) + np.arange(settings.bars)[:, None]) % 4
+    chords = rng.multinomial(1, model.slow.A[0].T[place]).argmax(axis=-1)
+    place, chords = place.repeat(settings.beats, axis=0), chords.repeat(settings.beats, axis=0)
+    return place, chords, rng.multinomial(1, model.fast.A[0].T[chords]).argmax(axis=-1)
+
+
+class Listening(NamedTuple):
+    """What a listener made of each note. Each array starts `[beat, performance]`."""
+
+    chord: Array
+    surprise: Array
+
+
+def listen_deeply(model: DeepModel, notes: Array, beats: int) -> tuple[Listening, Array, float]:
+    """The fast level's listening, the slow belief at each beat, and the slow surprise a note."""
+    agent = DeepAgent(model, batch=notes.shape[1])
     heard, slow_beliefs, slow_surprise = [], [], 0.0
-    for bar in notes.reshape(bars, beats, count):
+    for bar in notes.reshape(-1, beats, notes.shape[1]):
         for note in bar:
             heard.append(agent.perceive(note))
             slow_beliefs.append(agent.slow.marginals[0])
         slow_surprise += agent.conclude().surprise.mean() / len(notes)
+    chord = np.array([belief.marginals[0] for belief in heard])
+    surprise = np.array([belief.free_energy for belief in heard])
+    return Listening(chord, surprise), np.array(slow_beliefs), slow_surprise
 
-    # The flat listener: on any beat there is a chance of 1 / beats that a new bar begins.
+
+def listen_flatly(model: DeepModel, notes: Array, beats: int) -> Listening:
+    """Track the chord alone. On any beat there is a chance of 1 / beats that a new bar begins."""
+    chords_of, onwards, notes_of = model.slow.A[0], model.slow.B[0][..., 0], model.fast.A[0]
     follows = normalise(chords_of @ onwards @ chords_of.T, axis=0)
     B = (1 - 1 / beats) * np.eye(3) + follows / beats
     with untraced():
         flat = filter_states(hidden_markov(chords_of.mean(axis=1), B, notes_of[notes.T]))
+    return Listening(flat.marginals[0].swapaxes(0, 1), flat.surprises.T)
 
-    # Each of these is [listener, beat, performance], with the deep listener first.
-    beliefs = np.array(
-        [[belief.marginals[0] for belief in heard], flat.marginals[0].swapaxes(0, 1)]
+
+def plot_levels(chord: Array, slow: Array, notes: Array, place: Array) -> list[Figure]:
+    """Both of the deep listener's beliefs, over the same beats of one performance."""
+    beats, labels = np.arange(len(notes)), [str(beat + 1) for beat in range(len(notes))]
+    return [
+        Heatmap(
+            "The fast level: which chord?",
+            "In the opening of one performance, the belief can move with every note.",
+            values=chord.T,
+            label="belief",
+            rows=CHORDS,
+            columns=labels,
+            column_title="beat",
+            layers=[Points("note heard", beats, notes, "observation", size=6)],
+        ),
+        Heatmap(
+            "The slow level: where in the song?",
+            "Over the same beats, this belief can move only at the bar lines.",
+            values=slow.T,
+            label="belief",
+            rows=[f"bar {i} ({CHORDS[name]})" for i, name in enumerate(SONG, 1)],
+            columns=labels,
+            column_title="beat",
+            layers=[Points("true place", beats, place, "truth", size=5)],
+        ),
+    ]
+
+
+def plot_surprise(by_bar: Array) -> Plot:
+    bars, (deep, flat) = np.arange(1, by_bar.shape[1] + 1), by_bar
+    return Plot(
+        "Surprise, over all the performances",
+        f"The deep listener averages {deep.mean():.2f} nats a note, "
+        f"and the flat one {flat.mean():.2f}.",
+        x=Axis("bar"),
+        y=Axis("nats a note"),
+        layers=[Line("deep", bars, deep, dots=True), Line("flat", bars, flat, dots=True)],
     )
-    surprises = np.array([[belief.free_energy for belief in heard], flat.surprises.T])
-    correct = (beliefs.round(9).argmax(axis=-1) == chords).mean(axis=(1, 2))
-    surprise, by_bar = surprises.mean(axis=(1, 2)), surprises.reshape(2, bars, -1).mean(axis=-1)
 
-    shown = np.arange(10 * beats)
-    labels = [str(beat + 1) for beat in shown]
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model, beats = song_model(settings.clarity, settings.improvising), settings.beats
+    place, chords, notes = perform(model, settings, rng)
+    deep, slow, slow_surprise = listen_deeply(model, notes, beats)
+    flat = listen_flatly(model, notes, beats)
+
+    guesses = np.round([deep.chord, flat.chord], 9).argmax(axis=-1)
+    by_bar = np.reshape([deep.surprise, flat.surprise], (2, settings.bars, -1)).mean(axis=-1)
+    surprise = by_bar.mean(axis=1)
+    opening = np.s_[: 10 * beats, 0]  # ten bars of the first performance
     return Result(
         values={
             "surprise": surprise,
             "saving": surprise[1] - surprise[0],
-            "correct": correct,
+            "correct": (guesses == chords).mean(axis=(1, 2)),
             "slow_surprise": slow_surprise,
-            "slow_drift": np.ptp(np.reshape(slow_beliefs, (bars, beats, -1)), axis=1).max(),
+            "slow_drift": np.ptp(slow.reshape(settings.bars, beats, -1), axis=1).max(),
         },
         figures=[
-            Heatmap(
-                "The fast level: which chord?",
-                "In the opening of one performance, the belief can move with every note.",
-                values=beliefs[0, shown, 0].T,
-                label="belief",
-                rows=CHORDS,
-                columns=labels,
-                column_title="beat",
-                layers=[Points("note heard", shown, notes[shown, 0], "observation", size=6)],
-            ),
-            Heatmap(
-                "The slow level: where in the song?",
-                "Over the same beats, this belief moves only at the bar lines.",
-                values=np.array(slow_beliefs)[shown, 0].T,
-                label="belief",
-                rows=[f"bar {i} ({CHORDS[chord]})" for i, chord in enumerate(SONG, 1)],
-                columns=labels,
-                column_title="beat",
-                layers=[Points("true place", shown, place[shown // beats, 0], "truth", size=5)],
-            ),
-            Plot(
-                "Surprise, over all the performances",
-                f"The deep listener averages {surprise[0]:.2f}, the flat {surprise[1]:.2f}.",
-                x=Axis("bar"),
-                y=Axis("nats a note"),
-                layers=[
-                    Line(name, np.arange(1, bars + 1), curve, dots=True)
-                    for name, curve in zip(["deep", "flat"], by_bar, strict=True)
-                ],
-            ),
+            *plot_levels(deep.chord[opening], slow[opening], notes[opening], place[opening]),
+            plot_surprise(by_bar),
         ],
     )

@@ -4,7 +4,6 @@ import numpy as np
 
 from cookbook.engine import bayes
 from cookbook.engine.probability import Array, softmax
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Line, Plot, Points
 from cookbook.recipe import (
     Dial,
@@ -16,9 +15,11 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 ANGLES = np.arange(-60, 61)  # degrees from straight ahead
+GAPS = np.arange(37)  # degrees from the mouth to the voice
 
 recipe = Recipe(
     title="The ventriloquist",
@@ -129,57 +130,66 @@ def sensor(blur: float) -> Array:
     return softmax(-(((ANGLES[:, None] - ANGLES) / blur) ** 2) / 2, axis=0)
 
 
+def likelihoods(eye_blur: float, ear_blur: float) -> tuple[Array, Array]:
+    """`[gap, true angle]` for the mouth, seen to the left, and the voice, heard to the right."""
+    return sensor(eye_blur)[60 - GAPS // 2], sensor(ear_blur)[60 + GAPS - GAPS // 2]
+
+
+def plot_belief(posterior: Array, seen: Array, heard: Array, gap: int) -> Plot:
+    shown = np.abs(ANGLES) <= 35
+    return Plot(
+        "Where is the speaker?",
+        f"With the mouth at {-(gap // 2)}° and the voice at {gap - gap // 2}°, "
+        f"the belief centres on {posterior @ ANGLES:z.1f}°.",
+        x=Axis("degrees from straight ahead", (-35, 35)),
+        y=Axis("probability", percent=True),
+        layers=[
+            Line("posterior", ANGLES[shown], posterior[shown], "posterior"),
+            Line("by eye", ANGLES[shown], seen[shown], "likelihood"),
+            Line("by ear", ANGLES[shown], heard[shown], 2),
+        ],
+    )
+
+
+def plot_surprise(one_source: Array, two_sources: Array, gap: int) -> Plot:
+    return Plot(
+        "One source, or two?",
+        f"The surprise is {one_source[gap]:.1f} nats with one source "
+        f"and {two_sources[gap]:.1f} with two.",
+        x=Axis("degrees from mouth to voice"),
+        y=Axis("surprise, nats"),
+        layers=[
+            Line("one source", GAPS, one_source, "surprise"),
+            Line("two sources", GAPS, two_sources, "reference"),
+            Points("this show", gap, one_source[gap], "surprise", size=13),
+        ],
+    )
+
+
 def run(settings: Settings) -> Result:
-    prior = np.full(len(ANGLES), 1 / len(ANGLES))
-    eye, ear = sensor(settings.eye_blur), sensor(settings.ear_blur)
+    prior, gap = np.full(len(ANGLES), 1 / len(ANGLES)), settings.apart
+    seen, heard = likelihoods(settings.eye_blur, settings.ear_blur)
 
-    # In row n, the mouth is seen to the left and the voice heard n degrees to its right.
-    gaps = np.arange(37)
-    seen, heard = eye[60 - gaps // 2], ear[60 + gaps - gaps // 2]
-    n = settings.apart
+    # One speaker causes both cues, so their likelihoods multiply.
+    posterior = bayes.posterior(prior, seen[gap] * heard[gap])
+    surprise = bayes.surprise(prior, seen[gap] * heard[gap])
+    mean = posterior @ ANGLES
 
-    posterior = bayes.posterior(prior, seen[n] * heard[n])
-    surprise = bayes.surprise(prior, seen[n] * heard[n])
-
-    with untraced():
+    with untraced():  # the same at every gap, and with a separate source for each cue
         agreed = bayes.posterior(prior, seen[0] * heard[0])
         one_source = bayes.surprise(prior, seen * heard)
         two_sources = bayes.surprise(prior, seen) + bayes.surprise(prior, heard)
-
-    mean = posterior @ ANGLES
     return Result(
         values={
-            "location": mean - n % 2 / 2,  # measured from midway between the cues
+            "location": mean - gap % 2 / 2,  # measured from midway between the cues
             "width": np.sqrt(posterior @ (ANGLES - mean) ** 2),
             "width_if_agreed": np.sqrt(agreed @ ANGLES**2),
             "pull_of_sight": 1 / (1 + (settings.eye_blur / settings.ear_blur) ** 2),
             "surprise": surprise,
-            "surprise_if_two": two_sources[n],
+            "surprise_if_two": two_sources[gap],
         },
         figures=[
-            Plot(
-                "Where is the speaker?",
-                f"With the mouth at {-(n // 2)}° and the voice at {n - n // 2}°, "
-                f"the belief centres on {mean:z.1f}°.",
-                x=Axis("degrees from straight ahead", (-35, 35)),
-                y=Axis("probability", percent=True),
-                layers=[
-                    Line("posterior", ANGLES, posterior, "posterior"),
-                    Line("by eye", ANGLES, seen[n], "likelihood"),
-                    Line("by ear", ANGLES, heard[n], 2),
-                ],
-            ),
-            Plot(
-                "One source, or two?",
-                f"The surprise is {surprise:.1f} nats with one source "
-                f"and {two_sources[n]:.1f} with two.",
-                x=Axis("degrees from mouth to voice"),
-                y=Axis("surprise, nats"),
-                layers=[
-                    Line("one source", gaps, one_source, "surprise"),
-                    Line("two sources", gaps, two_sources, "reference"),
-                    Points("this show", n, surprise, "surprise", size=13),
-                ],
-            ),
+            plot_belief(posterior, seen[gap], heard[gap], gap),
+            plot_surprise(one_source, two_sources, gap),
         ],
     )

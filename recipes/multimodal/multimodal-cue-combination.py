@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook.engine.normal import Normal, combine
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -16,7 +16,10 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
+
+WEIGHTS = np.linspace(0, 1, 21)  # on touch, along the second figure
 
 recipe = Recipe(
     title="Sight, touch and a weighted mean",
@@ -125,23 +128,61 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    sight, touch = Normal(50, settings.sight_sd), Normal(60, settings.touch_sd)
-    estimate, sd = combine(sight, touch).arrays()
-    touch_weight = (estimate - 50) / 10
+def cues(settings: Settings) -> tuple[Normal, Normal]:
+    """What sight and touch each say of one block's size, in mm."""
+    return Normal(50, settings.sight_sd), Normal(60, settings.touch_sd)
 
-    # Many blocks. Sizes are measured from the true size, so each reading is its own error.
+
+def judge_many_blocks(settings: Settings, rng: np.random.Generator) -> tuple[float, Array]:
+    """The typical error when weighting by precision, and with each of the `WEIGHTS`."""
+    # Sizes are measured from the true size, so each reading is its own error.
     first, second = rng.standard_normal((2, settings.trials))
     rho = settings.correlation
     seen = settings.sight_sd * first
     felt = settings.touch_sd * (rho * first + np.sqrt(1 - rho**2) * second)
     with untraced():
         judged = combine(Normal(seen, settings.sight_sd), Normal(felt, settings.touch_sd)).mean
-    error = np.sqrt(np.mean(np.square(judged)))
+    errors = np.sqrt([np.mean(((1 - w) * seen + w * felt) ** 2) for w in WEIGHTS])
+    return np.sqrt(np.mean(np.square(judged))), errors
 
-    weights = np.linspace(0, 1, 21)
-    errors = np.sqrt([np.mean(((1 - w) * seen + w * felt) ** 2) for w in weights])
-    size = np.linspace(35, 75, 161)
+
+def plot_block(sight: Normal, touch: Normal, both: Normal) -> Plot:
+    size, (estimate, sd) = np.linspace(35, 75, 161), both.arrays()
+    return Plot(
+        "One block",
+        f"Together the senses say {estimate:.1f} mm, give or take {sd:.1f}.",
+        x=Axis("size, mm", (35, 75)),
+        y=Axis("probability density"),
+        layers=[
+            Line("both", size, both.density(size), "posterior"),
+            Line("sight", size, sight.density(size), "likelihood"),
+            Line("touch", size, touch.density(size), 2),
+        ],
+    )
+
+
+def plot_errors(errors: Array, weight: Array, error: float, claimed: Array) -> Plot:
+    return Plot(
+        "Every way to split the vote",
+        f"Weighting by precision gives touch {weight:.1%}, for an error of {error:.2f} mm. "
+        f"A plain average has an error of {errors[10]:.2f}.",
+        x=Axis("weight on touch", (0, 1), percent=True),
+        y=Axis("typical error, mm"),
+        layers=[
+            Line("measured error", WEIGHTS, errors, "error"),
+            Rule("error claimed", y=claimed, colour="posterior"),
+            Points("weighted by precision", weight, error, "posterior", size=13),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    sight, touch = cues(settings)
+    both = combine(sight, touch)
+    estimate, sd = both.arrays()
+    touch_weight = (estimate - 50) / 10
+
+    error, errors = judge_many_blocks(settings, rng)
     return Result(
         values={
             "estimate": estimate[()],
@@ -151,29 +192,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "sight_error": errors[0],
             "touch_error": errors[-1],
         },
-        figures=[
-            Plot(
-                "One block",
-                f"Together the senses say {estimate:.1f} mm, give or take {sd:.1f}.",
-                x=Axis("size, mm", (35, 75)),
-                y=Axis("probability density"),
-                layers=[
-                    Line("both", size, Normal(estimate, sd).density(size), "posterior"),
-                    Line("sight", size, sight.density(size), "likelihood"),
-                    Line("touch", size, touch.density(size), 2),
-                ],
-            ),
-            Plot(
-                "Every way to split the vote",
-                f"Weighting by precision gives an error of {error:.2f} mm; "
-                f"a plain average gives {errors[10]:.2f}.",
-                x=Axis("weight on touch", (0, 1), percent=True),
-                y=Axis("typical error, mm"),
-                layers=[
-                    Line("measured error", weights, errors, "error"),
-                    Rule("error claimed", y=sd, colour="posterior"),
-                    Points("weighted by precision", touch_weight, error, "posterior", size=13),
-                ],
-            ),
-        ],
+        figures=[plot_block(sight, touch, both), plot_errors(errors, touch_weight, error, sd)],
     )

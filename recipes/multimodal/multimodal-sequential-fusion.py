@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from cookbook.engine.discrete.chain import hidden_markov
-from cookbook.engine.discrete.sampling import sense, wander
-from cookbook.engine.discrete.sequences import filter_states
+from cookbook import filter_states, hidden_markov, sense, wander
 from cookbook.engine.probability import Array, entropy, softmax
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Heatmap, Line, Plot
 from cookbook.recipe import (
     Choice,
@@ -19,6 +16,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 PLACES = np.arange(25)
@@ -135,26 +133,63 @@ def blur(sd: float) -> Array:
     return softmax(-(((PLACES[:, None] - PLACES) / sd) ** 2) / 2, axis=0)
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    ear, torch, B = blur(settings.ear_blur), blur(0.3), blur(settings.wandering)
-    D = blur(3)[:, 12]
-    mouse = wander(D, B, settings.length, settings.runs, rng)
+def corridor(wandering: float) -> tuple[Array, Array]:
+    """D and B: the mouse starts near the middle, and wanders from there."""
+    return blur(3)[:, 12], blur(wandering)
 
-    # Likelihoods, [run, step, place]. In the dark, the torch's is flat.
-    steps = np.arange(settings.length)
-    lit = steps % settings.period == 0
+
+def listen_and_look(mouse: Array, ear_blur: float, lit: Array, rng: np.random.Generator) -> Array:
+    """Likelihoods, `[senses used, run, step, place]`. In the dark, the torch's is flat."""
+    ear, torch = blur(ear_blur), blur(0.3)
     heard = ear[sense(ear, mouse, rng)]
     seen = np.where(lit[:, None], torch[sense(torch, mouse, rng)], 1.0)
-    likelihoods = np.array([heard * seen, heard, seen])
+    return np.array([heard * seen, heard, seen])
 
-    chosen = USING.index(settings.using)
-    shown = filter_states(hidden_markov(D, B, likelihoods[chosen, 0])).marginals[0]
+
+def plot_tracking(belief: Array, mouse: Array, using: str) -> Heatmap:
+    steps = np.arange(len(mouse))
+    return Heatmap(
+        f"One mouse, tracked with {using}",
+        f"The belief gives the mouse's true place {belief[steps, mouse].mean():.0%}, on average.",
+        values=belief.T,
+        label="belief",
+        rows=[str(place) for place in PLACES],
+        columns=[str(step) for step in steps],
+        row_title="place",
+        column_title="step",
+        limits=(0, 0.5),
+        layers=[Line("mouse", steps, mouse, "truth")],
+    )
+
+
+def plot_doubt(doubt: Array) -> Plot:
+    return Plot(
+        "Doubt, between flashes",
+        f"Entropy averages {doubt[0].mean():.2f} nats with both senses, "
+        f"{doubt[1].mean():.2f} with the ear and {doubt[2].mean():.2f} with the torch.",
+        x=Axis("step"),
+        y=Axis("entropy of the belief, nats", (0, 3.3)),
+        layers=[
+            Line(name, range(len(path)), path, colour)
+            for name, path, colour in zip(USING, doubt, (0, 2, 1), strict=True)
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    D, B = corridor(settings.wandering)
+    mouse = wander(D, B, settings.length, settings.runs, rng)  # [run, step]
+    lit = np.arange(settings.length) % settings.period == 0
+    likelihoods = listen_and_look(mouse, settings.ear_blur, lit, rng)
+
+    # Track one mouse with the senses that you chose, and then every mouse in all three ways.
+    shown = filter_states(hidden_markov(D, B, likelihoods[USING.index(settings.using), 0]))
     with untraced():
         filtered = filter_states(hidden_markov(D, B, likelihoods))
 
     loss = filtered.loss(mouse).mean(axis=(1, 2))
-    doubt = entropy(filtered.marginals[0]).mean(axis=1)  # [senses, step]
-    last_flash = steps[lit][-1]
+    doubt = entropy(filtered.marginals[0]).mean(axis=1)  # [senses used, step]
+    last_flash = np.flatnonzero(lit)[-1]
     return Result(
         values={
             "loss": loss,
@@ -163,30 +198,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "doubt_at_flash": doubt[:, last_flash],
             "doubt_before_flash": doubt[:, last_flash - 1],
         },
-        figures=[
-            Heatmap(
-                f"One mouse, tracked with {settings.using}",
-                f"The belief gives the mouse's true place {shown[steps, mouse[0]].mean():.0%}, "
-                "on average.",
-                values=shown.T,
-                label="belief",
-                rows=[str(place) for place in PLACES],
-                columns=[str(step) for step in steps],
-                row_title="place",
-                column_title="step",
-                limits=(0, 0.5),
-                layers=[Line("mouse", steps, mouse[0], "truth")],
-            ),
-            Plot(
-                "Doubt, between flashes",
-                f"Entropy averages {doubt[0].mean():.2f} nats with both senses, "
-                f"{doubt[1].mean():.2f} with the ear and {doubt[2].mean():.2f} with the torch.",
-                x=Axis("step"),
-                y=Axis("entropy of the belief, nats", (0, 3.3)),
-                layers=[
-                    Line(name, steps, path, colour)
-                    for name, path, colour in zip(USING, doubt, (0, 2, 1), strict=True)
-                ],
-            ),
-        ],
+        figures=[plot_tracking(shown.marginals[0], mouse[0], settings.using), plot_doubt(doubt)],
     )

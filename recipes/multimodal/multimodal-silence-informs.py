@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from cookbook import Model
-from cookbook.engine.discrete.chain import chain_of
-from cookbook.engine.discrete.sequences import filter_states
-from cookbook.engine.trace import untraced
+from cookbook import Model, chain_of, filter_states
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Line, Plot, Rule, Series
 from cookbook.recipe import (
     Dial,
@@ -17,6 +15,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 recipe = Recipe(
@@ -86,8 +85,8 @@ recipe = Recipe(
         """,
         equation=r"""
             Silence is an outcome, with its own row of $\mathbf A$: its [[likelihood]] is 1 if the
-            barn is empty, and less if there is an owl. A missing observation, written `None`, has
-            no row. That sense is left out of the update.
+            barn is empty. If there is an owl, it is 1 less the chance of a hoot. A missing
+            observation, written `None`, has no row. That sense is left out of the update.
 
             The glimpse takes the [[belief]] from 50% to {{ after_glimpse:.0% }}. After
             {{ listened }} min of real silence, it is {{ owl:.1% }}. Counting the covered minutes as
@@ -122,23 +121,67 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    barn = Model(
-        A=[[[0.8, 0.2], [0.2, 0.8]], [[settings.hoots, 0], [1 - settings.hoots, 1]]],
+def barn_model(hoots: float) -> Model:
+    """An owl or an empty barn, and two senses. An empty barn never hoots."""
+    return Model(
+        A=[[[0.8, 0.2], [0.2, 0.8]], [[hoots, 0], [1 - hoots, 1]]],
         states={"barn": ["owl", "empty"]},
         outcomes={"sight": ["feathers", "nothing"], "sound": ["hoot", "silence"]},
     )
-    covered = min(settings.plugged, settings.minutes)
+
+
+def night_of(covered: int, listened: int) -> list[dict[str, str | None]]:
+    """One glimpse at dusk. After that it is too dark to see, so sight is always missing."""
+    unheard: dict[str, str | None] = {"sound": None}
+    silence: dict[str, str | None] = {"sound": "silence"}
+    return [{"sight": "feathers"}, *[unheard] * covered, *[silence] * listened]
+
+
+def percent(chance: float) -> str:
+    return "under 0.1%" if chance < 0.001 else f"{chance:.1%}"
+
+
+def plot_waiting(owl: Array, miscoded: Array, covered: int) -> Plot:
+    minutes = np.arange(len(owl))
+    summary = f"Belief in the owl starts at {percent(owl[0])}, and ends at {percent(owl[-1])}."
+    if covered:
+        summary += f" Counting the covered minutes as silence gives {percent(miscoded[-1])}."
+    return Plot(
+        "Waiting in the dark",
+        summary,
+        x=Axis("minutes"),
+        y=Axis("belief that there is an owl", (0, 1), percent=True),
+        layers=[
+            Line("your belief", minutes, owl, "belief", dots=True),
+            Line("if missing counted as silence", minutes, miscoded, "error"),
+            *([Rule("ears uncovered", x=covered)] if 0 < covered < minutes[-1] else []),
+        ],
+    )
+
+
+def plot_likelihoods(sound: Array) -> Bars:
+    return Bars(
+        "What a minute can tell you",
+        f"Silence has a likelihood of {sound[1, 0]:.0%} with an owl, and 100% without. "
+        "A missing observation favours neither.",
+        categories=["a hoot", "silence", "missing"],
+        series=[
+            Series("if there is an owl", [*sound[:, 0], 1], "likelihood"),
+            Series("if the barn is empty", [*sound[:, 1], 1], "reference"),
+        ],
+        axis=Axis("likelihood", (0, 1), percent=True),
+    )
+
+
+def run(settings: Settings) -> Result:
+    barn, covered = barn_model(settings.hoots), min(settings.plugged, settings.minutes)
     listened = settings.minutes - covered
+    night = filter_states(chain_of(barn, night_of(covered, listened)))
+    with untraced():  # the careless record, in which every minute counts as silence
+        careless = filter_states(chain_of(barn, night_of(0, settings.minutes)))
 
-    # One glimpse at dusk. After that it is too dark to see, so sight is always missing.
-    glimpse, unheard, silence = {"sight": "feathers"}, {"sound": None}, {"sound": "silence"}
-    night = filter_states(chain_of(barn, [glimpse, *[unheard] * covered, *[silence] * listened]))
-    with untraced():
-        miscoded = filter_states(chain_of(barn, [glimpse, *[silence] * settings.minutes]))
-
-    owl, wrongly = night.marginals[0][:, 0], miscoded.marginals[0][:, 0]
-    log_odds, minutes = night.log_joint @ [1, -1], np.arange(settings.minutes + 1)
+    owl, miscoded = night.marginals[0][:, 0], careless.marginals[0][:, 0]
+    log_odds = night.log_joint @ [1, -1]
     return Result(
         values={
             "owl": owl[-1],
@@ -146,31 +189,7 @@ def run(settings: Settings) -> Result:
             "on_uncovering": owl[covered],
             "listened": listened,
             "log_odds_lost": log_odds[0] - log_odds[-1],
-            "if_miscoded": wrongly[-1],
+            "if_miscoded": miscoded[-1],
         },
-        figures=[
-            Plot(
-                "Waiting in the dark",
-                f"Belief in the owl holds at {owl[0]:.0%} while your ears are covered, "
-                f"and ends at {owl[-1]:.0%}.",
-                x=Axis("minutes"),
-                y=Axis("belief that there is an owl", (0, 1), percent=True),
-                layers=[
-                    Line("your belief", minutes, owl, "belief", dots=True),
-                    Line("if missing counted as silence", minutes, wrongly, "error"),
-                    Rule("ears uncovered", x=covered),
-                ],
-            ),
-            Bars(
-                "What a minute can tell you",
-                f"Silence is {1 - settings.hoots:.0%} as likely with an owl as without; "
-                "a missing observation favours neither.",
-                categories=["a hoot", "silence", "missing"],
-                series=[
-                    Series("if there is an owl", [*barn.A[1][:, 0], 1], "likelihood"),
-                    Series("if the barn is empty", [*barn.A[1][:, 1], 1], "reference"),
-                ],
-                axis=Axis("likelihood", (0, 1), percent=True),
-            ),
-        ],
+        figures=[plot_waiting(owl, miscoded, covered), plot_likelihoods(barn.A[1])],
     )

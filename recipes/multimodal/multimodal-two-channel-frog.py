@@ -4,7 +4,6 @@ import numpy as np
 
 from cookbook.engine import bayes
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Bars, Heatmap, Series
 from cookbook.recipe import (
     Dial,
@@ -16,6 +15,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 THINGS = ["frog", "apple", "blackbird"]
@@ -128,50 +128,56 @@ def detector(has_it: Array, reliability: float) -> Array:
     return np.where([has_it, ~has_it], reliability, 1 - reliability)
 
 
+def hit_rates(prior: Array, eye: Array, ear: Array) -> list[float]:
+    """How often the best guess is right: by eye, by ear and by both."""
+    # For each possible report, the best guess is right with the largest joint probability.
+    both = (eye[:, None] * ear).reshape(4, 3)
+    return [(A * prior).max(axis=1).sum() for A in (eye, ear, both)]
+
+
+def plot_posteriors(seen: Array, heard: Array, both: Array) -> Bars:
+    return Bars(
+        "What is in the hedge?",
+        f"The frog has {seen[0]:.0%} by sight, {heard[0]:.0%} by ear and {both[0]:.0%} by both.",
+        categories=["looks green", "makes a noise", "both"],
+        series=[
+            Series(thing, [seen[i], heard[i], both[i]], colour)
+            for i, (thing, colour) in enumerate(zip(THINGS, (2, 1, 9), strict=True))
+        ],
+        axis=Axis("posterior", (0, 1), percent=True),
+    )
+
+
+def plot_likelihoods(green: Array, noise: Array) -> Heatmap:
+    both = green * noise
+    return Heatmap(
+        "Likelihoods multiply",
+        f"The frog explains both clues with probability {both[0]:.2f}, "
+        f"and its best rival with {both[1:].max():.2f}.",
+        values=[green, noise, both],
+        label="likelihood",
+        rows=["green", "noise", "both"],
+        columns=THINGS,
+        colour="likelihood",
+    )
+
+
 def run(settings: Settings) -> Result:
     prior = np.array([settings.prior, (1 - settings.prior) / 2, (1 - settings.prior) / 2])
     eye, ear = detector(GREEN, settings.sight), detector(NOISY, settings.hearing)
 
     # It looks green, and it makes a noise.
     posterior = bayes.posterior(prior, eye[0] * ear[0])
-
     with untraced():
         seen, heard = bayes.posterior(prior, [eye[0], ear[0]])
         one_then_other = bayes.posterior(seen, ear[0])
-
-    # For each possible report, the best guess is right with the largest joint probability.
-    both = (eye[:, None] * ear).reshape(4, 3)
-    hit_rates = [(A * prior).max(axis=1).sum() for A in (eye, ear, both)]
-
     return Result(
         values={
             "posterior": posterior,
             "sight_alone": seen,
             "hearing_alone": heard,
             "one_then_other": one_then_other,
-            "hit_rates": hit_rates,
+            "hit_rates": hit_rates(prior, eye, ear),
         },
-        figures=[
-            Bars(
-                "What is in the hedge?",
-                f"The frog has {seen[0]:.0%} by sight, {heard[0]:.0%} by ear "
-                f"and {posterior[0]:.0%} by both.",
-                categories=["looks green", "makes a noise", "both"],
-                series=[
-                    Series(thing, [seen[i], heard[i], posterior[i]], colour)
-                    for i, (thing, colour) in enumerate(zip(THINGS, (2, 1, 9), strict=True))
-                ],
-                axis=Axis("posterior", (0, 1), percent=True),
-            ),
-            Heatmap(
-                "Likelihoods multiply",
-                f"The frog explains both clues with probability {both[0, 0]:.2f}, "
-                f"and its best rival with {both[0, 1:].max():.2f}.",
-                values=[eye[0], ear[0], both[0]],
-                label="likelihood",
-                rows=["green", "noise", "both"],
-                columns=THINGS,
-                colour="likelihood",
-            ),
-        ],
+        figures=[plot_posteriors(seen, heard, posterior), plot_likelihoods(eye[0], ear[0])],
     )

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cookbook import Model
-from cookbook.engine.discrete.policies import policy_posterior
-from cookbook.engine.trace import untraced
+from cookbook import Model, policy_posterior
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Rule
 from cookbook.recipe import (
     Dial,
@@ -17,6 +16,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 from cookbook.worlds import Change, Scenario, World
 
@@ -125,38 +125,74 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def kitchen(preference: float, counts: float) -> Model:
+    """The agent sees which cupboard holds the tin, and counts its own choices in `e`."""
     same = np.eye(2)
-    model = Model(
+    return Model(
         A=[same, [1 - same, same]],
         A_dependencies=[[1], [0, 1]],
         B=[same[:, None].repeat(2, axis=1), [[0.99, 0.01], [0.01, 0.99]]],
-        log_C=[None, [0, settings.preference]],
-        e=[settings.counts] * 2,
+        log_C=[None, [0, preference]],
+        e=[counts] * 2,
         states={"cupboard": SIDES, "tin": SIDES},
         outcomes={"tin seen": SIDES, "hand": ["empty", "biscuit"]},
         actions={"cupboard": SIDES},
     )
-    moved, total = settings.training, settings.training + settings.after
-    world = World(
-        Model(A=model.A, A_dependencies=model.A_dependencies, B=[model.B[0], same]),
-        start={1: 0},
-        changes=[Change(step=moved, state={1: 1})],
-    )
-    scenario = Scenario(model, world, {"select": "sample"}, total, seed=int(rng.integers(2**31)))
-    one = scenario.run()
-    counts = settings.counts + same[one.actions[:, 0]].cumsum(axis=0)  # after each day
 
+
+def moving_the_tin(model: Model, day: int) -> World:
+    """In truth the tin stays on the left until that day, and then stays on the right."""
+    truth = Model(A=model.A, A_dependencies=model.A_dependencies, B=[model.B[0], np.eye(2)])
+    return World(truth, start={1: 0}, changes=[Change(step=day, state={1: 1})])
+
+
+def daily_success(scenario: Scenario, moved: int) -> Array:
+    """For each day, the chance of choosing the tin's side, averaged over 200 agents."""
     with untraced():
-        many = scenario.replace(batch=200).run()
-    tin = (np.arange(total) >= moved).astype(int)
-    success = np.array(
-        [plan.posterior[:, side].mean() for plan, side in zip(many.plans, tin, strict=True)]
-    )
-    without_habits = policy_posterior(one.plans[0].G)[0]
+        plans = scenario.replace(batch=200).run().plans
+    return np.array([plan.posterior[:, int(day >= moved)].mean() for day, plan in enumerate(plans)])
 
-    days, at_move = np.arange(1, total + 1), one.plans[moved].posterior
-    move = Rule("the biscuits move", x=moved + 0.5, colour="truth")
+
+def plot_success(success: Array, without_habits: float, moved: int) -> Plot:
+    return Plot(
+        "Going where the biscuits are",
+        f"Over 200 agents, success goes from {success[moved - 1]:.0%} to {success[moved]:.0%} at "
+        f"the move, and ends at {success[-1]:.0%}. Without habits it is {without_habits:.0%}.",
+        x=Axis("day"),
+        y=Axis("chooses the tin's side", (0, 1), percent=True),
+        layers=[
+            Line("with habits", np.arange(1, len(success) + 1), success, "policy"),
+            Rule("without", y=without_habits, colour="pragmatic_value"),
+            Rule("the biscuits move", x=moved + 0.5, colour="truth"),
+        ],
+    )
+
+
+def plot_counts(counts: Array, moved: int) -> Plot:
+    days = np.arange(1, len(counts) + 1)
+    return Plot(
+        "One agent's counts",
+        f"Left ends with a count of {counts[-1, 0]:.1f}, and right with {counts[-1, 1]:.1f}.",
+        x=Axis("day"),
+        y=Axis("count, e"),
+        layers=[
+            Line("left", days, counts[:, 0], 0, steps=True),
+            Line("right", days, counts[:, 1], 1, steps=True),
+            Rule("the biscuits move", x=moved + 0.5, colour="truth"),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model, moved = kitchen(settings.preference, settings.counts), settings.training
+    world, days = moving_the_tin(model, moved), moved + settings.after
+    scenario = Scenario(model, world, {"select": "sample"}, days, seed=int(rng.integers(2**31)))
+    one = scenario.run()
+    counts = settings.counts + np.eye(2)[one.actions[:, 0]].cumsum(axis=0)  # after each day
+    at_move = one.plans[moved].posterior
+
+    success = daily_success(scenario, moved)
+    without_habits = policy_posterior(one.plans[0].G)[0]
     return Result(
         values={
             "without_habits": without_habits,
@@ -166,31 +202,6 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "counts_at_move": counts[moved - 1],
             "odds_at_move": at_move[1] / at_move[0],
         },
-        figures=[
-            Plot(
-                "Going where the biscuits are",
-                f"Over 200 agents, success goes from {success[moved - 1]:.0%} to "
-                f"{success[moved]:.0%} at the move.",
-                x=Axis("day"),
-                y=Axis("chooses the tin's side", (0, 1), percent=True),
-                layers=[
-                    Line("with habits", days, success, "policy"),
-                    Rule("without", y=without_habits, colour="pragmatic_value"),
-                    move,
-                ],
-            ),
-            Plot(
-                "One agent's counts",
-                f"Left ends with a count of {counts[-1, 0]:.0f}, and "
-                f"right with {counts[-1, 1]:.0f}.",
-                x=Axis("day"),
-                y=Axis("count, e"),
-                layers=[
-                    Line("left", days, counts[:, 0], 0, steps=True),
-                    Line("right", days, counts[:, 1], 1, steps=True),
-                    move,
-                ],
-            ),
-        ],
+        figures=[plot_success(success, without_habits, moved), plot_counts(counts, moved)],
         scenario=scenario,
     )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cookbook import Agent, Sophisticated
-from cookbook.engine.trace import untraced
+from cookbook import Agent, Model, Sophisticated
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Grid, Line, Plot, Points
 from cookbook.recipe import (
     Dial,
@@ -16,8 +16,9 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
-from cookbook.worlds import Maze, Scenario
+from cookbook.worlds import Maze, Run, Scenario
 
 MAZE = Maze("""
     S....
@@ -93,9 +94,9 @@ recipe = Recipe(
             they plan in big steps, such as "go to the station", and fill in the small ones later.
         """,
         equation=r"""
-            A [[policy]] $\pi$ is a list of {{ depth }} moves, and its $G$ is a sum with one term
-            for each. Five moves to choose from make {{ policies:, }} policies, all scored afresh at
-            every step.
+            A [[policy]] $\pi$ is a list of moves, here of length {{ depth }}, and its $G$ is a sum
+            with one term for each move. Five moves to choose from make {{ policies:, }} policies,
+            all scored afresh at every step.
 
             The agent prefers only the goal itself, so a policy that never touches it scores the
             same as any other such policy. The shaded tiles are those from which some policy does.
@@ -117,7 +118,8 @@ recipe = Recipe(
         """,
     ),
     things_to_try=[
-        "Play the run. Can you see the moment at which wandering turns into walking?",
+        "Set the depth to 4, and try seeds until a walk arrives. Play it. On which tile does "
+        "wandering turn into walking?",
         "Allow 60 moves. Can patience make up for a depth of 1?",
         (
             "Compare [a maze with a scent](recipe:pomdp-deceptive-plan-depth), "
@@ -127,72 +129,81 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def maze_walk(settings: Settings, seed: int) -> Scenario:
+    """An agent that always knows its tile, and prefers the goal and nothing else."""
     model = MAZE.model(senses="place", preference=settings.preference)
     agent = {"depth": settings.depth, "gamma": 16}
-    scenario = Scenario(
-        model, MAZE.world(senses="place"), agent, settings.patience, seed=int(rng.integers(2**31))
-    )
-    walk = scenario.run()
-    drift = np.linspace(-0.15, 0.3, len(walk.states))  # so that retraced steps stay visible
-    row, column = np.array(MAZE.cells)[walk.states[:, 0]].T + drift
+    return Scenario(model, MAZE.world(senses="place"), agent, settings.patience, seed=seed)
 
-    # An agent on every tile tells us each depth's whole behaviour: moves[depth, tile, move].
+
+def moves_from_every_tile(model: Model) -> Array:
+    """Each depth's whole behaviour, `[depth, tile, move]`, from an agent placed on every tile."""
     # The tree search picks the same moves as the lists do, without writing each list out.
     tiles, search = np.arange(len(MAZE.cells)), Sophisticated(backup="min")
     anywhere = model.replace(D=[np.full(len(tiles), 1 / len(tiles))])
     with untraced():
-        agents = [Agent(anywhere, d, 16, planner=search, batch=len(tiles)) for d in range(1, 7)]
+        agents = [Agent(anywhere, d, 16, planner=search, batch=len(tiles)) for d in DEPTHS.tolist()]
         for placed in agents:
             placed.perceive(np.column_stack([tiles, MAZE.distance == 0]))
-        moves = np.array([placed.plan().move_probabilities for placed in agents])
-    chains = np.einsum("nsu,dsu->dns", model.B[0], moves)
-    success = np.linalg.matrix_power(chains, settings.patience)[:, MAZE.goals[0], MAZE.start]
+        return np.array([placed.plan().move_probabilities for placed in agents])
 
-    closer = MAZE.distance[MAZE.leads_to] < MAZE.distance[:, None]
-    sure = (moves[settings.depth - 1] * closer).sum(axis=1) > 0.999
-    depths = [str(depth) for depth in DEPTHS]
+
+def chance_of_arriving(model: Model, moves: Array, patience: int) -> Array:
+    """For each depth, the exact chance of reaching the goal in time."""
+    chains = np.einsum("nsu,dsu->dns", model.B[0], moves)  # [depth, next tile, tile]
+    return np.linalg.matrix_power(chains, patience)[:, MAZE.goals[0], MAZE.start]
+
+
+def plot_walk(walk: Run, sure: Array, depth: int) -> Grid:
+    drift = np.linspace(-0.15, 0.3, len(walk.states))  # so that retraced steps stay visible
+    row, column = np.array(MAZE.cells)[walk.states[:, 0]].T + drift
+    return Grid(
+        f"One walk at depth {depth}",
+        f"The agent {'arrives' if walk.stopped[0] else 'has not arrived'} "
+        f"after {walk.duration[0]} moves.",
+        walls=np.isnan(MAZE.paint(sure)),
+        shade=MAZE.paint(sure) == 1,
+        label="goal within reach of a plan",
+        colour="preference",
+        text={MAZE.cells[MAZE.start]: "start", MAZE.cells[MAZE.goals[0]]: "goal"},
+        layers=[
+            Line("agent", column, row, "action", grow=True),
+            Points("agent", column[:, None], row[:, None], "action", size=16),
+        ],
+        frames=[f"move {n}" for n in range(len(row))],
+    )
+
+
+def plot_cost(success: Array, depth: int, patience: int) -> Plot:
+    sizes, names = np.where(depth == DEPTHS, 15, 7), [str(d) for d in DEPTHS]
+    return Plot(
+        "Success against cost",
+        f"Depth {depth} scores {5**depth:,} policies at each step, "
+        f"and arrives {success[depth - 1]:.0%} of the time.",
+        x=Axis("policies scored at each step", (3, 30000), log=True),
+        y=Axis(f"arrives within {patience} moves", (0, 1.1), percent=True),
+        layers=[
+            Line("depth", 5**DEPTHS, success, "policy"),
+            Points("depth", 5**DEPTHS, success, "policy", size=sizes, names=names),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    scenario, depth = maze_walk(settings, seed=int(rng.integers(2**31))), settings.depth
+    walk = scenario.run()
+
+    moves = moves_from_every_tile(scenario.model)
+    success = chance_of_arriving(scenario.model, moves, settings.patience)
+    closer = MAZE.distance[MAZE.leads_to] < MAZE.distance[:, None]  # [tile, move]
+    sure = (moves[depth - 1] * closer).sum(axis=1) > 0.999
     return Result(
         values={
-            "success": success[settings.depth - 1],
+            "success": success[depth - 1],
             "policies": len(walk.plans[0].G),
             "success_by_depth": success,
             "sure_tiles": np.flatnonzero(sure),
         },
-        figures=[
-            Grid(
-                f"One walk at depth {settings.depth}",
-                f"The agent {'arrives' if walk.stopped[0] else 'is still lost'} "
-                f"after {walk.duration[0]} moves.",
-                walls=np.isnan(MAZE.paint(sure)),
-                shade=MAZE.paint(sure) == 1,
-                label="goal within reach of a plan",
-                colour="preference",
-                text={MAZE.cells[MAZE.start]: "start", MAZE.cells[MAZE.goals[0]]: "goal"},
-                layers=[
-                    Line("agent", column, row, "action", grow=True),
-                    Points("agent", column[:, None], row[:, None], "action", size=16),
-                ],
-                frames=[f"move {n}" for n in range(len(row))],
-            ),
-            Plot(
-                "Success against cost",
-                f"Depth {settings.depth} scores {5**settings.depth:,} policies at each step, "
-                f"and arrives {success[settings.depth - 1]:.0%} of the time.",
-                x=Axis("policies scored at each step", (3, 30000), log=True),
-                y=Axis(f"arrives within {settings.patience} moves", (0, 1.1), percent=True),
-                layers=[
-                    Line("depth", 5**DEPTHS, success, "policy"),
-                    Points(
-                        "depth",
-                        5**DEPTHS,
-                        success,
-                        "policy",
-                        size=np.where(settings.depth == DEPTHS, 15, 7),
-                        names=depths,
-                    ),
-                ],
-            ),
-        ],
+        figures=[plot_walk(walk, sure, depth), plot_cost(success, depth, settings.patience)],
         scenario=scenario,
     )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cookbook import Model, WholeTrial
-from cookbook.engine.trace import untraced
+from cookbook import Model, Plan, WholeTrial
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Heatmap, Line, Plot, Rule, Series
 from cookbook.recipe import (
     Dial,
@@ -16,6 +16,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 from cookbook.worlds import Change, Scenario, World
 
@@ -68,6 +69,11 @@ recipe = Recipe(
             lambda v, s: v.gamma_diverted < 0.75,
             fails_at="indifferent",
         ),
+        Finding(
+            "The deepest dip comes only after several signs of the diversion, not at the first.",
+            lambda v, s: v.deepest_dip > s.diversion + 1,
+            fails_at="blank",
+        ),
     ],
     explain=Explanations(
         kid="""
@@ -86,7 +92,9 @@ recipe = Recipe(
             Active inference offers another: dopamine carries the precision of policies, and the
             bursts and dips are its updates, like those in the second figure. On this reading, too
             little dopamine leaves no plan standing out enough to be acted on. It is a hypothesis,
-            and simple tasks fit both readings.
+            and this model does not match the cells' timing. They dip as soon as a reward is missed.
+            Here the deepest dip comes later, because the bad signs must first cancel any good signs
+            that came before them.
         """,
         equation=r"""
             Each [[policy]] is one road, followed for the whole journey. The prior over them is
@@ -125,15 +133,15 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    steps, roads = settings.steps, np.eye(5)[:, None, :4].repeat(5, axis=1)
-    signs = np.where(np.eye(4, 5), settings.trust, (1 - settings.trust) / 3)
+def road_model(trust: float, preference: float, steps: int) -> Model:
+    """Four roads from home. A signpost names the road that it stands on with chance `trust`."""
+    signs = np.where(np.eye(4, 5), trust, (1 - trust) / 3)
     signs[:, 4] = 0.25  # at home, before setting out
     wanted = np.zeros((5, steps + 1))
-    wanted[0, -1] = settings.preference  # only where the journey ends matters
-    model = Model(
+    wanted[0, -1] = preference  # only where the journey ends matters
+    return Model(
         A=[signs],
-        B=[roads],
+        B=[np.eye(5)[:, None, :4].repeat(5, axis=1)],
         D=[np.eye(5)[4]],
         state_log_C=[wanted],
         states={"road": [*ROADS, "home"]},
@@ -141,61 +149,86 @@ def run(settings: Settings) -> Result:
         actions={"road": ROADS},
     )
 
-    def journey(diversion: int) -> Scenario:
-        """The real signs point to the beach, and from the diversion on to the marsh."""
-        beach, marsh = np.eye(4)[:, [0] * 5], np.eye(4)[:, [2] * 5]
-        world = World(model.replace(A=[beach]), changes=[Change(diversion, A=[marsh])])
-        policies = [[road] * steps for road in range(4)]
-        return Scenario(
-            model, world, {"policies": policies, "planner": WholeTrial(infer_precision=True)}, steps
-        )
 
-    scenario = journey(settings.diversion)
+def journey(model: Model, diversion: int, steps: int) -> Scenario:
+    """The real signs point to the beach, and from the diversion on to the marsh."""
+    beach, marsh = np.eye(4)[:, [0] * 5], np.eye(4)[:, [2] * 5]
+    world = World(model.replace(A=[beach]), changes=[Change(diversion, A=[marsh])])
+    policies = [[road] * steps for road in range(4)]
+    agent = {"policies": policies, "planner": WholeTrial(infer_precision=True)}
+    return Scenario(model, world, agent, steps)
+
+
+def deepest_dip(gamma: Array) -> int:
+    """The signpost at which γ falls the most, or 0 if it never falls by as much as 0.01."""
+    updates = np.diff(gamma)
+    return int(updates.argmin()) + 1 if updates.min() <= -0.01 else 0
+
+
+def plot_precision(gammas: Array) -> Plot:
+    seen = np.arange(gammas.shape[1])
+    return Plot(
+        "Precision along the way",
+        f"γ ends at {gammas[0, -1]:.2f} on the clear road and "
+        f"{gammas[1, -1]:.2f} on the diverted one.",
+        x=Axis("signposts seen"),
+        y=Axis("precision of policies, γ", (0, 1.8)),
+        layers=[
+            Line("clear road", seen, gammas[0], 0, dots=True),
+            Line("diverted", seen, gammas[1], 1, dots=True),
+            Rule("prior", y=1, colour="prior"),
+        ],
+    )
+
+
+def plot_updates(gammas: Array, diversion: int) -> Bars:
+    updates, dip = np.diff(gammas).round(9), deepest_dip(gammas[1])
+    return Bars(
+        "Bursts and dips",
+        f"The diversion starts at sign {diversion}. "
+        + (
+            f"The deepest dip, of {-updates[1].min():.2f}, comes at sign {dip}."
+            if dip
+            else "No sign lowers γ by as much as 0.01."
+        ),
+        categories=[str(n) for n in range(1, gammas.shape[1])],
+        series=[Series("clear road", updates[0], 0), Series("diverted", updates[1], 1)],
+        axis=Axis("change in γ at each signpost"),
+    )
+
+
+def plot_roads(plans: list[Plan]) -> Heatmap:
+    return Heatmap(
+        "Which road am I on? The diverted journey",
+        f"Belief in the beach road ends at {plans[-1].posterior[0]:.0%}.",
+        values=np.transpose([plan.posterior for plan in plans]),
+        label="probability",
+        rows=ROADS,
+        columns=[str(n) for n in range(len(plans))],
+        column_title="signposts seen",
+        colour="policy",
+        height=200,
+    )
+
+
+def run(settings: Settings) -> Result:
+    steps, diversion = settings.steps, settings.diversion
+    model = road_model(settings.trust, settings.preference, steps)
+    scenario = journey(model, diversion, steps)
     diverted = scenario.run().plans
-    with untraced():
-        clear = journey(steps).run().plans
+    with untraced():  # a diversion that comes too late to be seen
+        clear = journey(model, steps, steps).run().plans
 
     gammas = np.array([[plan.gamma for plan in plans] for plans in (clear, diverted)])
     residuals = [1 + (p.posterior - p.prior) @ p.G - 1 / p.gamma for p in clear + diverted]
-    seen, updates = np.arange(steps), np.diff(gammas)
     return Result(
         values={
             "gamma_clear": gammas[0, -1],
             "gamma_diverted": gammas[1, -1],
+            "deepest_dip": deepest_dip(gammas[1]),
             "sure_of_beach": clear[-1].posterior[0],
             "largest_residual": np.abs(residuals).max(),
         },
-        figures=[
-            Plot(
-                "Precision along the way",
-                f"γ ends at {gammas[0, -1]:.2f} on the clear road and "
-                f"{gammas[1, -1]:.2f} on the diverted one.",
-                x=Axis("signposts seen"),
-                y=Axis("precision of policies, γ", (0, 1.8)),
-                layers=[
-                    Line("clear road", seen, gammas[0], 0, dots=True),
-                    Line("diverted", seen, gammas[1], 1, dots=True),
-                    Rule("prior", y=1, colour="prior"),
-                ],
-            ),
-            Bars(
-                "Bursts and dips",
-                f"The updates to γ range from {updates.min():+.2f} to {updates.max():+.2f}.",
-                categories=[str(n) for n in seen[1:]],
-                series=[Series("clear road", updates[0], 0), Series("diverted", updates[1], 1)],
-                axis=Axis("change in γ at each signpost"),
-            ),
-            Heatmap(
-                "Which road am I on? The diverted journey",
-                f"Belief in the beach road ends at {diverted[-1].posterior[0]:.0%}.",
-                values=np.transpose([plan.posterior for plan in diverted]),
-                label="probability",
-                rows=ROADS,
-                columns=[str(n) for n in seen],
-                column_title="signposts seen",
-                colour="policy",
-                height=200,
-            ),
-        ],
+        figures=[plot_precision(gammas), plot_updates(gammas, diversion), plot_roads(diverted)],
         scenario=scenario,
     )

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from cookbook import Agent, PerAgent
-from cookbook.engine.probability import softmax
-from cookbook.engine.trace import untraced
-from cookbook.figures import Axis, Grid, Line, Plot, Points, Rule
+from cookbook import Agent, Model, PerAgent
+from cookbook.engine.probability import Array, softmax
+from cookbook.figures import Axis, Bars, Grid, Line, Plot, Points, Rule, Series
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -17,10 +16,13 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
-from cookbook.worlds import MAZES, Maze, Scenario
+from cookbook.worlds import MAZES, Maze, Run, Scenario
 
 ROOM = Maze(MAZES["open room"])
+MOVES = ["up", "down", "left", "right", "stay"]
+GAMMAS = np.geomspace(0.01, 16, 25)  # the precisions in the second figure
 
 recipe = Recipe(
     title="From beeline to random walk",
@@ -125,27 +127,84 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def room_walk(settings: Settings, seed: int) -> Scenario:
+    """An agent that prefers each tile more the nearer it is to the goal, and samples its moves."""
     model = ROOM.model(senses="place", preference=0, pull=settings.pull)
     agent = {"gamma": settings.gamma, "select": "sample"}
-    scenario = Scenario(
-        model, ROOM.world(senses="place"), agent, settings.steps, seed=int(rng.integers(2**31))
-    )
-    walk = scenario.run()
-    drift = np.linspace(-0.15, 0.3, len(walk.states))  # so that retraced steps stay visible
-    row, column = np.array(ROOM.cells)[walk.states[:, 0]].T + drift
+    return Scenario(model, ROOM.world(senses="place"), agent, settings.steps, seed=seed)
 
+
+def step_chances(model: Model, gammas: list[float]) -> Array:
+    """`[γ, next tile, tile]`: the chance of each step, at each of these precisions."""
     # G[tile, move] does not depend on γ, so one plan from each tile serves for every precision.
     with untraced():
         G = Agent(model.replace(D=[PerAgent(np.eye(25))])).plan().G
-    sweep = np.geomspace(0.01, 16, 25)
-    moves = softmax(-np.array([settings.gamma, 0, *sweep])[:, None, None] * G)
-    M = np.einsum("nsu,gsu->gns", model.B[0], moves)[:, :-1, :-1]  # the goal is the last tile
-    visits = np.linalg.solve(np.eye(24) - M, model.D[0][:-1])
+    moves = softmax(-np.array(gammas)[:, None, None] * G)
+    return np.einsum("nsu,gsu->gns", model.B[0], moves)
+
+
+def expected_visits(model: Model, steps: Array) -> Array:
+    """`[γ, tile]`: the visits on the way to the goal, which is the last tile and is left out."""
+    return np.linalg.solve(np.eye(24) - steps[:, :-1, :-1], model.D[0][:-1])
+
+
+def plot_walk(walk: Run, visits: Array) -> Grid:
+    drift = np.linspace(-0.15, 0.3, len(walk.states))  # so that retraced steps stay visible
+    row, column = np.array(ROOM.cells)[walk.states[:, 0]].T + drift
+    return Grid(
+        "One walk, over the average of all walks",
+        f"This walk {'arrives' if walk.stopped[0] else 'has not arrived'} "
+        f"after {walk.duration[0]} moves.",
+        walls=np.zeros(ROOM.shape),
+        shade=ROOM.paint(np.append(visits, 1)),
+        label="visits",
+        colour="prediction",
+        limits=(0, max(4, np.ceil(visits.max()))),
+        text={(0, 0): "start", (4, 4): "goal"},
+        layers=[
+            Line("agent", column, row, "action", grow=True),
+            Points("agent", column[:, None], row[:, None], "action", size=16),
+        ],
+        frames=[f"move {n}" for n in range(len(row))],
+    )
+
+
+def plot_length(gamma: float, yours: float, random_walk: float, curve: list[float]) -> Plot:
+    return Plot(
+        "The length of the journey",
+        f"At γ = {gamma:.2f} the journey takes {yours:.1f} moves on average. "
+        f"A random walk takes {random_walk:.0f}, and the shortest route 8.",
+        x=Axis("precision of policies, γ", (0.01, 16), log=True),
+        y=Axis("average moves to the goal", (0, 140)),
+        layers=[
+            Line("average", GAMMAS, curve, "action"),
+            Rule("random walk and shortest route", y=[random_walk, 8]),
+            Points("your agent", gamma, yours, "precision", size=13),
+        ],
+    )
+
+
+def plot_first_move(chances: Array) -> Bars:
+    return Bars(
+        "The first move",
+        f"Down and right each have a chance of {chances[3]:.1%}, "
+        f"and each of the other three has {chances[4]:.1%}.",
+        categories=MOVES,
+        series=[Series("chance", chances, "policy")],
+        axis=Axis("probability", (0, 0.5), percent=True),
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    scenario = room_walk(settings, seed=int(rng.integers(2**31)))
+    walk = scenario.run()
+
+    # Exact averages over all walks: at your precision, at a precision of 0, and along the curve.
+    steps = step_chances(scenario.model, [settings.gamma, 0, *GAMMAS])
+    visits = expected_visits(scenario.model, steps)
     yours, random_walk, *curve = visits.sum(axis=1)
     # Squaring each step's chance gives the chance that two agents both take it.
-    together = np.linalg.matrix_power(np.einsum("nsu,su->ns", model.B[0], moves[0]) ** 2, 8)
-
+    together = np.linalg.matrix_power(steps[0] ** 2, 8)
     return Result(
         values={
             "average_moves": yours,
@@ -155,33 +214,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "moves_by_gamma": np.array(curve[::4]),
         },
         figures=[
-            Grid(
-                "One walk, over the average of all walks",
-                f"This walk {'arrives' if walk.stopped[0] else 'has not arrived'} "
-                f"after {walk.duration[0]} moves.",
-                walls=np.zeros(ROOM.shape),
-                shade=ROOM.paint(np.append(visits[0], 1)),
-                label="visits",
-                colour="prediction",
-                limits=(0, 4),
-                text={(0, 0): "start", (4, 4): "goal"},
-                layers=[
-                    Line("agent", column, row, "action", grow=True),
-                    Points("agent", column[:, None], row[:, None], "action", size=16),
-                ],
-                frames=[f"move {n}" for n in range(len(row))],
-            ),
-            Plot(
-                "The length of the journey",
-                f"At γ = {settings.gamma:.2f} the journey takes {yours:.1f} moves on average.",
-                x=Axis("precision of policies, γ", (0.01, 16), log=True),
-                y=Axis("average moves to the goal", (0, 140)),
-                layers=[
-                    Line("average", sweep, curve, "action"),
-                    Rule("random walk and shortest route", y=[random_walk, 8]),
-                    Points("your agent", settings.gamma, yours, "precision", size=13),
-                ],
-            ),
+            plot_walk(walk, visits[0]),
+            plot_length(settings.gamma, yours, random_walk, curve),
+            plot_first_move(walk.plans[0].posterior),
         ],
         scenario=scenario,
     )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cookbook import Agent, Sophisticated
-from cookbook.engine.trace import untraced
+from cookbook import Agent, Model, Sophisticated
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Grid, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -16,8 +16,9 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
-from cookbook.worlds import MAZES, Maze, Scenario
+from cookbook.worlds import MAZES, Maze, Run, Scenario
 
 MAZE = Maze(MAZES["trap"])
 AS_THE_CROW_FLIES = np.abs(np.subtract(MAZE.cells, MAZE.cells[MAZE.goals[0]])).sum(axis=1)
@@ -92,8 +93,8 @@ recipe = Recipe(
         equation=r"""
             The mouse's [[preference]] for a tile falls by 1 for each step between it and the
             cheese, ignoring walls. $G$ adds up minus that preference over the next {{ depth }}
-            steps. The better of the two routes leads by {{ margin:.0f }} nats, and the shallowest
-            depth that favours going round is {{ shallowest }}.
+            steps. The two routes differ by {{ margin:.0f }} nats, and the shallowest depth that
+            favours going round is {{ shallowest }}.
 
             At depth 14 there are six billion lists of moves. The search used here finds the best
             without listing them, by scoring each tile once for each step ahead.
@@ -124,64 +125,74 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    model = MAZE.model(senses="place", preference=settings.prize).replace(
-        state_log_C=[-AS_THE_CROW_FLIES]
-    )
-    search = Sophisticated(backup="min")
-    agent = {"depth": settings.depth, "gamma": 16, "planner": search}
-    scenario = Scenario(model, MAZE.world(senses="place"), agent, settings.steps)
-    walk = scenario.run()
-    row, column = np.array(MAZE.cells)[walk.states[:, 0]].T
+def mouse(settings: Settings) -> Scenario:
+    """The mouse prefers the cheese, and prefers each tile more the stronger its scent is."""
+    model = MAZE.model(senses="place", preference=settings.prize)
+    scented = model.replace(state_log_C=[-AS_THE_CROW_FLIES])
+    agent = {"depth": settings.depth, "gamma": 16, "planner": Sophisticated(backup="min")}
+    return Scenario(scented, MAZE.world(senses="place"), agent, settings.steps)
 
-    # Score the two routes at every depth. Moves are 0 up, 2 left, 3 right and 4 stay.
+
+def advantage_of_going_round(model: Model) -> Array:
+    """G of the dead end, less G of the way round, at each of the `DEPTHS`."""
+    # Moves are 0 up, 2 left, 3 right and 4 stay.
     routes = np.array([[0, 0] + [4] * 12, [2, 2, 0, 0, 0, 0, 3, 3] + [4] * 6])
     with untraced():
         G = np.array([Agent(model, policies=routes[:, :depth]).plan().G for depth in DEPTHS])
-    advantage = G[:, 0] - G[:, 1]
-    shallowest, yours = DEPTHS[np.argmax(advantage > 1e-9)], advantage[settings.depth - 2]
+    return G[:, 0] - G[:, 1]
 
+
+def plot_walk(walk: Run, depth: int, *, tied: bool) -> Grid:
+    row, column = np.array(MAZE.cells)[walk.states[:, 0]].T
     scent = MAZE.paint(6 - AS_THE_CROW_FLIES)
+    ending = "It goes round to the cheese." if walk.stopped[0] else "It stays in the dead end."
+    return Grid(
+        f"The mouse at depth {depth}",
+        f"The two routes tie, so the mouse picks one at random. {ending}" if tied else ending,
+        walls=np.isnan(scent),
+        shade=scent,
+        label="scent",
+        colour="preference",
+        limits=(0, 6),
+        text={(4, 2): "start", (0, 2): "cheese"},
+        layers=[
+            Line("mouse", column, row, "action", grow=True),
+            Points("mouse", column[:, None], row[:, None], "action", size=16),
+        ],
+        frames=[f"move {n}" for n in range(len(row))],
+    )
+
+
+def plot_advantage(advantage: Array, shallowest: int, depth: int) -> Plot:
+    return Plot(
+        "Is it worth going round?",
+        f"Going round first beats the dead end at depth {shallowest}.",
+        x=Axis("steps of planning", (2, 14)),
+        y=Axis("G of the dead end − G of going round"),
+        layers=[
+            Line("gain from going round", DEPTHS, advantage, "expected_free_energy", dots=True),
+            Rule("break even", y=0),
+            Points("your mouse", depth, advantage[depth - 2], "action", size=14),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    scenario, depth = mouse(settings), settings.depth
+    walk = scenario.run()
+
+    advantage = advantage_of_going_round(scenario.model)
+    shallowest, margin = DEPTHS[np.argmax(advantage > 1e-9)], abs(advantage[depth - 2])
     return Result(
         values={
             "escapes": int(walk.stopped[0]),
             "shallowest": shallowest,
-            "margin": abs(yours),
+            "margin": margin,
             "advantage": advantage,
         },
         figures=[
-            Grid(
-                f"The mouse at depth {settings.depth}",
-                "It goes round to the cheese." if walk.stopped[0] else "It stays in the dead end.",
-                walls=np.isnan(scent),
-                shade=scent,
-                label="scent",
-                colour="preference",
-                limits=(0, 6),
-                text={(4, 2): "start", (0, 2): "cheese"},
-                layers=[
-                    Line("mouse", column, row, "action", grow=True),
-                    Points("mouse", column[:, None], row[:, None], "action", size=16),
-                ],
-                frames=[f"move {n}" for n in range(len(row))],
-            ),
-            Plot(
-                "Is it worth going round?",
-                f"Going round first beats the dead end at depth {shallowest}.",
-                x=Axis("steps of planning", (2, 14)),
-                y=Axis("G of the dead end − G of going round"),
-                layers=[
-                    Line(
-                        "gain from going round",
-                        DEPTHS,
-                        advantage,
-                        "expected_free_energy",
-                        dots=True,
-                    ),
-                    Rule("break even", y=0),
-                    Points("your mouse", settings.depth, yours, "action", size=14),
-                ],
-            ),
+            plot_walk(walk, depth, tied=margin < 1e-9),
+            plot_advantage(advantage, shallowest, depth),
         ],
         scenario=scenario,
     )

@@ -3,8 +3,7 @@
 import numpy as np
 
 from cookbook import Model
-from cookbook.engine.probability import entropy
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array, entropy
 from cookbook.figures import Axis, Bars, Grid, Line, Points, Series
 from cookbook.recipe import (
     Dial,
@@ -17,8 +16,9 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
-from cookbook.worlds import Scenario, World
+from cookbook.worlds import Run, Scenario, World
 from cookbook.worlds.world import grid_layout
 
 # Each place, its (row, column), and where turning left or right leads from it.
@@ -149,6 +149,7 @@ recipe = Recipe(
 
 
 def countryside(settings: Settings) -> Model:
+    """The roads, and what can be seen from each place. Only the lookout hints at the wet well."""
     turns = [[PLACES.index(place) for place in ahead] for _, *ahead in ROADS.values()]
     r = settings.view
     A = np.zeros((6, len(PLACES), 2))  # [sight, place, which well is wet]
@@ -168,24 +169,23 @@ def countryside(settings: Settings) -> Model:
     )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    model = countryside(settings)
+def one_day(model: Model, seed: int) -> Scenario:
+    """The walker plans eight turns ahead, and the day ends at either well."""
     marks = [x if x in ("start", "lookout", "west well", "east well") else "" for x in PLACES]
-    world = World(
-        model, stop={"place": [WEST, EAST]}, layout=grid_layout((4, 4), CELLS.tolist(), marks)
-    )
-    scenario = Scenario(model, world, {"depth": 8}, steps=8, seed=int(rng.integers(2**31)))
-    walk = scenario.run()
-    G_short, G_long = walk.plans[0].G.reshape(2, -1).min(axis=1)
+    layout = grid_layout((4, 4), CELLS.tolist(), marks)
+    world = World(model, stop={"place": [WEST, EAST]}, layout=layout)
+    return Scenario(model, world, {"depth": 8}, steps=8, seed=seed)
 
+
+def many_days(walkers: list[Scenario], days: int) -> tuple[Array, Array]:
+    """The steps taken, `[walker, day]`, and the share of days on which each finds water."""
     with untraced():
-        plain = scenario.replace(terms={"pragmatic_value": 1})
-        rival = plain.run()
-        crowds = [x.replace(batch=settings.walkers).run() for x in (scenario, plain)]
-    steps = np.array([crowd.duration[0] for crowd in crowds])
-    finds = np.array([(crowd.observations[-1] == 3).mean() for crowd in crowds])
-    water, effort = settings.water * finds, settings.effort * steps.mean(axis=1)
+        crowds = [walker.replace(batch=days).run() for walker in walkers]
+    finds = [(crowd.observations[-1] == 3).mean() for crowd in crowds]
+    return np.array([crowd.duration[0] for crowd in crowds]), np.array(finds)
 
+
+def plot_day(walk: Run, rival: Run) -> Grid:
     layers: list[Line | Points] = []
     for i, one in enumerate((walk, rival)):
         places = np.pad(one.states[:, 0], (0, 9 - len(one.states)), mode="edge")
@@ -195,6 +195,40 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     walls = np.ones((4, 4))
     walls[*CELLS.T] = 0
     wells = ["water", "dry"] if walk.states[0, 1] == 0 else ["dry", "water"]
+    return Grid(
+        "One day",
+        f"The curious walker takes {walk.duration[0]} steps, and the other {rival.duration[0]}.",
+        walls=walls,
+        text={(3, 1): "start", (2, 3): "lookout", (0, 0): wells[0], (0, 2): wells[1]},
+        layers=layers,
+        frames=[f"step {n}" for n in range(9)],
+    )
+
+
+def plot_payoffs(finds: Array, water: Array, effort: Array) -> Bars:
+    net = water - effort
+    return Bars(
+        "The average day",
+        f"The curious walker finds water on {finds[0]:.0%} of days, for a net {net[0]:.2f} nats. "
+        f"The other finds it on {finds[1]:.0%}, for {net[1]:.2f}.",
+        categories=WALKERS,
+        series=[Series("water", water, "pragmatic_value"), Series("walking", -effort, "risk")],
+        marks=[Series("net", net, "truth")],
+        axis=Axis("payoff (nats)"),
+        stacked=True,
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    curious = one_day(countryside(settings), seed=int(rng.integers(2**31)))
+    reward_only = curious.replace(terms={"pragmatic_value": 1})
+    walk = curious.run()
+    with untraced():
+        rival = reward_only.run()
+    G_short, G_long = walk.plans[0].G.reshape(2, -1).min(axis=1)
+
+    steps, finds = many_days([curious, reward_only], settings.walkers)
+    water, effort = settings.water * finds, settings.effort * steps.mean(axis=1)
     return Result(
         values={
             "takes_long": (steps == 8).mean(axis=1),
@@ -205,29 +239,6 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "view_gain": np.log(2) - entropy([settings.view, 1 - settings.view]),
             "true_gain": settings.water * (settings.view - 0.5) - 4 * settings.effort,
         },
-        figures=[
-            Grid(
-                "One day",
-                f"The curious walker takes {walk.duration[0]} steps, and "
-                f"the other {rival.duration[0]}.",
-                walls=walls,
-                text={(3, 1): "start", (2, 3): "lookout", (0, 0): wells[0], (0, 2): wells[1]},
-                layers=layers,
-                frames=[f"step {n}" for n in range(9)],
-            ),
-            Bars(
-                "The average day",
-                f"The curious find water {finds[0]:.0%} of the time, and "
-                f"the others {finds[1]:.0%}.",
-                categories=WALKERS,
-                series=[
-                    Series("water", water, "pragmatic_value"),
-                    Series("walking", -effort, "risk"),
-                ],
-                marks=[Series("net", water - effort, "truth")],
-                axis=Axis("payoff (nats)"),
-                stacked=True,
-            ),
-        ],
-        scenario=scenario,
+        figures=[plot_day(walk, rival), plot_payoffs(finds, water, effort)],
+        scenario=curious,
     )

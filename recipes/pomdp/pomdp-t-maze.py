@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cookbook import Agent, PerAgent, Sophisticated
-from cookbook.engine.trace import untraced
-from cookbook.figures import Axis, Grid, Heatmap, Line, Plot, Points, Rule
+from cookbook import Agent, Model, PerAgent, Sophisticated
+from cookbook.engine.probability import Array
+from cookbook.figures import Axis, Bars, Grid, Heatmap, Line, Plot, Points, Rule, Series
 from cookbook.recipe import (
     Choice,
     Dial,
@@ -17,12 +17,15 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    best,
+    untraced,
 )
-from cookbook.worlds import Scenario, t_maze_model, t_maze_world
+from cookbook.worlds import Run, Scenario, t_maze_model, t_maze_world
 
 PLACES = ["centre", "cue", "left arm", "right arm"]
 CELLS = np.array([(0, 1), (1, 1), (0, 0), (0, 2)])  # each place's row and column
 CUE, LEFT, REWARD = 1, 2, 1
+CUES = np.linspace(0.5, 1, 51)  # the reliabilities in the second figure
 RATS: dict[str, dict[str, object]] = {
     "the best policy": {},
     "the likeliest move": {"select": "marginal"},
@@ -70,9 +73,9 @@ recipe = Recipe(
         answer=lambda v: v.checked_cue > 0.5,
         because="""
             The cue gets {{ votes[1]:.0% }} of the vote and each arm {{ votes[2]:.0% }}, so the rat
-            gambles, and {{ fed:.0% }} of these {{ rats }} get lucky. An arm cannot be left, so its
-            four policies are one plan under four names, and it is counted four times. Which
-            policies you list is part of the model.
+            gambles, and finds the food about half of the time. A rat cannot leave an arm, so the
+            four policies that begin with an arm all have the same $G$. The vote therefore counts
+            that arm four times. Which policies you list is part of the model.
         """,
     ),
     claims=[
@@ -158,93 +161,122 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    model = t_maze_model(settings.cue, settings.pays, settings.hunger)
+def t_maze(settings: Settings, seed: int) -> Scenario:
+    """The book's maze, and a rat that plans both of its moves."""
     planning = {"depth": settings.depth, "horizon": settings.depth, "gamma": settings.gamma}
-    scenario = Scenario(
-        model,
+    return Scenario(
+        t_maze_model(settings.cue, settings.pays, settings.hunger),
         t_maze_world(settings.cue, settings.pays),
         agent=planning | RATS[settings.follows],
         steps=settings.depth,
-        seed=int(rng.integers(2**31)),
+        seed=seed,
     )
-    rat = scenario.run()
 
-    with untraced():
-        many = scenario.replace(batch=settings.rats).run()
-        fixed = Agent(model, **planning).plan()
-        # The same first decision for every reliability. A is linear in it, so blend its two ends.
-        cues = np.linspace(0.5, 1, 51)
-        never, always = t_maze_model(0).A[0], t_maze_model(1).A[0]
-        sights = never + np.multiply.outer(cues, always - never)
-        sweep = model.replace(A={"sight": PerAgent(sights)})
-        listed = Agent(sweep, **planning).plan().G.reshape(-1, 4, 4).min(axis=2)
-        branching = Agent(sweep, **planning, planner=Sophisticated(backup="min")).plan().G
 
-    G = fixed.G.reshape(4, 4)  # [first move, second move]
-    lead = G[LEFT].min() - G[CUE].min()
-    gains = fixed.information_gain.reshape(4, 4).diagonal() / 2  # of one move to each place
-    rows, columns = CELLS[rat.states[:, 0]].T
+def lead_of_every_cue(model: Model, depth: int) -> tuple[Array, Array]:
+    """How far the cue leads an arm at each of `CUES`: by fixed policies, and by branching."""
+    # A is linear in the cue's reliability, so blend its two ends.
+    never, always = t_maze_model(0).A[0], t_maze_model(1).A[0]
+    sweep = model.replace(A={"sight": PerAgent(never + np.multiply.outer(CUES, always - never))})
+    fixed = Agent(sweep, depth).plan().G.reshape(-1, 4, 4).min(axis=2)
+    branching = Agent(sweep, depth, planner=Sophisticated(backup="min")).plan().G
+    return fixed[:, LEFT] - fixed[:, CUE], branching[:, LEFT] - branching[:, CUE]
+
+
+def plot_rat(rat: Run, model: Model) -> Grid:
+    places = rat.states[:, 0].tolist()
+    rows, columns = CELLS[places].T
     sides = np.zeros((3, 2, 3))
     sides[:, 0, [2, 0]] = rat.marginals[1]
     # A place that is visited twice is labelled once, with its first visit.
-    places = rat.states[:, 0].tolist()
     visits = [["start", "1st move", "2nd move"][places.index(place)] for place in places]
     seen = [model.outcomes.describe(outcome) for outcome in rat.observations]
+    return Grid(
+        "One rat",
+        f"It goes {', '.join(PLACES[p] for p in places)}, and ends with {seen[-1]['taste']}.",
+        walls=[[False, False, False], [True, False, True]],
+        shade=sides,
+        label="belief in food",
+        text={(r, c): name for name, (r, c) in zip(PLACES, CELLS.tolist(), strict=True)},
+        layers=[
+            Points("visited", columns, rows, "action", names=visits, grow=True),
+            Points("rat", columns[:, None], rows[:, None], "truth", size=13),
+        ],
+        frames=[f"{now['sight']}; {now['taste']}" for now in seen],
+    )
+
+
+def plot_leads(leads: tuple[Array, Array], cue: float, pays: float) -> Plot:
+    return Plot(
+        "When is the cue worth the trip?",
+        f"The best fixed policy starts at the cue only if that is right at least {pays:.0%} "
+        "of the time.",
+        x=Axis("chance that the cue is right", (0.5, 1), percent=True),
+        y=Axis("lead of the cue over an arm, nats"),
+        layers=[
+            Line("fixed policies", CUES, leads[0], "policy"),
+            Line("a branching plan", CUES, leads[1], 5),
+            Rule("a tie", y=0),
+            Rule("this cue", x=cue, colour="likelihood"),
+        ],
+    )
+
+
+def plot_policies(G: Array, gains: Array) -> Heatmap:
+    winner = best(["the cue", "an arm"], [G[CUE].min(), G[LEFT].min()], lowest=True)
+    return Heatmap(
+        "The 16 fixed policies",
+        f"A visit to the cue gains {gains[CUE]:.2f} nats and an arm {gains[LEFT]:.2f}, so "
+        + ("they tie as first moves." if winner.tied else f"the best policies start at {winner}."),
+        values=G - G.min(),
+        label="nats above the best",
+        rows=PLACES,
+        columns=PLACES,
+        row_title="first move",
+        column_title="second move",
+        colour="expected_free_energy",
+        limits=None,
+    )
+
+
+def plot_first_moves(votes: Array, went: Array, fed: float, rats: int) -> Bars:
+    return Bars(
+        "The first move",
+        f"The cue gets {votes[CUE]:.0%} of the vote and each arm {votes[LEFT]:.0%}. Of {rats} "
+        f"rats, {went[CUE]:.0%} go to the cue, and {fed:.0%} end with food.",
+        categories=PLACES,
+        series=[Series("the fixed policies' vote", votes, "policy"), Series("rats", went, 1)],
+        axis=Axis("share", (0, 1), percent=True),
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    scenario = t_maze(settings, seed=int(rng.integers(2**31)))
+    rat, model = scenario.run(), scenario.model
+
+    with untraced():
+        many = scenario.replace(batch=settings.rats).run()
+        fixed = Agent(model, settings.depth, settings.gamma).plan()
+        leads = lead_of_every_cue(model, settings.depth)
+    went = np.bincount(many.states[1, :, 0], minlength=4) / settings.rats
+    fed = np.mean(many.observations[-1, :, 1] == REWARD)
+    G = fixed.G.reshape(4, 4)  # [first move, second move]
+    gains = fixed.information_gain.reshape(4, 4).diagonal() / 2  # of one move to each place
     return Result(
         values={
-            "checked_cue": np.mean(many.states[1, :, 0] == CUE),
-            "fed": np.mean(many.observations[-1, :, 1] == REWARD),
+            "checked_cue": went[CUE],
+            "fed": fed,
             "G": G,
-            "cue_lead": lead,
+            "cue_lead": G[LEFT].min() - G[CUE].min(),
             "cue_gain": gains[CUE],
             "arm_gain": gains[LEFT],
             "votes": fixed.move_probabilities,
         },
         figures=[
-            Grid(
-                "One rat",
-                f"It goes {', '.join(PLACES[place] for place in places)}, "
-                f"and ends with {seen[-1]['taste']}.",
-                walls=[[False, False, False], [True, False, True]],
-                shade=sides,
-                label="belief in food",
-                text={
-                    (row, column): name
-                    for name, (row, column) in zip(PLACES, CELLS.tolist(), strict=True)
-                },
-                layers=[
-                    Points("visited", columns, rows, "action", names=visits, grow=True),
-                    Points("rat", columns[:, None], rows[:, None], "truth", size=13),
-                ],
-                frames=[f"{now['sight']}; {now['taste']}" for now in seen],
-            ),
-            Plot(
-                "When is the cue worth the trip?",
-                f"Fixed policies favour the cue only if it is right over {settings.pays:.0%} "
-                "of the time.",
-                x=Axis("chance that the cue is right", (0.5, 1), percent=True),
-                y=Axis("lead of the cue over an arm, nats"),
-                layers=[
-                    Line("fixed policies", cues, listed[:, LEFT] - listed[:, CUE], "policy"),
-                    Line("a branching plan", cues, branching[:, LEFT] - branching[:, CUE], 5),
-                    Rule("a tie", y=0),
-                    Rule("this cue", x=settings.cue, colour="likelihood"),
-                ],
-            ),
-            Heatmap(
-                "The 16 fixed policies",
-                f"The lowest expected free energy is {G.min():.2f} nats; "
-                f"the best that start with an arm have {G[LEFT].min():.2f}.",
-                values=G - G.min(),
-                label="nats above the best",
-                rows=PLACES,
-                columns=PLACES,
-                row_title="first move",
-                column_title="second move",
-                colour="expected_free_energy",
-                limits=None,
-            ),
+            plot_rat(rat, model),
+            plot_leads(leads, settings.cue, settings.pays),
+            plot_policies(G, gains),
+            plot_first_moves(fixed.move_probabilities, went, fed, settings.rats),
         ],
         scenario=scenario,
     )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cookbook import Model
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Heatmap, Series
 from cookbook.recipe import (
     Choice,
@@ -16,8 +17,9 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    best,
 )
-from cookbook.worlds import Change, Scenario, World
+from cookbook.worlds import Change, Run, Scenario, World
 
 CELLS, MOVES, FEELINGS = ["door", "middle", "stove"], ["left", "right"], ["cold", "warm"]
 
@@ -126,68 +128,104 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    warm = np.array([1 - settings.sense, 0.5, settings.sense])
+def corridor(sense: float, preference: float) -> Model:
+    """Three cells, two moves, and a feeling that is likelier to be warm near the stove."""
+    warm = np.array([1 - sense, 0.5, sense])
     left = [[1, 1, 0], [0, 0, 1], [0, 0, 0]]  # [next cell, this cell]
     right = [[0, 0, 0], [1, 0, 0], [0, 1, 1]]
-    model = Model(
+    return Model(
         A=[[1 - warm, warm]],
         B=[np.stack([left, right], axis=-1)],
-        log_C=[[0, settings.preference]],
+        log_C=[[0, preference]],
         states={"cell": CELLS},
         outcomes={"feeling": FEELINGS},
         actions={"cell": MOVES},
     )
-    # The world gives the first feeling that you chose, and from then on draws its own.
-    felt = FEELINGS.index(settings.first)
+
+
+def waking_at_the_door(model: Model, felt: int) -> World:
+    """The world gives the first feeling that you chose, and from then on draws its own."""
     opening = model.replace(A=[np.eye(2)[:, [felt] * 3]])
-    world = World(opening, start={"cell": "door"}, changes=[Change(step=1, A=model.A)])
+    return World(opening, start={"cell": "door"}, changes=[Change(step=1, A=model.A)])
+
+
+def first_step_by_hand(A: Array, felt: int, wanted: float) -> tuple[Array, Array]:
+    """For each move, the chance of warmth and G, with the sums that the derivation gives."""
+    a, b, c = A[felt] / A[felt].sum()
+    ahead = np.array([[a + b, c, 0], [0, a, b + c]])  # [move, cell]
+    w = ahead @ A[1]
+    risk = w * np.log(w / wanted) + (1 - w) * np.log((1 - w) / (1 - wanted))
+    ambiguity = -ahead @ (A * np.log(A)).sum(axis=0)
+    return w, risk + ambiguity
+
+
+def plot_beliefs(episode: Run) -> Heatmap:
+    return Heatmap(
+        "Perceive: where am I?",
+        f"The agent is really at: {', '.join(CELLS[s] for s in episode.states[:, 0])}.",
+        values=episode.marginals[0],
+        label="belief",
+        rows=[f"{t}: {FEELINGS[o]}" for t, o in enumerate(episode.observations[:, 0])],
+        columns=CELLS,
+        row_title="time and feeling",
+    )
+
+
+def plot_plans(episode: Run) -> Bars:
+    plans = episode.plans
+    moves = [
+        MOVES[u] + (" (a tie)" if best(MOVES, plan.G, lowest=True).tied else "")
+        for u, plan in zip(episode.actions[:, 0], plans, strict=True)
+    ]
+    return Bars(
+        "Plan: the shorter bar of each pair wins",
+        f"At time 0, G is {plans[0].G[0]:.2f} for left and {plans[0].G[1]:.2f} for right. "
+        f"The agent moves {', '.join(moves)}.",
+        categories=[f"{t}: {move}" for t in range(len(plans)) for move in MOVES],
+        series=[
+            Series("risk", np.ravel([plan.risk for plan in plans]), "risk"),
+            Series("ambiguity", np.ravel([plan.ambiguity for plan in plans]), "ambiguity"),
+        ],
+        axis=Axis("expected free energy (nats)"),
+        stacked=True,
+        horizontal=True,
+    )
+
+
+def plot_predictions(warmth: Array, wanted: float) -> Bars:
+    return Bars(
+        "What each first move would feel like",
+        f"The chance of warmth is {warmth[0]:.0%} after left and {warmth[1]:.0%} after right. "
+        f"The preferred chance is {wanted:.0%}.",
+        categories=MOVES,
+        series=[Series("predicted", warmth, "prediction")],
+        rules=[Series("preferred", wanted, "preference")],
+        axis=Axis("chance of warmth", (0, 1), percent=True),
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model, felt = corridor(settings.sense, settings.preference), FEELINGS.index(settings.first)
+    world = waking_at_the_door(model, felt)
     scenario = Scenario(model, world, steps=settings.steps, seed=int(rng.integers(2**31)))
     episode = scenario.run()
-    beliefs, plans = episode.marginals[0], episode.plans
+    beliefs, first = episode.marginals[0], episode.plans[0]
 
-    # The first step again, by hand.
-    a, b, c = model.A[0][felt] / model.A[0][felt].sum()
-    ahead = np.array([[a + b, c, 0], [0, a, b + c]])
-    w, p = ahead @ warm, 1 / (1 + np.exp(-settings.preference))
-    risk = w * np.log(w / p) + (1 - w) * np.log((1 - w) / (1 - p))
-    ambiguity = -ahead @ (warm * np.log(warm) + (1 - warm) * np.log(1 - warm))
-
+    wanted = 1 / (1 + np.exp(-settings.preference))
+    warmth, G_by_hand = first_step_by_hand(model.A[0], felt, wanted)
     return Result(
         values={
             "likelihood": model.A[0][felt],
             "posterior": beliefs[0],
-            "warmth": w,
-            "wanted": p,
-            "risk": plans[0].risk,
-            "ambiguity": plans[0].ambiguity,
-            "G": plans[0].G,
-            "G_by_hand": risk + ambiguity,
+            "warmth": warmth,
+            "wanted": wanted,
+            "risk": first.risk,
+            "ambiguity": first.ambiguity,
+            "G": first.G,
+            "G_by_hand": G_by_hand,
             "last_cell": CELLS[episode.states[-1, 0]],
             "last_belief": beliefs[-1],
         },
-        figures=[
-            Heatmap(
-                "Perceive: where am I?",
-                f"The agent is really at: {', '.join(CELLS[s] for s in episode.states[:, 0])}.",
-                values=beliefs,
-                label="belief",
-                rows=[f"{t}: {FEELINGS[o]}" for t, o in enumerate(episode.observations[:, 0])],
-                columns=CELLS,
-                row_title="time and feeling",
-            ),
-            Bars(
-                "Plan: the lower bar of each pair wins",
-                f"The agent moves {', '.join(MOVES[u] for u in episode.actions[:, 0])}.",
-                categories=[f"{t}: {move}" for t in range(settings.steps) for move in MOVES],
-                series=[
-                    Series("risk", np.ravel([plan.risk for plan in plans]), "risk"),
-                    Series("ambiguity", np.ravel([plan.ambiguity for plan in plans]), "ambiguity"),
-                ],
-                axis=Axis("expected free energy (nats)"),
-                stacked=True,
-                horizontal=True,
-            ),
-        ],
+        figures=[plot_beliefs(episode), plot_plans(episode), plot_predictions(warmth, wanted)],
         scenario=scenario,
     )

@@ -2,13 +2,9 @@
 
 import numpy as np
 
-from cookbook import Agent, Model
-from cookbook.engine.discrete.efe import expected_free_energy
-from cookbook.figures import (
-    Axis,
-    Bars,
-    Series,
-)
+from cookbook import Agent, Model, expected_free_energy
+from cookbook.engine.probability import Array
+from cookbook.figures import Axis, Bars, Series
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -130,43 +126,50 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    scores = np.array([settings.sprout, settings.apple, settings.cake]) + settings.offset
-    A = np.array([[0, 0.5], [1, 0], [0, 0.5]])  # [food, option]
-    model = Model(
-        A=[A],
+def snack_model(scores: Array) -> Model:
+    """The bowl always gives an apple. The dip gives a sprout or cake, with equal chances."""
+    return Model(
+        A=[[[0, 0.5], [1, 0], [0, 0.5]]],  # [food, option]
         B=[np.eye(2)[:, None].repeat(2, axis=1)],
         log_C=[scores],
         states={"option": OPTIONS},
         outcomes={"food": FOODS},
         actions={"option": OPTIONS},
     )
-    plan, C = Agent(model).plan(), model.C[0]
+
+
+def plot_scores(scores: Array, log_C: Array) -> Bars:
+    shift, (sprout, apple, cake) = log_C[0] - scores[0], np.exp(log_C)
+    return Bars(
+        "What you write, and what the agent keeps",
+        f"Normalising {'raises' if shift > 0 else 'lowers'} every score by {abs(shift):.2f}. "
+        f"As chances, C is {sprout:.0%} sprout, {apple:.0%} apple and {cake:.0%} cake.",
+        categories=FOODS,
+        series=[Series("your score", scores, "reference"), Series("ln C", log_C, "preference")],
+        axis=Axis("nats"),
+    )
+
+
+def plot_choice(choice: Array) -> Bars:
+    return Bars(
+        "The choice",
+        f"The agent takes the apple with probability {choice[0]:.0%}.",
+        categories=["sure apple", "cake or sprout"],
+        series=[Series("choice", choice, "policy")],
+        axis=Axis("probability", (0, 1), percent=True),
+    )
+
+
+def run(settings: Settings) -> Result:
+    scores = np.array([settings.sprout, settings.apple, settings.cake]) + settings.offset
+    model = snack_model(scores)
+    plan = Agent(model).plan()
     return Result(
         values={
-            "C": C,
+            "C": model.C[0],
             "G": plan.G,
-            "G_unnormalised": expected_free_energy(A, scores, np.eye(2)).G,
+            "G_unnormalised": expected_free_energy(model.A[0], scores, np.eye(2)).G,
             "choice": plan.posterior,
         },
-        figures=[
-            Bars(
-                "What you write, and what the agent keeps",
-                f"Normalising adds {model.log_C[0][0] - scores[0]:.2f} to "
-                "every score, and keeps the gaps.",
-                categories=FOODS,
-                series=[
-                    Series("your score", scores, "reference"),
-                    Series("ln C", model.log_C[0], "preference"),
-                ],
-                axis=Axis("nats"),
-            ),
-            Bars(
-                "The choice",
-                f"The agent takes the apple with probability {plan.posterior[0]:.0%}.",
-                categories=["sure apple", "cake or sprout"],
-                series=[Series("choice", plan.posterior, "policy")],
-                axis=Axis("probability", (0, 1), percent=True),
-            ),
-        ],
+        figures=[plot_scores(scores, model.log_C[0]), plot_choice(plan.posterior)],
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook import Agent, Model, Sophisticated
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Grid, Line, Points, Series
 from cookbook.recipe import (
     Dial,
@@ -16,6 +16,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 from cookbook.worlds import Maze, Scenario, World
 
@@ -127,38 +128,74 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    want, fear = settings.want, settings.fear
-    berries = FIELD.distance == 0
-    scores = np.array([[0, -fear, want], [0, 0, want], [0, -fear, 0]])
-    field = FIELD.model()
-    model = Model(
+def field_model(scores: Array) -> Model:
+    """A walker that knows the field, with a score each for grass, a sting and berries."""
+    field, berries = FIELD.model(), FIELD.distance == 0
+    return Model(
         A=[[~NETTLES & ~berries, NETTLES, berries]],
         B=field.B,
         D=field.D,
-        log_C=[scores[0]],
+        log_C=[scores],
         outcomes={"touch": ["grass", "sting", "berries"]},
         actions={"place": field.actions.labels[0]},
         states={"place": field.states.labels[0]},
     )
-    steps, seed = settings.steps, int(rng.integers(2**31))
-    # Nothing is hidden, so the tree search is just a quick way to find the best list of moves.
+
+
+def one_walk(model: Model, steps: int, seed: int) -> Scenario:
+    """Nothing is hidden, so the tree search is just a quick way to find the best list of moves."""
     agent = {"depth": steps, "horizon": steps, "planner": Sophisticated(backup="min")}
-    scenario = Scenario(model, World(model, layout=FIELD.world().layout), agent, steps, seed=seed)
+    return Scenario(model, World(model, layout=FIELD.world().layout), agent, steps, seed=seed)
+
+
+def plot_routes(routes: list[Array], *, tied: bool) -> Grid:
+    layers: list[Line | Points] = []
+    for name, tiles, shift, colour in zip(
+        WALKERS, routes, (0, 0.18, -0.18), (0, 1, 3), strict=True
+    ):
+        row, column = np.array(FIELD.cells)[tiles].T + shift
+        layers.append(Line(name, column, row, colour, grow=True))
+        layers.append(Points(name, column[:, None], row[:, None], colour, size=13))
+    stings = NETTLES[routes[0]].sum()
+    return Grid(
+        "Three walkers",
+        "The one that wants and fears "
+        + ("finds the two routes equally good, and by chance it " if tied else "")
+        + (f"takes {stings} stings on its way." if stings else "goes round the nettles."),
+        walls=np.zeros(FIELD.shape),
+        shade=NETTLES.reshape(FIELD.shape),
+        label="nettles",
+        colour="risk",
+        text={(2, 0): "start", (2, 4): "berries"},
+        layers=layers,
+        frames=[f"move {n}" for n in range(len(routes[0]))],
+    )
+
+
+def plot_takings(meals: Array, stings: Array) -> Bars:
+    return Bars(
+        "What each gets, over 100 walks",
+        f"Fear alone earns {meals[2]:.2f} steps of eating, and wanting alone {meals[1]:.0f}.",
+        categories=WALKERS,
+        series=[Series("eating", meals, "preference"), Series("stung", stings, "risk")],
+        axis=Axis("steps, on average", (0, 4)),
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    want, fear = settings.want, settings.fear
+    scores = np.array([[0, -fear, want], [0, 0, want], [0, -fear, 0]])  # [kind of walker, touch]
+    models = [field_model(row) for row in scores]
+    scenario = one_walk(models[0], settings.steps, seed=int(rng.integers(2**31)))
     walk = scenario.run()
 
     with untraced():
-        crowds = [scenario.replace(model=model.replace(log_C=[x]), batch=100).run() for x in scores]
+        crowds = [scenario.replace(model=model, batch=100).run() for model in models]
         # Moves are 0 up, 1 down, 3 right and 4 stay.
-        G = Agent(model, policies=[[3, 3, 3, 3, 4, 4, 4], [0, 3, 3, 3, 3, 1, 4]]).plan().G
+        G = Agent(models[0], policies=[[3, 3, 3, 3, 4, 4, 4], [0, 3, 3, 3, 3, 1, 4]]).plan().G
     felt = np.array([crowd.observations[..., 0] for crowd in crowds])  # [kind, time, walker]
     stings, meals = ((felt == outcome).sum(axis=1).mean(axis=1) for outcome in (1, 2))
-
-    layers: list[Line | Points] = []
-    for i, places in enumerate([walk.states[:, 0], *(x.states[:, 0, 0] for x in crowds[1:])]):
-        row, column = np.array(FIELD.cells)[places].T + (0, 0.18, -0.18)[i]
-        layers.append(Line(WALKERS[i], column, row, (0, 1, 3)[i], grow=True))
-        layers.append(Points(WALKERS[i], column[:, None], row[:, None], (0, 1, 3)[i], size=13))
+    routes = [walk.states[:, 0], *(crowd.states[:, 0, 0] for crowd in crowds[1:])]
     return Result(
         values={
             "stings": stings,
@@ -166,26 +203,6 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "G_straight": G[0],
             "G_detour": G[1],
         },
-        figures=[
-            Grid(
-                "Three walkers",
-                f"The one that wants and fears is stung {(walk.observations == 1).sum()} times.",
-                walls=np.zeros(FIELD.shape),
-                shade=NETTLES.reshape(FIELD.shape),
-                label="nettles",
-                colour="risk",
-                text={(2, 0): "start", (2, 4): "berries"},
-                layers=layers,
-                frames=[f"move {n}" for n in range(steps + 1)],
-            ),
-            Bars(
-                "What each gets, over 100 walks",
-                f"Fear alone earns {meals[2]:.2f} steps of eating, and "
-                f"wanting alone {meals[1]:.0f}.",
-                categories=WALKERS,
-                series=[Series("eating", meals, "preference"), Series("stung", stings, "risk")],
-                axis=Axis("steps, on average", (0, 4)),
-            ),
-        ],
+        figures=[plot_routes(routes, tied=abs(G[0] - G[1]) < 1e-9), plot_takings(meals, stings)],
         scenario=scenario,
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook import Model, Sophisticated
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Band, Line, Plot, Rule
 from cookbook.recipe import (
     Dial,
@@ -15,10 +15,12 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
-from cookbook.worlds import Scenario
+from cookbook.worlds import Run, Scenario
 
 LEVELS = np.arange(-8, 9)  # half degrees from 37 °C
+DEGREES = 37 + LEVELS / 2
 HOURS = np.arange(15)
 NIGHT = (HOURS >= 5) & (HOURS < 9)
 EFFORTS = np.array([-1, 0, 1])
@@ -95,9 +97,10 @@ recipe = Recipe(
             gently within the safe range and steeply outside it. The model's $\mathbf B$ knows the
             hour, and what the night will do.
 
-            The reflex scores one hour ahead, and falls to {{ reflex_lowest:.1f }} °C. The planner
-            sums $G$ over {{ depth }} hours. It meets the night at {{ at_dusk:.1f }} °C and falls to
-            {{ lowest:.1f }} °C. Both have exactly the same preferences.
+            The reflex scores one hour ahead, and its lowest temperature is {{ reflex_lowest:.1f }}
+            °C. The planner sums $G$ over a {{ depth }}-hour plan. It meets the night at
+            {{ at_dusk:.1f }} °C, and its lowest temperature is {{ lowest:.1f }} °C. Both have
+            exactly the same preferences.
         """,
         derivation=r"""
             Let the night last $n$ hours and take $d$ degrees in each, while the body can add $p$.
@@ -123,71 +126,82 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    loss, width = round(2 * settings.chill), round(2 * settings.width)  # in half degrees
+def body_model(loss: int, width: int) -> Model:
+    """Each hour of the night takes `loss` levels of heat. `width` levels either side are safe."""
     after = LEVELS[:, None, None] - loss * NIGHT[:, None] + EFFORTS  # [level, hour, effort]
     outside = np.maximum(np.abs(LEVELS) - width, 0)
-    degrees = 37 + LEVELS / 2
-    model = Model(
+    return Model(
         A=[np.eye(17)],
         A_dependencies=[[0]],
         B=[np.eye(17)[:, np.clip(after, -8, 8) + 8], np.eye(15)[:, np.minimum(HOURS + 1, 14)]],
         B_dependencies=[[0, 1], [1]],
         log_C=[-0.02 * LEVELS**2 - 2.0 * outside**2],
         D=[LEVELS == 0, HOURS == 0],
-        states={"body": [f"{x} °C" for x in degrees], "hour": [str(hour) for hour in HOURS]},
-        outcomes={"felt": [f"{x} °C" for x in degrees]},
+        states={"body": [f"{x} °C" for x in DEGREES], "hour": [str(hour) for hour in HOURS]},
+        outcomes={"felt": [f"{x} °C" for x in DEGREES]},
         actions={"body": ["sweat", "rest", "shiver"]},
     )
+
+
+def course_of(temperature: Array) -> str:
+    """What a day's temperature does, in a few words."""
+    low, high = temperature.min(), temperature.max()
+    if low == high:
+        return f"stays at {low:.1f} °C"
+    if high == 37:
+        return f"falls to {low:.1f} °C"
+    return f"ranges from {low:.1f} to {high:.1f} °C"
+
+
+def plot_temperature(planner: Array, reflex: Array, safe: float) -> Plot:
+    return Plot(
+        "Body temperature",
+        f"The planner {course_of(planner)}, and the reflex {course_of(reflex)}.",
+        x=Axis("hour", (0, 14)),
+        y=Axis("°C", (33, 40)),
+        layers=[
+            Band("safe", [0, 14], [37 - safe] * 2, [37 + safe] * 2, "preference"),
+            Line("planner", HOURS, planner, 0, dots=True),
+            Line("reflex", HOURS, reflex, 1),
+            Rule("the cold night", x=[5, 9]),
+        ],
+    )
+
+
+def plot_efforts(day: Run, reflex_day: Run) -> Plot:
+    planner, reflex = EFFORTS[day.actions[:, 0]], EFFORTS[reflex_day.actions[:, 0]]
+    return Plot(
+        "What the body does",
+        f"The planner shivers in {(planner[:5] == 1).sum() or 'none'} of the 5 hours "
+        "before the night.",
+        x=Axis("hour", (0, 14)),
+        y=Axis("", (-1.4, 1.4), ticks={-1: "sweat", 0: "rest", 1: "shiver"}),
+        layers=[
+            Line("planner", HOURS[:-1], planner + 0.03, 0, steps=True),
+            Line("reflex", HOURS[:-1], reflex - 0.03, 1, steps=True),
+            Rule("the cold night", x=[5, 9]),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    loss, width = round(2 * settings.chill), round(2 * settings.width)  # in half degrees
     # Nothing is hidden, so the tree search is just a quick way to find the best list of moves.
     agent = {"depth": settings.depth, "gamma": 16, "planner": Sophisticated(backup="min")}
-    scenario = Scenario(model, agent=agent, steps=14)
+    scenario = Scenario(body_model(loss, width), agent=agent, steps=14)
     day = scenario.run()
     with untraced():
         reflex_day = scenario.replace(depth=1).run()
-    body, reflex = degrees[day.states[:, 0]], degrees[reflex_day.states[:, 0]]
 
-    night = Rule("the cold night", x=[5, 9], colour="reference")
+    planner, reflex = DEGREES[day.states[:, 0]], DEGREES[reflex_day.states[:, 0]]
     return Result(
         values={
-            "at_dusk": body[5],
-            "lowest": body.min(),
+            "at_dusk": planner[5],
+            "lowest": planner.min(),
             "reflex_lowest": reflex.min(),
-            "hours_unsafe": np.count_nonzero(outside[day.states[:, 0]]),
+            "hours_unsafe": np.count_nonzero(np.abs(planner - 37) > width / 2),
             "hourly_loss": loss / 2,
         },
-        figures=[
-            Plot(
-                "Body temperature",
-                f"The planner falls to {body.min():.1f} °C, and the "
-                f"reflex to {reflex.min():.1f} °C.",
-                x=Axis("hour", (0, 14)),
-                y=Axis("°C", (33, 40)),
-                layers=[
-                    Band("safe", [0, 14], [37 - width / 2] * 2, [37 + width / 2] * 2, "preference"),
-                    Line("planner", HOURS, body, 0, dots=True),
-                    Line("reflex", HOURS, reflex, 1),
-                    night,
-                ],
-            ),
-            Plot(
-                "What the body does",
-                f"The planner shivers in {(day.actions[:5, 0] == 2).sum()} "
-                "of the hours before the night.",
-                x=Axis("hour", (0, 14)),
-                y=Axis("", (-1.4, 1.4), ticks={-1: "sweat", 0: "rest", 1: "shiver"}),
-                layers=[
-                    Line("planner", HOURS[:-1], EFFORTS[day.actions[:, 0]] + 0.03, 0, steps=True),
-                    Line(
-                        "reflex",
-                        HOURS[:-1],
-                        EFFORTS[reflex_day.actions[:, 0]] - 0.03,
-                        1,
-                        steps=True,
-                    ),
-                    night,
-                ],
-            ),
-        ],
+        figures=[plot_temperature(planner, reflex, width / 2), plot_efforts(day, reflex_day)],
         scenario=scenario,
     )

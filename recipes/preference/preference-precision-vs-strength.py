@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from cookbook import Agent, Model, PerAgent
-from cookbook.engine.discrete.precision import temper
+from cookbook import Agent, Model, PerAgent, temper
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Bars, Line, Plot, Points, Rule, Series
 from cookbook.recipe import (
     Dial,
@@ -17,10 +15,12 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 from cookbook.worlds import Scenario
 
 SIDES, ANIMALS = ["left", "right"], ["baseline", "hungrier", "sharper"]
+BOOSTS = np.linspace(1, 10, 37)  # along the second figure; the first is no boost at all
 
 recipe = Recipe(
     title="Wanting more, seeing better",
@@ -159,53 +159,57 @@ def task(cue: Array, preference: Array) -> Model:
     )
 
 
-def run(settings: Settings) -> Result:
-    r, c = settings.reliability, settings.preference
-    cue = np.array([[r, 1 - r], [1 - r, r]])
-    scenario = Scenario(task(cue, np.array(c)), agent={"select": "sample"}, steps=1)
-    scenario.run()
-
-    # Show one cue to a hungrier and a sharper animal at each boost. The last boost is yours.
-    boosts = np.append(np.linspace(1, 10, 37), settings.boost)
+def show_one_cue(cue: Array, preference: float, boosts: Array) -> Array:
+    """`[confidence, following or winning; hungrier or sharper animal; boost]`, as chances."""
     hunger, zeta = np.append(boosts, boosts**0), np.append(boosts**0, boosts)
     with untraced():
-        animals = Agent(task(temper(cue, zeta[:, None, None], axis=1), c * hunger))
+        animals = Agent(task(temper(cue, zeta[:, None, None], axis=1), preference * hunger))
         confidence = animals.perceive(np.zeros((len(zeta), 1), dtype=int))["food"][:, 0]
         follows = animals.plan().posterior[:, 0]
     wins = confidence * follows + (1 - confidence) * (1 - follows)
+    return np.reshape([confidence, follows, wins], (3, 2, -1))
 
-    three = [0, len(boosts) - 1, -1]
-    measures = np.array([confidence, follows, wins])[:, three]
-    curves = wins.reshape(2, -1)
+
+def plot_signatures(measures: Array) -> Bars:
+    baseline, hungrier, sharper = measures[2]
+    colours = ["reference", "preference", "likelihood"]
+    return Bars(
+        "Two signatures",
+        f"The baseline animal wins {baseline:.0%} of the time, the hungrier one {hungrier:.0%} "
+        f"and the sharper one {sharper:.0%}.",
+        categories=["confidence", "follows the cue", "wins"],
+        series=[Series(name, measures[:, i], colours[i]) for i, name in enumerate(ANIMALS)],
+        axis=Axis("probability", (0, 1), percent=True),
+    )
+
+
+def plot_ceilings(wins: Array, settings: Settings) -> Plot:
+    ceilings = [settings.reliability, 1 / (1 + np.exp(-settings.preference))]
+    return Plot(
+        "Two ceilings",
+        f"However large the boost, the hungrier animal wins at most {ceilings[0]:.1%} of the "
+        f"time, and the sharper one at most {ceilings[1]:.1%}.",
+        x=Axis("boost", (1, 10)),
+        y=Axis("wins", (0.5, 1), percent=True),
+        layers=[
+            Line("hungrier", BOOSTS, wins[0, :-1], "preference"),
+            Line("sharper", BOOSTS, wins[1, :-1], "likelihood"),
+            Rule("ceilings", y=ceilings),
+            Points("your boost", [settings.boost] * 2, wins[:, -1], "truth", size=10),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    r, preference = settings.reliability, settings.preference
+    cue = np.array([[r, 1 - r], [1 - r, r]])
+    scenario = Scenario(task(cue, np.array(preference)), agent={"select": "sample"}, steps=1)
+    scenario.run()  # one trial of the baseline animal, for the trace
+
+    boosted = show_one_cue(cue, preference, np.append(BOOSTS, settings.boost))
+    measures = np.column_stack([boosted[:, 0, 0], boosted[:, :, -1]])  # [measure, one of ANIMALS]
     return Result(
         values={"confidence": measures[0], "follows": measures[1], "wins": measures[2]},
-        figures=[
-            Bars(
-                "Two signatures",
-                f"Hunger takes wins from {wins[0]:.0%} to {curves[0, -1]:.0%}, and "
-                f"precision to {curves[1, -1]:.0%}.",
-                categories=["confidence", "follows the cue", "wins"],
-                series=[
-                    Series(name, values, colour)
-                    for name, values, colour in zip(
-                        ANIMALS, measures.T, ["reference", "preference", "likelihood"], strict=True
-                    )
-                ],
-                axis=Axis("probability", (0, 1), percent=True),
-            ),
-            Plot(
-                "Two ceilings",
-                f"Hunger cannot take wins past {r:.0%}, nor precision past "
-                f"{1 / (1 + np.exp(-c)):.0%}.",
-                x=Axis("boost", (1, 10)),
-                y=Axis("wins", (0.5, 1), percent=True),
-                layers=[
-                    Line("hungrier", boosts[:-1], curves[0, :-1], "preference"),
-                    Line("sharper", boosts[:-1], curves[1, :-1], "likelihood"),
-                    Rule("ceilings", y=[r, 1 / (1 + np.exp(-c))]),
-                    Points("your boost", [settings.boost] * 2, curves[:, -1], "truth", size=10),
-                ],
-            ),
-        ],
+        figures=[plot_signatures(measures), plot_ceilings(boosted[2], settings)],
         scenario=scenario,
     )

@@ -3,8 +3,8 @@
 import numpy as np
 
 from cookbook import Sophisticated
-from cookbook.engine.trace import untraced
-from cookbook.figures import Grid, Heatmap, Line, Points
+from cookbook.engine.probability import Array
+from cookbook.figures import Axis, Bars, Grid, Heatmap, Line, Points, Series
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -17,12 +17,15 @@ from cookbook.recipe import (
     Result,
     Settings,
     Switch,
+    listed,
+    untraced,
 )
 from cookbook.worlds import MAZES, Maze, Scenario, World
 from cookbook.worlds.world import grid_layout
 
 TOWN = Maze(MAZES["open room"])
 STOPS = {"baker": 4, "park": 24, "pool": 20}  # three corners, each four moves from the last
+TILES = list(STOPS.values())
 
 recipe = Recipe(
     title="A diary of preferences",
@@ -94,12 +97,12 @@ recipe = Recipe(
         equation=r"""
             Each term in the sum for $G$ has its own [[preference]]
             $\q{preference}{\mathbf C_\tau}$. In the timed diary it is flat at all but three times,
-            {{ gap }} moves apart, and at each of those it favours one tile. The second figure shows
-            it.
+            {{ gap }} moves apart, and at each of those it favours one tile. Without times, it
+            favours all three tiles at every time. The second figure shows it.
 
             A plan of depth {{ depth }} reads only that many columns ahead. Of 100 agents,
-            {{ kept[0]:.0% }} are at the baker's on time, {{ kept[1]:.0% }} at the park and
-            {{ kept[2]:.0% }} at the pool.
+            {{ kept[0]:.0% }} are at the baker's at the first of the three times, {{ kept[1]:.0% }}
+            at the park at the second, and {{ kept[2]:.0% }} at the pool at the third.
         """,
         derivation=r"""
             The agent always knows its tile, so a policy that puts it on $s_\tau$ at time $\tau$ has
@@ -128,60 +131,88 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    tiles, due, steps = list(STOPS.values()), settings.gap * np.arange(1, 4), 3 * settings.gap
-    diary = np.zeros((25, steps + 1))  # [tile, time]
-    diary[tiles, due if settings.timed else slice(None)] = settings.preference
-    model = TOWN.model(senses="place", preference=0, absorbing=False).replace(
-        log_C={"place": diary}
-    )
-    layout = grid_layout(
-        TOWN.shape, TOWN.cells, [{s: x for x, s in STOPS.items()}.get(s, "") for s in range(25)]
-    )
+def write_diary(settings: Settings, due: Array) -> Array:
+    """ln C, `[tile, time]`: each stop is preferred when it is due, or else all the time."""
+    diary = np.zeros((25, due[-1] + 1))
+    diary[TILES, due if settings.timed else slice(None)] = settings.preference
+    return diary
+
+
+def day_in_town(diary: Array, depth: int, seed: int) -> Scenario:
+    """An agent that knows the town, and has the diary as its preferences."""
+    model = TOWN.model(senses="place", preference=0, absorbing=False)
+    model, steps = model.replace(log_C={"place": diary}), diary.shape[1] - 1
+    names = {tile: name for name, tile in STOPS.items()}
+    layout = grid_layout(TOWN.shape, TOWN.cells, [names.get(tile, "") for tile in range(25)])
     # Nothing is hidden, so the tree search is just a quick way to find the best list of moves.
-    agent = {"depth": settings.depth, "horizon": steps, "planner": Sophisticated(backup="min")}
-    scenario = Scenario(
-        model, World(model, layout=layout), agent, steps, seed=int(rng.integers(2**31))
-    )
-    path = scenario.run().states[:, 0]
+    agent = {"depth": depth, "horizon": steps, "planner": Sophisticated(backup="min")}
+    return Scenario(model, World(model, layout=layout), agent, steps, seed=seed)
+
+
+def plot_journey(path: Array, diary: Array, due: Array, settings: Settings) -> Grid:
     row, column = np.divmod(path, 5)
+    in_view = [diary[:, t : t + settings.depth + 1].any(axis=1) for t in range(len(path))]
+    return Grid(
+        "The journey",
+        f"This agent keeps {(path[due] == TILES).sum()} of its 3 appointments."
+        if settings.timed
+        else f"With no times to keep, this agent visits {np.isin(TILES, path).sum()} of 3 stops.",
+        walls=np.zeros(TOWN.shape),
+        shade=np.reshape(in_view, (-1, 5, 5)),
+        label="preferred, now or within the plan",
+        colour="preference",
+        text={(0, 0): "home"} | {TOWN.cells[tile]: name for name, tile in STOPS.items()},
+        layers=[
+            Line("agent", column, row, "action", grow=True),
+            Points("agent", column[:, None], row[:, None], "action", size=16),
+        ],
+        frames=[f"time {t}" for t in range(len(path))],
+    )
+
+
+def plot_diary(path: Array, diary: Array, due: Array, settings: Settings) -> Heatmap:
+    when, stop = np.nonzero(path[:, None] == TILES)
+    return Heatmap(
+        "The diary",
+        f"The stops are preferred in turn, at times {listed([str(t) for t in due])}."
+        if settings.timed
+        else "All three stops are preferred at every time.",
+        values=diary[TILES],
+        label="preference",
+        rows=list(STOPS),
+        columns=[str(t) for t in range(len(path))],
+        column_title="time",
+        colour="preference",
+        limits=(0, settings.preference),
+        layers=[Points("the agent is there", when, stop, "observation", size=11)],
+    )
+
+
+def plot_punctuality(kept: Array, due: Array) -> Bars:
+    return Bars(
+        "Where 100 agents are, and when",
+        f"The shares at the three stops, in turn, are {listed([f'{x:.0%}' for x in kept])}.",
+        categories=[f"{name} at {t}" for name, t in zip(STOPS, due, strict=True)],
+        series=[Series("agents", kept, "action")],
+        axis=Axis("agents who are there", (0, 1), percent=True),
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    due = settings.gap * np.arange(1, 4)
+    diary = write_diary(settings, due)
+    scenario = day_in_town(diary, settings.depth, seed=int(rng.integers(2**31)))
+    path = scenario.run().states[:, 0]
 
     with untraced():
         paths = scenario.replace(batch=100).run().states[..., 0]
-    kept = (tiles == paths[due].T).mean(axis=0)
-
-    # What the agent can see of its diary at each time.
-    in_view = [diary[:, t : t + settings.depth + 1].any(axis=1) for t in range(steps + 1)]
-    when, stop = np.nonzero(path[:, None] == tiles)
+    kept = np.equal(paths[due].T, TILES).mean(axis=0)
     return Result(
-        values={"kept": kept, "stops_visited": len(set(stop))},
+        values={"kept": kept, "stops_visited": np.isin(TILES, path).sum()},
         figures=[
-            Grid(
-                "The journey",
-                f"This agent keeps {(path[due] == tiles).sum()} of its 3 appointments.",
-                walls=np.zeros(TOWN.shape),
-                shade=np.reshape(in_view, (-1, 5, 5)),
-                label="preferred, now or within the plan",
-                colour="preference",
-                text={(0, 0): "home"} | {TOWN.cells[tile]: name for name, tile in STOPS.items()},
-                layers=[
-                    Line("agent", column, row, "action", grow=True),
-                    Points("agent", column[:, None], row[:, None], "action", size=16),
-                ],
-                frames=[f"time {t}" for t in range(steps + 1)],
-            ),
-            Heatmap(
-                "The diary",
-                f"Over 100 agents, {kept.mean():.0%} of appointments are kept.",
-                values=diary[tiles],
-                label="preference",
-                rows=list(STOPS),
-                columns=[str(t) for t in range(steps + 1)],
-                column_title="time",
-                colour="preference",
-                limits=(0, settings.preference),
-                layers=[Points("the agent is there", when, stop, "observation", size=11)],
-            ),
+            plot_journey(path, diary, due, settings),
+            plot_diary(path, diary, due, settings),
+            plot_punctuality(kept, due),
         ],
         scenario=scenario,
     )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cookbook import Agent, PerAgent, Sophisticated
-from cookbook.engine.trace import untraced
+from cookbook import Agent, Model, PerAgent, Plan, Sophisticated
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Grid, Line, Plot, Points
 from cookbook.recipe import (
     Dial,
@@ -15,8 +15,9 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
-from cookbook.worlds import Maze, Scenario
+from cookbook.worlds import Maze, Run, Scenario
 
 POND = Maze("""
     #.###
@@ -26,6 +27,8 @@ POND = Maze("""
     #.###
 """)
 SKATERS = ["replans", "commits"]
+SLIPS = np.linspace(0, 0.8, 9)  # the chances of a slip along the first figure
+TERMS, SEARCH = {"pragmatic_value": 1}, Sophisticated(backup="min")
 
 recipe = Recipe(
     title="Commit or replan",
@@ -121,79 +124,105 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    steps, slips = settings.steps, np.append(np.linspace(0, 0.8, 9), settings.slip)
+def crossing(slip: float, steps: int) -> Scenario:
+    """A skater who replans, knows the ice, and prefers only to be at the bank at the end."""
     at_the_end = np.zeros((2, steps + 1))
     at_the_end[1, -1] = 1
-    model = POND.model(senses="place", slip=settings.slip).replace(log_C={"goal": at_the_end})
-    terms, search = {"pragmatic_value": 1}, Sophisticated(backup="min")
-    agent = {"depth": steps, "horizon": steps, "terms": terms, "planner": search}
-    world = POND.world(senses="place", slip=settings.slip)
+    model = POND.model(senses="place", slip=slip).replace(log_C={"goal": at_the_end})
+    agent = {"depth": steps, "horizon": steps, "terms": TERMS, "planner": SEARCH}
+    return Scenario(model, POND.world(senses="place", slip=slip), agent, steps)
 
-    with untraced():
-        # A slip mixes the chosen move with the others, so B is linear in its chance.
-        firm, glass = (POND.model(slip=slip).B[0] for slip in (0, 0.8))
-        ponds = model.replace(
-            B=[PerAgent(firm + slips[:, None, None, None] / 0.8 * (glass - firm))]
-        )
-        trees, lists = (Agent(ponds, steps, terms=terms, planner=x).plan() for x in (search, None))
 
-        # Of a few crossings, show the first on which the list fails and replanning does not.
-        for seed in rng.integers(2**31, size=10).tolist():
-            scenario = Scenario(model, world, agent, steps, seed=seed)
-            blind = scenario.start()  # the same seed, and so the same luck
-            for move in lists.policies[lists.best[-1]]:
-                if not blind.done:
-                    blind.step(action=move)
-            committed = blind.run()
-            if not committed.stopped[0] and scenario.run().stopped[0]:
-                break
-    replanned = scenario.run()
+def plan_on_each_ice(model: Model, slips: Array, steps: int) -> tuple[Array, Plan]:
+    """The chance of arriving, `[skater, slip]`, and the plan that scored the lists of moves."""
+    # A slip mixes the chosen move with the others, so B is linear in its chance.
+    firm, glass = (POND.model(slip=slip).B[0] for slip in (0, 0.8))
+    ponds = model.replace(B=[PerAgent(firm + slips[:, None, None, None] / 0.8 * (glass - firm))])
+    trees, lists = (Agent(ponds, steps, terms=TERMS, planner=x).plan() for x in (SEARCH, None))
     # G, counted from a crossing that is sure to fail, is minus the chance of arriving.
     failure = steps * np.log(2 * len(POND.cells)) + np.log((1 + np.e) / 2)
-    chances = np.array([failure - plan.G.min(axis=1) for plan in (trees, lists)])
-    arrives = chances[:, -1]
+    return np.array([failure - plan.G.min(axis=1) for plan in (trees, lists)]), lists
 
-    best = (POND.distance == 0).astype(float)
+
+def pick_crossing(scenario: Scenario, moves: Array, seeds: list[int]) -> tuple[Scenario, Run]:
+    """The first seed on which the list fails and replanning does not, or else the last seed.
+
+    Returns the scenario with that seed, and the list's crossing, which meets the same luck.
+    """
+    for seed in seeds:
+        scenario = scenario.replace(seed=seed)
+        blind = scenario.start()
+        for move in moves:
+            if not blind.done:
+                blind.step(action=move)
+        committed = blind.run()
+        if not committed.stopped[0] and scenario.run().stopped[0]:
+            break
+    return scenario, committed
+
+
+def best_possible(model: Model, steps: int) -> float:
+    """The best chance of arriving, by Bellman's equation."""
+    value = (POND.distance == 0).astype(float)
     for _ in range(steps):
-        best = np.einsum("n,nsu->su", best, model.B[0]).max(axis=1)
+        value = np.einsum("n,nsu->su", value, model.B[0]).max(axis=1)
+    return value[POND.start]
 
+
+def plot_chances(chances: Array, slip: float) -> Plot:
+    arrives = chances[:, -1]
+    return Plot(
+        "The chance of arriving",
+        f"On your ice, replanning arrives {arrives[0]:.0%} of the time "
+        f"and committing {arrives[1]:.0%}.",
+        x=Axis("chance that a move slips", (0, 0.8), percent=True),
+        y=Axis("arrives in time", (0, 1), percent=True),
+        layers=[
+            *(Line(SKATERS[i], SLIPS, chances[i, :-1], i) for i in (0, 1)),
+            Points("your ice", [slip] * 2, arrives, "truth", size=11),
+        ],
+    )
+
+
+def plot_crossing(replanned: Run, committed: Run, steps: int) -> Grid:
     layers: list[Line | Points] = []
-    for i, crossing in enumerate((replanned, committed)):
-        tiles = np.pad(crossing.states[:, 0], (0, steps - crossing.duration[0]), mode="edge")
+    for i, skater in enumerate((replanned, committed)):
+        tiles = np.pad(skater.states[:, 0], (0, steps - skater.duration[0]), mode="edge")
         row, column = np.array(POND.cells)[tiles].T + 0.2 * i
         layers.append(Line(SKATERS[i], column, row, i, grow=True))
         layers.append(Points(SKATERS[i], column[:, None], row[:, None], i, size=14))
-    ends = ["arrives" if crossing.stopped[0] else "fails" for crossing in (replanned, committed)]
+    summaries = {
+        (True, False): "Picked from a few, this is a crossing on which only the replanner arrives.",
+        (True, True): "On this crossing, both skaters arrive.",
+        (False, False): "On this crossing, neither skater arrives.",
+        (False, True): "On this crossing, luck brings only the committed skater to the bank.",
+    }
+    return Grid(
+        "One crossing",
+        summaries[replanned.stopped[0], committed.stopped[0]],
+        walls=np.isnan(POND.paint(POND.distance)),
+        text={POND.cells[POND.start]: "start", POND.cells[POND.goals[0]]: "bank"},
+        layers=layers,
+        frames=[f"move {n}" for n in range(steps + 1)],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    scenario, steps = crossing(settings.slip, settings.steps), settings.steps
+    with untraced():  # the last of the slips is yours
+        chances, lists = plan_on_each_ice(scenario.model, np.append(SLIPS, settings.slip), steps)
+        moves, seeds = lists.policies[lists.best[-1]], rng.integers(2**31, size=10).tolist()
+        scenario, committed = pick_crossing(scenario, moves, seeds)
+    replanned = scenario.run()
+
+    arrives = chances[:, -1]
     return Result(
         values={
             "arrives": arrives,
             "lead": arrives[0] - arrives[1],
-            "best_possible": best[POND.start],
+            "best_possible": best_possible(scenario.model, steps),
             "lists": len(lists.policies),
         },
-        figures=[
-            Plot(
-                "The chance of arriving",
-                f"On your ice, replanning arrives {arrives[0]:.0%} of the time "
-                f"and committing {arrives[1]:.0%}.",
-                x=Axis("chance that a move slips", (0, 0.8), percent=True),
-                y=Axis("arrives in time", (0, 1), percent=True),
-                layers=[
-                    *(Line(SKATERS[i], slips[:-1], chances[i, :-1], i) for i in (0, 1)),
-                    Points("your ice", [settings.slip] * 2, arrives, "truth", size=11),
-                ],
-            ),
-            Grid(
-                "One crossing",
-                "Picked from a few, this is a crossing on which only the replanner arrives."
-                if ends == ["arrives", "fails"]
-                else f"On this crossing the replanner {ends[0]}, and the other skater {ends[1]}.",
-                walls=np.isnan(POND.paint(best)),
-                text={POND.cells[POND.start]: "start", POND.cells[POND.goals[0]]: "bank"},
-                layers=layers,
-                frames=[f"move {n}" for n in range(steps + 1)],
-            ),
-        ],
+        figures=[plot_chances(chances, settings.slip), plot_crossing(replanned, committed, steps)],
         scenario=scenario,
     )

@@ -1,10 +1,11 @@
 """A mechanic's plan, in which each test decides the next."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from cookbook import Agent, Model, Sophisticated
+from cookbook import Agent, Model, Sophisticated, Tree
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Bars, Edge, Graph, Node, Series
 from cookbook.recipe import (
     Dial,
@@ -17,6 +18,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 from cookbook.worlds import Scenario
 
@@ -138,6 +140,7 @@ recipe = Recipe(
 
 
 def garage(settings: Settings) -> Model:
+    """Four faults, three noisy tests, and one chance to fit a part."""
     r = settings.reliability
     yes = np.array([[r, r, 1 - r, 1 - r], [r, 1 - r, 0.5, 0.5], [0.5, 0.5, r, 1 - r]])
     A = np.zeros((5, 9, 4))  # [result, what was last done, fault]
@@ -155,72 +158,83 @@ def garage(settings: Settings) -> Model:
     )
 
 
+class Stop(NamedTuple):
+    """A move in a branching plan."""
+
+    results: tuple[int, ...]  # of the tests that lead to it
+    move: int
+    reached: Array  # for each fault, the chance that a car with that fault comes this way
+
+
+def follow(tree: Tree, A: Array, node: int, results: tuple[int, ...], reached: Array) -> list[Stop]:
+    """The best move at this node, and then the best moves down every branch from it."""
+    level = tree.levels[len(results)]
+    move = int(level.choice[node].argmax())
+    stops = [Stop(results, move, reached)]
+    if move < len(TESTS) and (branches := level.branches) is not None:
+        for branch in np.flatnonzero((branches.node == node) & (branches.move == move)):
+            result, child = int(branches.outcome[branch, 0]), branches.child[branch]
+            stops += follow(tree, A, child, (*results, result), reached * A[result, move])
+    return stops
+
+
+def best_fixed_list(model: Model, settings: Settings) -> tuple[float, Array]:
+    """The largest share of cars that any list repairs, and the faults that the best one repairs."""
+    with untraced():
+        lists = Agent(model, settings.steps, terms={"pragmatic_value": 1}).plan()
+    fees = settings.fee * np.cumprod(lists.policies[..., 0] < len(TESTS), axis=1).sum(axis=1)
+    earned = lists.pragmatic_value - settings.steps * model.log_C[0][-1] + fees
+    return earned.max() / settings.reward, np.eye(4)[lists.policies[lists.best, 0, 0] - len(TESTS)]
+
+
+def plot_plan(stops: list[Stop]) -> Graph:
+    nodes, edges, order = [], [], [stop.results for stop in stops]
+    for here, (results, move, _) in enumerate(stops):
+        x = sum((result - 0.5) / 2**depth for depth, result in enumerate(results))
+        colour = "observation" if move < len(TESTS) else "action"
+        nodes.append(Node(MOVES[move], x, -len(results), colour, "box"))
+        if results:
+            edges.append(Edge(order.index(results[:-1]), here, RESULTS[results[-1]]))
+    summaries = [
+        "It runs no test, and fits a part as a guess. Any part would do as well.",
+        "It runs one test, then fits a part.",
+        "It runs two tests, then fits a part.",
+    ]
+    summary = summaries[max(map(len, order))]
+    return Graph("The plan, before any test is run", summary, nodes=nodes, edges=edges)
+
+
+def plot_repairs(branching: Array, fixed: Array) -> Bars:
+    return Bars(
+        "Cars repaired, by fault",
+        f"The branching plan repairs {branching.mean():.0%} in all, and "
+        f"a fixed list {fixed.mean():.0%}.",
+        categories=FAULTS,
+        series=[Series("branching plan", branching, 0), Series("fixed list", fixed, 1)],
+        axis=Axis("repaired", (0, 1), percent=True),
+    )
+
+
 def run(settings: Settings) -> Result:
     model, steps = garage(settings), settings.steps
     agent = {"depth": steps, "horizon": steps, "terms": {"pragmatic_value": 1}}
     scenario = Scenario(model, None, agent | {"planner": Sophisticated(backup="min")}, steps)
     plan = scenario.run().plans[0]
-    with untraced():
-        lists = Agent(model, steps, terms={"pragmatic_value": 1}).plan()
-    tests_in_list = np.cumprod(lists.policies[..., 0] < 3, axis=1).sum(axis=1)
-    neutral = steps * model.log_C[0][-1]
-    best_list = (
-        lists.pragmatic_value - neutral + settings.fee * tests_in_list
-    ).max() / settings.reward
+    assert plan.tree is not None
 
-    # Follow the best move down every branch, and keep what is met on the way.
-    nodes: list[Node] = []
-    edges: list[Edge] = []
-    repaired, tests, second_tests = np.zeros(4), np.zeros(4), set()
-
-    def follow(depth: int, node: int, x: float, reached: Array) -> None:
-        """`reached[fault]` is the chance that a car with that fault comes this way."""
-        assert plan.tree is not None
-        level, here = plan.tree.levels[depth], len(nodes)
-        move = level.choice[node].argmax()
-        nodes.append(Node(MOVES[move], x, -depth, "observation" if move < 3 else "action", "box"))
-        if move >= 3:
-            repaired[:] += reached * model.A[0][2, move]
-            return
-        assert level.branches is not None
-        tests[:] += reached
-        if depth == 1:
-            second_tests.add(move)
-        for branch in np.flatnonzero((level.branches.node == node) & (level.branches.move == move)):
-            result = level.branches.outcome[branch, 0]
-            edges.append(Edge(here, len(nodes), RESULTS[result]))
-            follow(
-                depth + 1,
-                level.branches.child[branch],
-                x + (result - 0.5) / 2**depth,
-                reached * model.A[0][result, move],
-            )
-
-    follow(0, 0, 0, np.ones(4))
-    listed = np.eye(4)[lists.policies[lists.best, 0, 0] - 3]
+    stops = follow(plan.tree, model.A[0], node=0, results=(), reached=np.ones(4))
+    tests = [stop for stop in stops if stop.move < len(TESTS)]
+    starts = model.A[0][RESULTS.index("starts")]  # [what was last done, fault]
+    repaired = np.sum([stop.reached * starts[stop.move] for stop in stops], axis=0)
+    best_list, repaired_by_list = best_fixed_list(model, settings)
     return Result(
         values={
             "repaired": repaired.mean(),
             "best_list": best_list,
-            "tests": tests.mean(),
-            "second_tests": len(second_tests),
-            "worth": plan.pragmatic_value.max() - neutral,
+            "tests": float(sum(stop.reached.mean() for stop in tests)),
+            "second_tests": len({stop.move for stop in tests if stop.results}),
+            "worth": plan.pragmatic_value.max() - steps * model.log_C[0][-1],
         },
-        figures=[
-            Graph(
-                "The plan, before any test is run",
-                f"It runs {tests.mean():.0f} of the tests, then fits a part.",
-                nodes=nodes,
-                edges=edges,
-            ),
-            Bars(
-                "Cars repaired, by fault",
-                f"The branching plan repairs {repaired.mean():.0%} in all, and "
-                f"a fixed list {best_list:.0%}.",
-                categories=FAULTS,
-                series=[Series("branching plan", repaired, 0), Series("fixed list", listed, 1)],
-                axis=Axis("repaired", (0, 1), percent=True),
-            ),
-        ],
+        figures=[plot_plan(stops), plot_repairs(repaired, repaired_by_list)],
         scenario=scenario,
     )

@@ -4,9 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from cookbook import Agent, Model, PerAgent, Sophisticated
-from cookbook.engine.discrete.sophisticated import Tree
-from cookbook.engine.trace import untraced
+from cookbook import Agent, Model, PerAgent, Plan, Sophisticated, Tree
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Edge, Graph, Line, Node, Plot, Points
 from cookbook.recipe import (
     Choice,
@@ -20,6 +19,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 MOVES, SOILS = ["wheat", "beans", "manure"], ["poor", "fair", "rich"]
@@ -131,9 +131,9 @@ recipe = Recipe(
 
 
 def farm(cost: float) -> Model:
-    growth = np.array(
-        [[0.85, 0.08, 0.03], [0.12, 0.84, 0.12], [0.03, 0.08, 0.85]]
-    )  # [growth, soil]
+    """Three kinds of soil, seen only through the growth, and three things to do in a season."""
+    # growth[how well things grow, soil]
+    growth = np.array([[0.85, 0.08, 0.03], [0.12, 0.84, 0.12], [0.03, 0.08, 0.85]])
     drain = [[1, 0.5, 0], [0, 0.5, 0.5], [0, 0, 0.5]]
     enrich = [[0.1, 0, 0], [0.3, 0.1, 0], [0.6, 0.9, 1]]
     # The season's move is part of the state, because it decides what the growth is worth.
@@ -151,30 +151,10 @@ def farm(cost: float) -> Model:
     )
 
 
-def draw(tree: Tree) -> Graph:
-    """The first two seasons. Every branch has a place of its own, so what is cut leaves a gap."""
-    nodes, edges, tips = [Node("", 0, 0, "belief", "dot")], [], [(0, 0)]
-    for depth, level in enumerate(tree.levels[:2]):
-        assert level.branches is not None
-        parents, tips = tips, []
-        for drawn, node in parents:
-            for branch in np.flatnonzero(level.branches.node == node):
-                move, result = int(level.branches.move[branch]), level.branches.outcome[branch, 0]
-                x = nodes[drawn].x + (result - 4) / 10**depth
-                edges.append(Edge(drawn, len(nodes), "", 0.3 / 3**depth, move, arrow=False))
-                tips.append((len(nodes), level.branches.child[branch]))
-                name = (
-                    MOVES[move]
-                    if depth == 0 and (len(nodes) == 1 or nodes[-1].colour != move)
-                    else ""
-                )
-                nodes.append(Node(name, x, -depth - 1, move, "dot"))
-    return Graph(
-        "What is left of two seasons' search",
-        f"{len(tips)} of the 81 branches remain.",
-        nodes=nodes,
-        edges=edges,
-    )
+def search(model: Model, settings: Settings, threshold: float) -> Plan:
+    """Plan, dropping the moves or outcomes, or both, that are less likely than the threshold."""
+    moves, outcomes = (threshold * (settings.target != x) for x in ("outcomes", "moves"))
+    return Agent(model, settings.depth, planner=Sophisticated(moves, outcomes, "min")).plan()
 
 
 def size(tree: Tree) -> float:
@@ -190,24 +170,53 @@ def size(tree: Tree) -> float:
     return total / farmers
 
 
-def run(settings: Settings) -> Result:
-    def planner(model: Model, threshold: float) -> Agent:
-        moves, outcomes = (threshold * (settings.target != x) for x in ("outcomes", "moves"))
-        return Agent(model, settings.depth, planner=Sophisticated(moves, outcomes, "min"))
+def plot_tree(tree: Tree) -> Graph:
+    """The first two seasons. Every branch has a place of its own, so what is cut leaves a gap."""
+    nodes, edges, tips = [Node("", 0, 0, "belief", "dot")], [], [(0, 0)]
+    for depth, level in enumerate(tree.levels[:2]):
+        assert level.branches is not None
+        parents, tips = tips, []
+        for drawn, node in parents:
+            for branch in np.flatnonzero(level.branches.node == node):
+                move, result = int(level.branches.move[branch]), level.branches.outcome[branch, 0]
+                x = nodes[drawn].x + (result - 4) / 10**depth
+                edges.append(Edge(drawn, len(nodes), "", 0.3 / 3**depth, move, arrow=False))
+                tips.append((len(nodes), level.branches.child[branch]))
+                named = depth == 0 and nodes[-1].colour != move  # once for each first move
+                nodes.append(Node(MOVES[move] if named else "", x, -depth - 1, move, "dot"))
+    summary = f"The search keeps {len(tips)} of the 81 branches."
+    return Graph("What is left of two seasons' search", summary, nodes=nodes, edges=edges)
 
-    model = farm(settings.cost)
-    tree = planner(model, settings.threshold).plan().tree
+
+def plot_savings(skipped: Array, changed: Array, threshold: float) -> Plot:
+    return Plot(
+        "Work saved, and decisions changed",
+        f"Your threshold skips {skipped[-1]:.0%} of the search, and "
+        f"changes {changed[-1]:.0%} of decisions.",
+        x=Axis("threshold", (0, 0.5)),
+        y=Axis("share", (0, 1), percent=True),
+        layers=[
+            Line("search skipped", THRESHOLDS, skipped[:-1], "accuracy", dots=True),
+            Line("decisions changed", THRESHOLDS, changed[:-1], "error", dots=True),
+            Points("yours", [threshold] * 2, [skipped[-1], changed[-1]], "truth", size=11),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    model, threshold = farm(settings.cost), settings.threshold
+    tree = search(model, settings, threshold).tree
     assert tree is not None
 
+    # Search from 15 beliefs about the soil at each threshold. The first is 0, and the last yours.
     beliefs = np.array([(a, b, 4 - a - b) for a in range(5) for b in range(5 - a)]) / 4
     farms = model.replace(D={"soil": PerAgent(beliefs)})
     with untraced():
-        plans = [planner(farms, x).plan() for x in [*THRESHOLDS, settings.threshold]]
+        plans = [search(farms, settings, x) for x in [*THRESHOLDS, threshold]]
     full = plans[0]
     nodes = np.array([size(plan.tree) for plan in plans if plan.tree])
     changed = np.array([np.mean(plan.best != full.best) for plan in plans])
     regret = full.G[np.arange(len(beliefs)), plans[-1].best] - full.G.min(axis=1)
-
     return Result(
         values={
             "nodes": nodes[-1],
@@ -215,31 +224,5 @@ def run(settings: Settings) -> Result:
             "changed": changed[-1],
             "regret": regret.mean(),
         },
-        figures=[
-            draw(tree),
-            Plot(
-                "Work saved, and decisions changed",
-                f"Your threshold skips {1 - nodes[-1] / nodes[0]:.0%} of the search, and "
-                f"changes {changed[-1]:.0%} of decisions.",
-                x=Axis("threshold", (0, 0.5)),
-                y=Axis("share", (0, 1), percent=True),
-                layers=[
-                    Line(
-                        "search skipped",
-                        THRESHOLDS,
-                        1 - nodes[:-1] / nodes[0],
-                        "accuracy",
-                        dots=True,
-                    ),
-                    Line("decisions changed", THRESHOLDS, changed[:-1], "error", dots=True),
-                    Points(
-                        "yours",
-                        [settings.threshold] * 2,
-                        [1 - nodes[-1] / nodes[0], changed[-1]],
-                        "truth",
-                        size=11,
-                    ),
-                ],
-            ),
-        ],
+        figures=[plot_tree(tree), plot_savings(1 - nodes / nodes[0], changed, threshold)],
     )

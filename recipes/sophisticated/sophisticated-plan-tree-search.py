@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cookbook import Model, Sophisticated
-from cookbook.engine.discrete.policies import are_best
-from cookbook.engine.discrete.sophisticated import Tree
+from cookbook import Model, Sophisticated, Tree
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Edge, Graph, Node, Series
 from cookbook.recipe import (
     Dial,
@@ -16,6 +15,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    best,
 )
 from cookbook.worlds import Scenario
 
@@ -64,12 +64,12 @@ recipe = Recipe(
         ),
         Finding(
             "The peek is the worst move on its own step, and the best overall.",
-            lambda v, s: v.now.argmax() == 0 == v.G.argmin(),
+            lambda v, s: v.now.argmax() == 0 and v.first_move == "peek",
             fails_at="dear",
         ),
         Finding(
             "The second move depends on what the peek shows.",
-            lambda v, s: len(set(v.after_peek)) == 2,
+            lambda v, s: v.after_peek == ["open left", "open right"],
             fails_at="tip",
         ),
     ],
@@ -127,41 +127,15 @@ recipe = Recipe(
 )
 
 
-def scored(move: str, G: float) -> str:
-    return f"{move} {G:+z.2f}".replace("-", "−")
-
-
-def draw(tree: Tree, neutral: float, best: int) -> Graph:
-    """Boxes are moves, with their own step's score. Thick lines are the plan."""
-    root, leaves = tree.levels
-    assert root.branches is not None
-    nodes, edges = [Node("now", 0, -2.5, "belief")], []
-    for move, name in enumerate(MOVES):
-        colour, weight = ("action", 0.8) if move == best else ("reference", 0.1)
-        box = len(nodes)
-        nodes.append(
-            Node(scored(name, root.step_G[0, move] - neutral), 1, -2 * move - 0.5, colour, "box")
-        )
-        edges.append(Edge(0, box, "", weight, colour))
-        for i, branch in enumerate(np.flatnonzero(root.branches.move == move)):
-            G = leaves.G[root.branches.child[branch]] - neutral
-            then = scored(MOVES[are_best(-G).argmax()], G.min()) if move == 0 else "game over"
-            sight, chance = root.branches.outcome[branch, 0], root.branches.probability[branch]
-            edges.append(Edge(box, len(nodes), f"{SIGHTS[sight]} {chance:.0%}", weight, colour))
-            nodes.append(Node(then, 3.4, -2 * move - i, colour, "box"))
-    return Graph(
-        "The search tree", f"The best first move is to {MOVES[best]}.", nodes=nodes, edges=edges
-    )
-
-
-def run(settings: Settings) -> Result:
+def two_boxes(settings: Settings) -> Model:
+    """A prize in one box and a trap in the other. A peek costs a fee, and may mislead."""
     r = settings.reliability
     A = np.zeros((5, 5, 2))  # [sight, stage, the prize's side]
     A[:2, 0] = [[r, 1 - r], [1 - r, r]]
     A[2:4, 1], A[2:4, 2] = np.eye(2), 1 - np.eye(2)
     A[4, 3:] = 1
     leads_to = [[0, 1, 2], [4, 4, 4], [4, 4, 4], [0, 1, 2], [4, 4, 4]]  # one box ends the game
-    model = Model(
+    return Model(
         A=[A],
         B=[np.eye(5)[:, leads_to], None],
         log_C=[[-settings.fee, -settings.fee, settings.stakes, -settings.stakes, 0]],
@@ -170,35 +144,75 @@ def run(settings: Settings) -> Result:
         outcomes={"sight": SIGHTS},
         actions={"stage": MOVES},
     )
+
+
+def best_move(G: Array) -> str:
+    """The move with the lowest G, or all of those that tie for it."""
+    moves = " or ".join(best(MOVES, G, lowest=True).names)
+    return moves.replace("open left or open right", "open either")
+
+
+def scored(move: str, G: float) -> str:
+    return f"{move} {G:+z.2f}".replace("-", "−")
+
+
+def plot_tree(tree: Tree, neutral: float, G: Array, beliefs: Array) -> Graph:
+    """Boxes are moves, with their own step's score. Thick lines are the plan."""
+    root, leaves = tree.levels
+    assert root.branches is not None
+    nodes, edges, chosen = [Node("now", 0, -2.5, "belief")], [], best(MOVES, G, lowest=True).names
+    for move, name in enumerate(MOVES):
+        colour, weight = ("action", 0.8) if name in chosen else ("reference", 0.1)
+        box, label = len(nodes), scored(name, root.step_G[0, move] - neutral)
+        nodes.append(Node(label, 1, -2 * move - 0.5, colour, "box"))
+        edges.append(Edge(0, box, "", weight, colour))
+        for i, branch in enumerate(np.flatnonzero(root.branches.move == move)):
+            next_G = leaves.G[root.branches.child[branch]] - neutral
+            then = scored(best_move(next_G), next_G.min()) if name == "peek" else "game over"
+            sight, chance = root.branches.outcome[branch, 0], root.branches.probability[branch]
+            edges.append(Edge(box, len(nodes), f"{SIGHTS[sight]} {chance:.0%}", weight, colour))
+            nodes.append(Node(then, 3.4, -2 * move - i, colour, "box"))
+    summary = (
+        f"The best first move is to {best_move(G)}. A peek would leave a belief in the left box "
+        f"of {beliefs[0]:.0%} if it seems left, and {beliefs[1]:.0%} if it seems right."
+    )
+    return Graph("The search tree", summary, nodes=nodes, edges=edges)
+
+
+def plot_totals(now: Array, G: Array) -> Bars:
+    return Bars(
+        "Adding up each first move",
+        f"Lower is better. The peek totals {G[0]:.2f}, the left box {G[1]:.2f} "
+        f"and the right box {G[2]:.2f}.",
+        categories=MOVES,
+        series=[Series("this step", now, 0), Series("what follows", G - now, 1)],
+        marks=[Series("G", G, "truth")],
+        axis=Axis("expected free energy (nats)"),
+        stacked=True,
+    )
+
+
+def run(settings: Settings) -> Result:
+    model = two_boxes(settings)
     agent = {"depth": 2, "horizon": 2, "planner": Sophisticated(backup="min")}
     scenario = Scenario(model, agent=agent, steps=2)
     plan = scenario.run().plans[0]
 
+    # Read the tree, counting each score from a step on which nothing happens.
     tree, neutral = plan.tree, -model.log_C[0][-1]
     assert tree is not None and tree.levels[0].branches is not None
-    peeked = tree.levels[0].branches.child[:2]
     now, G = tree.levels[0].step_G[0] - neutral, plan.G - 2 * neutral
+    peeked = tree.levels[0].branches.child[:2]
+    beliefs = tree.marginals(1)[1][peeked, 0]
     return Result(
         values={
-            "first_move": MOVES[plan.best],
-            "after_peek": [MOVES[are_best(-G).argmax()] for G in tree.levels[1].G[peeked]],
-            "beliefs": tree.marginals(1)[1][peeked, 0],
+            "first_move": best_move(G),
+            "after_peek": [best_move(next_G) for next_G in tree.levels[1].G[peeked]],
+            "beliefs": beliefs,
             "now": now,
             "later": G - now,
             "G": G,
         },
-        figures=[
-            draw(tree, neutral, plan.best),
-            Bars(
-                "Adding up each first move",
-                f"The peek totals {G[0]:.2f}, and the better box "
-                f"{G[1:].min():.2f}. Lower is better.",
-                categories=MOVES,
-                series=[Series("this step", now, 0), Series("what follows", G - now, 1)],
-                marks=[Series("G", G, "truth")],
-                axis=Axis("expected free energy (nats)"),
-                stacked=True,
-            ),
-        ],
+        figures=[plot_tree(tree, neutral, G, beliefs), plot_totals(now, G)],
         scenario=scenario,
     )

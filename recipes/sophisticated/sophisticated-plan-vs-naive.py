@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cookbook import Agent, Model, Sophisticated
-from cookbook.engine.probability import entropy
-from cookbook.engine.trace import untraced
+from cookbook import Agent, Model, Plan, Sophisticated
+from cookbook.engine.probability import Array, entropy
 from cookbook.figures import Axis, Bars, Line, Plot, Points, Rule, Series
 from cookbook.recipe import (
     Dial,
@@ -16,10 +15,13 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    best,
+    untraced,
 )
 from cookbook.worlds import Scenario
 
 ROOMS, PLANNERS = ["library", "garden"], ["list of moves", "recursive"]
+HOURS = range(1, 8)
 
 recipe = Recipe(
     title="The same news twice",
@@ -140,68 +142,85 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    r, hours = settings.legibility, settings.hours
+def house(legibility: float, garden: float) -> Model:
+    """A library with a note to read, and a garden that is pleasant and teaches nothing."""
     A = np.zeros((4, 3, 2))  # [sight, room, what the note says]
-    A[:2, 0] = [[r, 1 - r], [1 - r, r]]
+    A[:2, 0] = [[legibility, 1 - legibility], [1 - legibility, legibility]]
     A[2, 1] = A[3, 2] = 1
-    model = Model(
+    return Model(
         A=[A],
         B=[np.eye(3)[:, [[0, 0], [1, 1], [0, 1]]], None],  # either door locks behind you
-        log_C=[[0, 0, settings.garden, 0]],
+        log_C=[[0, 0, garden, 0]],
         D=[[0, 0, 1], None],
         states={"room": [*ROOMS, "hall"], "tomorrow": ["holiday", "school"]},
         outcomes={"sight": ["reads holiday", "reads school", "flowers", "two doors"]},
         actions={"room": ROOMS},
     )
+
+
+def choice_of(plan: Plan) -> str:
+    """The room that the best policy enters, or both if they tie."""
+    G = [plan.G[plan.policies[:, 0, 0] == room].min() for room in range(len(ROOMS))]
+    return " or the ".join(best(ROOMS, G, lowest=True).names)
+
+
+def information_by_enumeration(legibility: float, hours: int) -> float:
+    """The true information in all the readings, from every possible string of them."""
+    right = np.bitwise_count(np.arange(2**hours))
+    # The chance of each string if it is a holiday. Reversed, it is the chance if not.
+    strings = legibility**right * (1 - legibility) ** (hours - right)
+    return float(entropy((strings + strings[::-1]) / 2) - entropy(strings))
+
+
+def plot_promises(gains: Array, hours: int) -> Plot:
+    expected = gains[:, hours - 1]
+    return Plot(
+        "What the library promises",
+        f"By the end of hour {hours} the list expects {expected[0]:.3f} nats, and "
+        f"the recursion {expected[1]:.3f}.",
+        x=Axis("hours of reading", (1, 7)),
+        y=Axis("expected information (nats)"),
+        layers=[
+            Line(PLANNERS[0], HOURS, gains[0], 1, dots=True),
+            Line(PLANNERS[1], HOURS, gains[1], 0, dots=True),
+            Rule("all there is to know", y=np.log(2)),
+            Points("your afternoon", [hours] * 2, expected, "truth", size=11),
+        ],
+    )
+
+
+def plot_choices(library: Array, garden: float, choices: list[str]) -> Bars:
+    return Bars(
+        "The taller bar wins",
+        f"The list picks the {choices[0]}, and the recursion the {choices[1]}.",
+        categories=PLANNERS,
+        series=[Series("library", library, 3), Series("garden", [garden] * 2, "pragmatic_value")],
+        axis=Axis("value of the afternoon (nats)"),
+    )
+
+
+def run(settings: Settings) -> Result:
+    r, hours = settings.legibility, settings.hours
+    model = house(r, settings.garden)
     agent = {"depth": hours, "horizon": hours, "planner": Sophisticated()}
     scenario = Scenario(model, agent=agent, steps=hours)
     recursive = scenario.run().plans[0]
-
-    depths = range(1, 8)
-    with untraced():
-        lists = [Agent(model, depth).plan() for depth in depths]
-        trees = [Agent(model, depth, planner=Sophisticated()).plan() for depth in depths]
-    gains = np.array([[plan.information_gain[0] for plan in plans] for plans in (lists, trees)])
-    flat, expected = lists[hours - 1], gains[:, hours - 1]
-    choices = [ROOMS[plan.policies[plan.best, 0, 0]] for plan in (flat, recursive)]
     garden = recursive.pragmatic_value[1] - recursive.pragmatic_value[0]
 
-    # The chance of every possible string of readings, if it is a holiday. Reversed, if not.
-    right = np.bitwise_count(np.arange(2**hours))
-    strings = r**right * (1 - r) ** (hours - right)
+    # What each planner expects of the library, for an afternoon of each length.
+    with untraced():
+        lists = [Agent(model, depth).plan() for depth in HOURS]
+        trees = [Agent(model, depth, planner=Sophisticated()).plan() for depth in HOURS]
+    gains = np.array([[plan.information_gain[0] for plan in plans] for plans in (lists, trees)])
+    expected, choices = gains[:, hours - 1], [choice_of(lists[hours - 1]), choice_of(recursive)]
     return Result(
         values={
             "expected": expected,
             "one_reading": np.log(2) - entropy([r, 1 - r]),
-            "by_enumeration": entropy((strings + strings[::-1]) / 2) - entropy(strings),
+            "by_enumeration": information_by_enumeration(r, hours),
             "garden_value": garden,
             "choices": choices,
         },
-        figures=[
-            Plot(
-                "What the library promises",
-                f"By the end of hour {hours} the list expects {expected[0]:.2f} nats, and "
-                f"the recursion {expected[1]:.2f}.",
-                x=Axis("hours of reading", (1, 7)),
-                y=Axis("expected information (nats)"),
-                layers=[
-                    Line(PLANNERS[0], depths, gains[0], 1, dots=True),
-                    Line(PLANNERS[1], depths, gains[1], 0, dots=True),
-                    Rule("all there is to know", y=np.log(2)),
-                    Points("your afternoon", [hours] * 2, expected, "truth", size=11),
-                ],
-            ),
-            Bars(
-                "The taller bar wins",
-                f"The list picks the {choices[0]}, and the recursion the {choices[1]}.",
-                categories=PLANNERS,
-                series=[
-                    Series("library", expected, 3),
-                    Series("garden", [garden] * 2, "pragmatic_value"),
-                ],
-                axis=Axis("value of the afternoon (nats)"),
-            ),
-        ],
+        figures=[plot_promises(gains, hours), plot_choices(expected, garden, choices)],
         scenario=scenario,
     )
