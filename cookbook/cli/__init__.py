@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cookbook.cli import commands
+from cookbook.cli.output import spell_out_what_cannot_be_printed
 
 
 class Commands:
@@ -35,6 +36,7 @@ class Commands:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. An error is a sentence on standard error, and a non-zero exit."""
+    spell_out_what_cannot_be_printed()
     parser = argparse.ArgumentParser(prog="cookbook", description="The Active Inference Cookbook.")
     subcommands = Commands(parser)
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from cookbook.fitting import Fit, Recovery
 from cookbook.fitting._outputs import export
-from cookbook.fitting.report.document import Report
+from cookbook.fitting.report.document import OPENING, Report
 from cookbook.writing import Output
 
 REPORT, RECORD = "report.html", ".cookbook-fit"
 # How each file of version 0.1.0 begins, since it kept no record of what it wrote.
 OPENINGS = {
-    REPORT: '<!doctype html><html lang="en-GB"><head><meta charset="utf-8">',
+    REPORT: OPENING,
     "result.json": f'{{\n  "format": "{export.FORMAT}"',
     "subjects.csv": "model,subject,group,trials,missed,",
     "parameters.csv": "model,subject,group,parameter,estimate,",
@@ -22,7 +23,7 @@ OPENINGS = {
 }
 
 
-def claim(folder: Path, inputs: Sequence[Path], groups: bool, recovery: bool) -> None:
+def claim(folder: Path, inputs: Sequence[Any], groups: bool, recovery: bool) -> None:
     """Fail before the fit, if its files could not be written after it."""
     for path in (folder / name for name in OPENINGS):
         if path.exists() and any(map(path.samefile, inputs)):

@@ -13,7 +13,8 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from cookbook.cli import fit_folder
-from cookbook.cli.mappers import Journal, all_cores, cluster, with_progress
+from cookbook.cli.journal import Journal
+from cookbook.cli.mappers import all_cores, cluster, with_progress
 from cookbook.cli.output import print_json, print_table
 from cookbook.fitting._outputs import export, summaries
 from cookbook.fitting.auditing import audit, locate

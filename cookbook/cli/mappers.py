@@ -1,19 +1,14 @@
-"""Ways to run a fit's jobs: on every core or on a cluster, with progress, and resumably."""
+"""Ways to run a fit's jobs: on every core or on a cluster, and with progress."""
 
-import hashlib
 import importlib
-import json
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
-import cookbook
 from cookbook.fitting._running import Done, Job, Mapper, Work, all_cores
-from cookbook.writing import write_file
 
-__all__ = ["Journal", "all_cores", "cluster", "with_progress"]
+__all__ = ["all_cores", "cluster", "with_progress"]
 
 
 @contextmanager
@@ -59,57 +54,3 @@ def with_progress(mapper: Mapper, label: str) -> Mapper:
                 yield number, rows
 
     return shown if sys.stderr.isatty() else mapper
-
-
-class Journal:
-    """Keeps each finished job until `clear`, so that an interrupted fit can resume.
-
-    A job is filed under a hash of its trials, its settings, `context` and the cookbook's own
-    code, so nothing stale is ever taken up.
-    """
-
-    def __init__(self, folder: Path, context: bytes) -> None:
-        self.folder, self.used = folder, set[Path]()
-        package = Path(cookbook.__file__).parent
-        sources = sorted(
-            p for part in ("engine", "fitting") for p in (package / part).rglob("*.py")
-        )
-        self._context = hashlib.sha256(b"".join([context, *map(Path.read_bytes, sources)]))
-
-    def resuming(self, mapper: Mapper) -> Mapper:
-        def resumed(work: Work, jobs: Sequence[Job]) -> Iterator[Done]:
-            paths = {job.number: self._path(job) for job in jobs}
-            self.used.update(paths.values())
-            kept = {}
-            for number, path in paths.items():
-                with suppress(OSError, ValueError):  # not there, or cut short
-                    kept[number] = json.loads(path.read_bytes())
-            if kept:
-                done, total = sum(map(len, kept.values())), sum(len(j.subjects) for j in jobs)
-                print(f"Resuming: {done:,} of {total:,} fits were finished.", file=sys.stderr)
-            yield from kept.items()
-            warned = False
-            for number, rows in mapper(work, [job for job in jobs if job.number not in kept]):
-                try:
-                    self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                    write_file(paths[number], json.dumps(rows).encode())
-                except OSError as error:
-                    if not warned:
-                        print(f"If interrupted, this fit cannot resume: {error}", file=sys.stderr)
-                    warned = True
-                yield number, rows
-
-        return resumed
-
-    def clear(self) -> None:
-        for path in self.used:
-            with suppress(OSError):
-                path.unlink()
-
-    def _path(self, job: Job) -> Path:
-        key = self._context.copy()
-        settings = job.candidate.name, job.candidate.options, job.candidate.parameters
-        key.update(repr((settings, job.starts, job.held_out, job.trials.choices.shape)).encode())
-        for table in job.trials:
-            key.update(table.tobytes())
-        return self.folder / f"{key.hexdigest()[:32]}.json"

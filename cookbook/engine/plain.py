@@ -1,22 +1,22 @@
 """Numbers as strict JSON, which has no way to write an infinity."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, not_finite: Callable[[float], Any] = str) -> Any:
     """Arrays as lists, and infinities as "inf" and "-inf", which NumPy reads back as floats."""
     if isinstance(value, np.ndarray | np.generic):
         exact = value.dtype.kind != "f" or np.isfinite(value).all()
-        return value.tolist() if exact else plain(value.tolist())
+        return value.tolist() if exact else plain(value.tolist(), not_finite)
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): plain(item, not_finite) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [plain(item, not_finite) for item in value]
     if isinstance(value, float) and not np.isfinite(value):
-        return str(value)
+        return not_finite(value)
     return value
 
 

@@ -76,3 +76,8 @@ class Table(NamedTuple):
 def as_html(summary: str, tables: Iterable[Table]) -> str:
     """What an object's `_repr_html_` returns: one line about it, and then its tables."""
     return f"<p>{escape(summary)}</p>" + "".join(table._repr_html_() for table in tables)
+
+
+def as_text(summary: str, tables: Iterable[Table]) -> str:
+    """The same for its `__repr__`."""
+    return "\n\n".join([summary, *map(repr, tables)])

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from cookbook.engine import checks
 from cookbook.engine.estimation.gaussian import Gaussian
 from cookbook.engine.probability import Array, log_softmax
 
@@ -34,12 +35,10 @@ class Parameter:
     upper: float = 1.0
 
     def __post_init__(self) -> None:
-        if self.scale not in ("linear", "log", "logit"):
-            raise ValueError(f"{self.name}: the scale is linear, log or logit, not {self.scale!r}")
-        if not (
-            np.isfinite([self.mean, self.sd, self.upper]).all() and min(self.sd, self.upper) > 0
-        ):
-            raise ValueError(f"{self.name}: mean must be finite, and sd and upper above 0")
+        checks.one_of(f"the scale of {self.name}", self.scale, ("linear", "log", "logit"))
+        checks.finite(f"the mean of {self.name}", self.mean)
+        checks.positive(f"the sd of {self.name}", self.sd)
+        checks.positive(f"the upper limit of {self.name}", self.upper)
         if self.upper != 1 and self.scale != "logit":
             raise ValueError(f"{self.name}: only the logit scale has an upper limit")
 
@@ -103,7 +102,10 @@ class Candidate(ABC):
 
     @abstractmethod
     def learner(self, values: Values, starts: Array) -> Learner:
-        """`values` holds each learning parameter by row; `starts[row, trial]` marks new blocks."""
+        """A learner that knows nothing yet. Each block of trials gets a new one.
+
+        `values` holds each learning parameter by row, and `len(starts)` is the number of rows.
+        """
 
     def choose(self, weights: Values, terms: Values) -> Array:
         """ln P(choice). By default a softmax, in which each weight scales the term of its name.

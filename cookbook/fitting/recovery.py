@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cookbook.engine import checks
 from cookbook.engine.estimation.laplace import interval
 from cookbook.engine.probability import Array
-from cookbook.fitting._running import Mapper
-from cookbook.fitting.results import ModelFit, Results, fit_each
+from cookbook.engine.showing import Table, as_html, as_text
+from cookbook.fitting._running import Mapper, mapper_for
+from cookbook.fitting.results import ModelFit, Results, fit_each, mean
 from cookbook.fitting.simulation import Seed, simulate_like
 from cookbook.fitting.study import MAX_TRIALS, Study
 
@@ -38,9 +40,30 @@ class Recovery(NamedTuple):
     parameters: list[Recovered]
     confusion: Array  # [simulated, best]: the share of subjects; a failed fit counts for none
 
+    def _tables(self) -> tuple[str, list[Table]]:
+        found = [[r.model, r.parameter, r.correlation, mean(r.covered)] for r in self.parameters]
+        best = [[name, *row] for name, row in zip(self.models, self.confusion, strict=True)]
+        return f"Recovery from {self.subjects:,} simulated subjects for each model.", [
+            Table(
+                "Parameters", ["Model", "Parameter", "Correlation", "In the 90% interval"], found
+            ),
+            Table("How often each model is the best", ["Simulated from", *self.models], best),
+        ]
+
+    def __repr__(self) -> str:
+        return as_text(*self._tables())
+
+    def _repr_html_(self) -> str:
+        return as_html(*self._tables())
+
 
 def recover(
-    result: Results, subjects: int = RECOVERY_SUBJECTS, *, seed: Seed = 0, mapper: Mapper = map
+    result: Results,
+    subjects: int = RECOVERY_SUBJECTS,
+    *,
+    seed: Seed = 0,
+    n_jobs: int = 1,
+    mapper: Mapper = map,
 ) -> Recovery:
     """Parameter and model recovery on the study's own design.
 
@@ -51,10 +74,12 @@ def recover(
         result: From `fit`.
         subjects: How many to simulate from each model.
         seed: A number or a generator.
+        n_jobs: As for `fit`.
         mapper: As for `fit`.
     """
     check_recovery(result.study, subjects)
-    rng, names = np.random.default_rng(seed), result.comparison.models
+    mapper = mapper_for(n_jobs, mapper)
+    rng, names = checks.generator(seed), result.comparison.models
     who = np.resize(rng.permutation(np.flatnonzero(result.included)), subjects)
     truth = {name: model.theta[who] for name, model in result.models.items()}
     made = [simulate_like(result.study, name, truth[name], who, rng) for name in names]
@@ -71,6 +96,7 @@ def recover(
 
 
 def check_recovery(study: Study, subjects: int) -> None:
+    study.task.simulator()
     each = len(study.task.candidates) * max(len(subject.choices) for subject in study.subjects)
     if not 1 <= subjects <= MAX_TRIALS // each:
         raise ValueError(

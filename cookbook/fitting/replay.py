@@ -8,6 +8,7 @@ from cookbook.engine.discrete import policies
 from cookbook.engine.estimation.laplace import LogLikelihood, choice_log_likelihood
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import untraced
+from cookbook.fitting._blocks import learner_of
 from cookbook.fitting.candidate import Candidate, Learner, values_of
 from cookbook.fitting.trials import NOTHING, Trials, one_hot
 
@@ -96,7 +97,7 @@ def draw(probabilities: Array, rng: np.random.Generator) -> Array:
 
 
 def _learner(candidate: Candidate, theta: Array, trials: Trials) -> Learner:
-    return candidate.learner(values_of(candidate.learning, theta), trials.starts)
+    return learner_of(candidate, values_of(candidate.learning, theta), trials.starts)
 
 
 def _weights(candidate: Candidate, theta: Array) -> dict[str, Array]:

@@ -17,15 +17,17 @@ from cookbook.engine.estimation.gaussian import Gaussian
 from cookbook.engine.estimation.groups import empirical_bayes
 from cookbook.engine.estimation.laplace import interval, on_ridge
 from cookbook.engine.probability import Array
+from cookbook.engine.showing import Table, number
 from cookbook.fitting._running import Mapper, Row, plan, run_job
 from cookbook.fitting.candidate import Candidate, values_of
 from cookbook.fitting.study import Study
 
 MAX_GROUPS = 12
 CREDIBLE = 0.95  # the probability at which a winner or a group effect is reported
+UNMOVED = 1e-5  # in units of the prior's spread: more than rounding, and less than any effect
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ModelFit:
     """One model, fitted to each subject. Arrays have a row a subject, NaN where the fit failed.
 
@@ -37,6 +39,7 @@ class ModelFit:
         held_out: The log-likelihood of the second half, after fitting only the first.
         converged: Whether the climb ended at a peak.
         failures: Why each fit failed; empty where it did not.
+        subjects: Their names.
     """
 
     candidate: Candidate
@@ -46,9 +49,10 @@ class ModelFit:
     held_out: Array
     converged: Array
     failures: list[str]
+    subjects: Sequence[str] = ()
 
     @classmethod
-    def of(cls, candidate: Candidate, rows: Sequence[Row]) -> Self:
+    def of(cls, candidate: Candidate, rows: Sequence[Row], subjects: Sequence[str] = ()) -> Self:
         def column(key: str, otherwise: Any = np.nan) -> Array:
             flat = np.array([np.ravel(row.get(key, otherwise)) for row in rows])
             return flat.reshape(len(rows), *np.shape(otherwise))
@@ -62,7 +66,22 @@ class ModelFit:
             column("held_out"),
             column("converged", False),
             [row.get("failure", "") for row in rows],
+            subjects,
         )
+
+    def _table(self) -> Table:
+        names = self.subjects or range(1, len(self.failures) + 1)
+        columns = names, *self.parameters.values(), [number(x, ",.2f") for x in self.log_evidence]
+        title = f"Estimates under {self.candidate.title}"
+        return Table(
+            title, ["Subject", *self.parameters, "Log evidence"], [*zip(*columns, strict=True)]
+        )
+
+    def __repr__(self) -> str:
+        return repr(self._table())
+
+    def _repr_html_(self) -> str:
+        return self._table()._repr_html_()
 
     @property
     def fitted(self) -> Array:
@@ -75,13 +94,23 @@ class ModelFit:
 
     @cached_property
     def parameters(self) -> dict[str, Array]:
-        """Each parameter's estimates, on its own scale."""
-        return values_of(self.candidate.parameters, self.posterior.mean)
+        """Each parameter's estimates, on its own scale. NaN where it had no effect."""
+        modes = np.where(self.no_effect, np.nan, self.posterior.mean)
+        return values_of(self.candidate.parameters, modes)
 
     @cached_property
     def intervals(self) -> dict[str, Array]:
         """Each parameter's 90% intervals, `[subject, (low, high)]`, on its own scale."""
-        return values_of(self.candidate.parameters, np.stack(interval(self.posterior), axis=1))
+        ends = np.where(self.no_effect[:, None], np.nan, np.stack(interval(self.posterior), axis=1))
+        return values_of(self.candidate.parameters, ends)
+
+    @cached_property
+    def no_effect(self) -> Array:
+        """`[subject, parameter]`: true where the choices left the prior just as it was."""
+        prior = self.candidate.prior
+        moved = np.abs(self.posterior.mean - prior.mean) / prior.sd
+        narrowed = np.abs(self.posterior.precision - prior.precision) * np.outer(prior.sd, prior.sd)
+        return (moved < UNMOVED) & (narrowed < UNMOVED).all(axis=-1)
 
     @cached_property
     def ridges(self) -> list[list[str]]:
@@ -114,7 +143,7 @@ class GroupDifference(NamedTuple):
     reference_value: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Results:
     """A study, and each candidate's fit to it by name."""
 
@@ -178,10 +207,12 @@ def fit_each(study: Study, starts: int, held_out: bool, mapper: Mapper) -> dict[
         )
     jobs = plan(study, starts, held_out)
     rows: dict[str, dict[int, Row]] = {c.name: {} for c in study.task.candidates}
-    for number, done in mapper(run_job, jobs):
-        rows[jobs[number].candidate.name].update(zip(jobs[number].subjects, done, strict=True))
-    everyone = range(len(study.subjects))
-    fits = (ModelFit.of(c, [rows[c.name][i] for i in everyone]) for c in study.task.candidates)
+    for k, done in mapper(run_job, jobs):
+        rows[jobs[k].candidate.name].update(zip(jobs[k].subjects, done, strict=True))
+    everyone, names = range(len(study.subjects)), [subject.name for subject in study.subjects]
+    fits = (
+        ModelFit.of(c, [rows[c.name][i] for i in everyone], names) for c in study.task.candidates
+    )
     return {model.candidate.name: model for model in fits}
 
 
@@ -215,6 +246,7 @@ def group_differences(model: ModelFit, labels: Array) -> list[GroupDifference]:
         )
         for g in range(1, len(names))
         for p, (name, values) in enumerate(typical.items())
+        if not model.no_effect[kept, p].all()
     ]
 
 

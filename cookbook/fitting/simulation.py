@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cookbook.engine import checks
 from cookbook.engine.probability import Array
 from cookbook.fitting.candidate import Candidate
 from cookbook.fitting.replay import act
@@ -42,30 +43,30 @@ def simulate(
         groups: Each subject's group.
         seed: A number or a generator.
     """
-    if not (subjects >= 1 and 1 <= blocks <= trials):
-        raise ValueError("a study needs at least one subject, one block, and one trial a block")
+    checks.whole_number("subjects", subjects, 1)
+    checks.whole_number("blocks", blocks, 1, most=checks.whole_number("trials", trials, 1))
     if groups is not None and len(groups) != subjects:
         raise ValueError(f"groups has {len(groups)} entries for {subjects} subjects")
     check_size(subjects * trials, trials)
-    rng, candidate = np.random.default_rng(seed), task.candidate(model)
+    rng, candidate = checks.generator(seed), task.candidate(model)
     theta = _drawn(candidate, subjects, parameters or {}, rng)
     design = Trials.blank(subjects, trials)
     design.choices[:] = 0
     design.starts[:, np.arange(blocks) * trials // blocks] = True
     names = [f"s{i + 1:0{len(str(subjects))}}" for i in range(subjects)]
-    played = act(candidate, theta, design, task.world(design, rng), rng)
+    played = act(candidate, theta, design, task.simulator()(design, rng), rng)
     return _study(task, played, names, [""] * subjects if groups is None else groups), theta
 
 
 def simulate_like(study: Study, model: str, theta: Array, who: Array, seed: Seed = 0) -> Study:
     """Stand-ins for the subjects `who`, with their trials, blocks and missed trials."""
-    rng, task = np.random.default_rng(seed), study.task
+    rng, task = checks.generator(seed), study.task
     lengths = np.array([len(study.subjects[i].choices) for i in who])
     made: dict[int, Subject] = {}
     for size in np.unique(np.ceil(np.log2(lengths))):  # so that few are padded far
         rows = np.flatnonzero(np.ceil(np.log2(lengths)) == size)
         design = study.trials(who[rows])
-        played = act(task.candidate(model), theta[rows], design, task.world(design, rng), rng)
+        played = act(task.candidate(model), theta[rows], design, task.simulator()(design, rng), rng)
         part = _study(task, played, [f"s{row + 1}" for row in rows], [""] * len(rows))
         made.update(zip(rows.tolist(), part.subjects, strict=True))
     return replace(part, subjects=tuple(made[row] for row in range(len(who))))

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from cookbook.engine.probability import Array
+from cookbook.engine.showing import Table, as_html, as_text
 from cookbook.figures.spreadsheet import write_csv
 from cookbook.fitting.tasks.task import Task
 from cookbook.fitting.trials import Trials
@@ -65,6 +68,30 @@ class Study:
         text = io.StringIO()
         write_csv([("subject", "group", "block", "choice", "outcome"), *rows], text)
         return text.getvalue()
+
+    def _tables(self) -> tuple[str, list[Table]]:
+        task, count = self.task, len(self.subjects)
+        summary = (
+            f"A {'simulated ' * self.simulated}study of {count:,} subject{'s' * (count > 1)} in "
+            f"the {task.name} task."
+        )
+        header = ["Subject", "Group", "Blocks", "Missed", *(f"Chose {c}" for c in task.choices)]
+        rows = [
+            [
+                s.name,
+                s.group,
+                s.starts.sum(),
+                *np.bincount(s.choices + 1, minlength=len(header) - 3),
+            ]
+            for s in self.subjects
+        ]
+        return summary, [Table("Each subject's trials", header, rows)]
+
+    def __repr__(self) -> str:
+        return as_text(*self._tables())
+
+    def _repr_html_(self) -> str:
+        return as_html(*self._tables())
 
 
 def check_size(total: int, longest: int) -> None:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cookbook.engine import showing
+from cookbook.engine.showing import number
 from cookbook.fitting.results import CREDIBLE, GroupDifference, Results, standard_error
 from cookbook.fitting.tables.sheet import listed
 
@@ -75,7 +77,7 @@ def _held_out(result: Results, title: dict[str, str]) -> Iterator[str]:
     how = "ties with" if abs(gap) <= 2 * error else "beats" if gap > 0 else "loses to"
     yield (
         f"On held-out choices, {title[ours]} {how} {title[theirs]}: "
-        f"{gap:+.3f} nats a choice, with a standard error of {error:.3f}."
+        f"{gap:+z.3f} nats a choice, with a standard error of {error:.3f}."
     )
 
 
@@ -96,7 +98,7 @@ def group_findings(result: Results) -> Iterator[str]:
 def _difference(row: GroupDifference) -> str:
     return (
         f"{row.parameter} is {'higher' if row.difference > 0 else 'lower'} in {row.group} than in "
-        f"{row.reference} ({row.group_value:.3g} against {row.reference_value:.3g}; "
+        f"{row.reference} ({number(row.group_value)} against {number(row.reference_value)}; "
         f"probability {chance(row.probability)})"
     )
 
@@ -117,9 +119,18 @@ def cautions(result: Results) -> Iterator[str]:
                 f"{title} did not converge for {listed(stuck)}. They stay in the comparison, "
                 "with rough evidence; more --starts may help."
             )
+        for parameter, idle in zip(model.parameters, model.no_effect.T, strict=True):
+            if idle.any():
+                whose = "any subject's choices"
+                if idle.sum() < model.fitted.sum():
+                    whose = f"the choices of {listed(names[idle].tolist(), 3)}"
+                yield (
+                    f"Under {model.candidate.title}, {parameter} has no effect on the likelihood "
+                    f"of {whose}. It cannot be estimated for them, and is left blank."
+                )
         if ridges := Counter(tuple(ridge) for ridge in model.ridges if ridge):
-            *most, last = ridges.most_common(1)[0][0]
-            what = f"{', '.join(most)} and {last}" if most else f"{last} and the other parameters"
+            ridge = ridges.most_common(1)[0][0]
+            what = showing.listed(ridge if ridge[1:] else [*ridge, "the other parameters"])
             who = names[list(map(bool, model.ridges))].tolist()
             yield (
                 f"{title} lies on a ridge for {len(who):,} of {len(names):,} subjects "

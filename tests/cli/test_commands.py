@@ -1,3 +1,4 @@
+import io
 import json
 import socket
 
@@ -106,3 +107,25 @@ def test_a_new_recipe_runs_and_is_checked_as_a_file_under_any_name(cookbook, tmp
     report = json.loads(cookbook("run", "slots (1).py", "--set", "rate=0.5", "--json")[1])
     assert report["values"]["counts_added"] == pytest.approx(20.5)
     assert cookbook("check", "slots (1).py")[:2] == (0, "slots (1): ok\n")
+
+
+@pytest.mark.parametrize("kind", ["svg", "png"])
+def test_figures_replace_earlier_figures_but_not_edited_ones(cookbook, tmp_path, kind):
+    saving, path = ("run", COIN, "--figures=.", f"--format={kind}"), tmp_path / f"{COIN}-1.{kind}"
+    cookbook(*saving)
+    first = path.read_bytes()
+    assert cookbook(*saving, "--set", "prior=0.1")[0] == 0 and path.read_bytes() != first
+    edited = path.read_bytes().replace(b"white", b"black").replace(b"pHYs", b"tEXt")
+    path.write_bytes(edited)
+    status, _, err = cookbook(*saving)
+    assert (status, path.read_bytes()) == (1, edited) and path.name in err
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_letters_that_the_output_lacks_are_spelled_out(encoding, monkeypatch):
+    pipe = io.TextIOWrapper(io.BytesIO(), encoding)
+    monkeypatch.setattr("sys.stdout", pipe)
+    for arguments in (["run", "planning-policy-precision"], ["list"]):
+        assert main(arguments) == 0
+    print("γ = −2, Σ, s₁, 王", flush=True)
+    assert pipe.buffer.getvalue().endswith(b"gamma = -2, Sigma, s1, \\u738b\n")

@@ -102,7 +102,7 @@ def test_out_replaces_nothing_but_an_earlier_fit(fit, table):
     ("option", "message"),
     [
         ("--models=oracle", "no model 'oracle'"),
-        ("--starts=0", "starts must be from 1"),
+        ("--starts=0", "starts must be a whole number of at least 1"),
         ("--jobs=0", "--jobs must be 1 or more"),
         ("--recover=0", "recovery can simulate from 1"),
         ("--reliability=0.3", "reliability must be above 0.5"),

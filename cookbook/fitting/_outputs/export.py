@@ -1,13 +1,13 @@
 """Results as JSON and as tidy tables."""
 
 import json
-import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, TextIO
 
 import numpy as np
 
+from cookbook.engine.plain import plain
 from cookbook.figures.spreadsheet import Table, write_csv
 from cookbook.fitting.auditing import SCORING, scores
 from cookbook.fitting.recovery import Recovery
@@ -134,7 +134,7 @@ def _subjects(result: Results) -> Iterator[Sequence[Any]]:
 def _parameters(result: Results) -> Iterator[Sequence[Any]]:
     yield "model", "subject", "group", "parameter", "estimate", "low", "high", "theta", "theta_sd"
     for name, model in result.models.items():
-        theta, sd = model.posterior.mean, model.posterior.sd
+        theta, sd = np.where(model.no_effect, np.nan, [model.posterior.mean, model.posterior.sd])
         for i in np.flatnonzero(model.fitted):
             subject = result.study.subjects[i]
             for p, (parameter, values) in enumerate(model.parameters.items()):
@@ -172,10 +172,4 @@ def _recovery(recovery: Recovery) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return plain(value, not_finite=lambda _: None)

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from cookbook.engine.showing import number
 from cookbook.fitting.recovery import Recovery
 from cookbook.fitting.results import Comparison, Results, mean
 from cookbook.fitting.study import Study
@@ -11,14 +12,6 @@ from cookbook.fitting.tables.sheet import listed
 from cookbook.fitting.verdicts import featured
 
 Rows = list[list[str]]
-
-
-def decimal(value: float, places: int = 2) -> str:
-    return f"{value:z,.{places}f}" if np.isfinite(value) else "n/a"
-
-
-def percent(value: float) -> str:
-    return f"{value:.0%}" if np.isfinite(value) else "n/a"
 
 
 def counts(study: Study) -> dict[str, int]:
@@ -61,10 +54,10 @@ def comparison_rows(comparison: Comparison) -> Rows:
     return [header] + [
         [
             name,
-            decimal(fixed.log_bayes_factor[k], 1),
-            decimal(fixed.posterior[k], 3),
-            percent(random.expected_frequency[k]),
-            decimal(random.protected_exceedance[k], 3),
+            number(fixed.log_bayes_factor[k], ",.1f"),
+            number(fixed.posterior[k], ",.3f"),
+            number(random.expected_frequency[k], ".0%"),
+            number(random.protected_exceedance[k], ",.3f"),
         ]
         for k, name in enumerate(comparison.models)
     ]
@@ -73,7 +66,7 @@ def comparison_rows(comparison: Comparison) -> Rows:
 def model_rows(result: Results) -> Rows:
     header, *rows = comparison_rows(result.comparison)
     return [[*header, "Per choice", "Held out"]] + [
-        row + [decimal(mean(result.per_choice(row[0], later)), 3) for later in (False, True)]
+        row + [number(mean(result.per_choice(row[0], later)), ",.3f") for later in (False, True)]
         for row in rows
     ]
 
@@ -81,8 +74,12 @@ def model_rows(result: Results) -> Rows:
 def parameter_rows(result: Results, name: str) -> Rows:
     model, rows = result.models[name], [["Parameter", "Median", "Middle half", "Meaning"]]
     for p in model.candidate.parameters:
-        low, middle, high = np.quantile(model.parameters[p.name][model.fitted], [0.25, 0.5, 0.75])
-        rows.append([p.name, f"{middle:.3g}", f"{low:.3g} to {high:.3g}", p.meaning])
+        values = model.parameters[p.name]
+        if not np.isfinite(values).any():
+            rows.append([p.name, "n/a", "n/a", p.meaning])
+            continue
+        low, middle, high = np.nanquantile(values, [0.25, 0.5, 0.75])
+        rows.append([p.name, number(middle), f"{number(low)} to {number(high)}", p.meaning])
     return rows
 
 
@@ -92,10 +89,10 @@ def group_rows(result: Results, name: str) -> Rows:
         [
             g.parameter,
             f"{g.group} against {g.reference}",
-            f"{g.group_value:.3g} against {g.reference_value:.3g}",
-            decimal(g.difference),
-            f"{decimal(g.low)} to {decimal(g.high)}",
-            decimal(g.probability, 3),
+            f"{number(g.group_value)} against {number(g.reference_value)}",
+            number(g.difference, ".2f"),
+            f"{number(g.low, '.2f')} to {number(g.high, '.2f')}",
+            number(g.probability, ",.3f"),
         ]
         for g in result.groups
         if g.model == name
@@ -105,7 +102,7 @@ def group_rows(result: Results, name: str) -> Rows:
 def recovery_rows(result: Results, recovery: Recovery) -> Rows:
     shown = featured(result)
     return [["Model", "Parameter", "Correlation", "Inside the 90% interval"]] + [
-        [r.model, r.parameter, decimal(r.correlation), percent(mean(r.covered))]
+        [r.model, r.parameter, number(r.correlation, ".2f"), number(mean(r.covered), ".0%")]
         for r in recovery.parameters
         if r.model in shown
     ]
@@ -116,6 +113,6 @@ def confusion_rows(recovery: Recovery) -> Rows:
     rows = [header]
     for k, (name, shares) in enumerate(zip(recovery.models, recovery.confusion, strict=True)):
         others = np.where(np.arange(len(shares)) == k, 0, shares)
-        mistake = f"{recovery.models[others.argmax()]} ({percent(others.max())})"
-        rows.append([name, percent(shares[k]), mistake if others.any() else "none"])
+        mistake = f"{recovery.models[others.argmax()]} ({others.max():.0%})"
+        rows.append([name, number(shares[k], ".0%"), mistake if others.any() else "none"])
     return rows

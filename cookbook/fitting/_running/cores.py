@@ -1,8 +1,10 @@
 """Share a fit's jobs among this machine's cores."""
 
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 
+from cookbook.engine import checks
 from cookbook.fitting._running.jobs import Done, Job, Mapper, Work
 
 WORTH_SHARING = 600_000  # trials times parameters; less is done before workers could start
@@ -26,3 +28,14 @@ def all_cores(workers: int | None = None) -> Mapper:
         return parallel(delayed(work)(job) for job in jobs)
 
     return mapper
+
+
+def mapper_for(n_jobs: int, mapper: Mapper) -> Mapper:
+    """What `fit` and `recover` run their jobs with. A page has one process, whatever is asked."""
+    if n_jobs != -1:
+        checks.whole_number("n_jobs, unless it is -1 for all cores,", n_jobs, 1)
+    if n_jobs != 1 and mapper is not map:
+        raise ValueError("give n_jobs or a mapper, but not both")
+    if n_jobs == 1 or sys.platform == "emscripten":
+        return mapper
+    return all_cores(None if n_jobs == -1 else n_jobs)

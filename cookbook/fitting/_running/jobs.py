@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cookbook.engine import checks
 from cookbook.engine.estimation.laplace import Laplace, variational_laplace
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import emit, untraced
@@ -36,8 +37,7 @@ Mapper = Callable[[Work, Sequence[Job]], Iterable[Done]]
 
 def plan(study: Study, starts: int, held_out: bool) -> list[Job]:
     """The same jobs however many workers there are, so that the results are the same too."""
-    if not 1 <= starts <= MAX_STARTS:
-        raise ValueError(f"starts must be from 1 to {MAX_STARTS}, not {starts}")
+    checks.whole_number("starts", starts, 1, MAX_STARTS)
     lengths = [len(subject.choices) for subject in study.subjects]
     room = JOB_SIZE * 3 // (len(study.task.choices) * max(starts, 3))
     longest_first = sorted(range(len(lengths)), key=lambda i: -lengths[i])

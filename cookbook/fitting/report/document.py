@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
+from cookbook.engine.showing import number, typeset
 from cookbook.figures import Figure, quantities
 from cookbook.figures.vega import vega_lite
 from cookbook.fitting._outputs import summaries
@@ -35,6 +38,11 @@ COLUMNS = {
     "Held out": "The same for each second half, after fitting only the first.",
 }
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+OPENING = (
+    '<!doctype html><html lang="en-GB"><head><meta charset="utf-8">'
+    '<meta name="viewport" content="width=device-width, initial-scale=1">'
+    f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+)
 
 
 class Report:
@@ -64,10 +72,7 @@ class Report:
             return re.sub(r'( id="|"url\(#)', rf"\1f{place[1]}-", drawings[int(place[1])])
 
         return (
-            '<!doctype html><html lang="en-GB"><head><meta charset="utf-8">'
-            '<meta name="viewport" content="width=device-width, initial-scale=1">'
-            f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
-            f"{tag('title', f'Model fit: {self.verdict.headline}')}"
+            f"{OPENING}{tag('title', f'Model fit: {self.verdict.headline}')}"
             f"<style>{_colours()}{asset('report.css')}</style></head>"
             f"<body>{re.sub(r'<!--figure ([0-9]+)-->', drawn, self._main)}</body></html>\n"
         )
@@ -89,7 +94,10 @@ class Report:
         self.specs.append(vega_lite(figure, themed=True))
         drawing = tag("div", Html(f"<!--figure {len(self.specs) - 1}-->"), aria_hidden="true")
         return tag(
-            "figure", tag("strong", figure.title), drawing, tag("figcaption", figure.summary)
+            "figure",
+            tag("strong", figure.title),
+            drawing,
+            tag("figcaption", typeset(figure.summary)),
         )
 
     def _titled(self, rows: summaries.Rows) -> summaries.Rows:
@@ -100,7 +108,7 @@ class Report:
         yield tag("h1", self.verdict.headline)
         if self.result.study.simulated:
             yield tag("p", "Simulated data: a model made these choices.", class_="simulated")
-        yield tag("p", " ".join(self.verdict.reasons), class_="lead")
+        yield tag("p", typeset(" ".join(self.verdict.reasons)), class_="lead")
         for finding in list(group_findings(self.result))[:1]:
             yield tag("p", finding, class_="lead")
         counts = summaries.counts(self.result.study)
@@ -121,7 +129,11 @@ class Report:
         yield folded("What the models do", definitions(about))
 
     def _behaviour(self) -> Iterator[str]:
-        found, best = behaviour(self.result), self.verdict.best
+        try:
+            found, best = behaviour(self.result), self.verdict.best
+        except ValueError as error:  # the fit stands, even where its models cannot play
+            yield paragraph(f"This was not tested, because the models could not play: {error}.")
+            return
         evidence = dict(zip(self.titles, self.result.comparison.fixed_effects[0], strict=True))
         others = [name for name in evidence if is_active(name) != is_active(best)]
         shown = [best, *sorted(others, key=lambda name: -evidence[name])[:1]]
@@ -137,14 +149,15 @@ class Report:
         yield self._figures(tag("div", why, how), figure)
         columns = found.real, found.error, *found.simulated.values()
         rows = [["Measure", "Subjects", "Standard error", *self.titles.values()]]
-        rows += [
-            [m, *(summaries.percent(c[i]) for c in columns)] for i, m in enumerate(found.measures)
-        ]
+        rows += [[m, *(number(c[i], ".0%") for c in columns)] for i, m in enumerate(found.measures)]
         yield folded("The numbers, for every model", table(rows, "Real and simulated behaviour"))
 
     def _parameters(self) -> Iterator[str]:
         for name in featured(self.result):
-            parameters = self.result.models[name].candidate.parameters
+            model = self.result.models[name]
+            parameters = [
+                p for p in model.candidate.parameters if np.isfinite(model.parameters[p.name]).any()
+            ]
             yield tag("h3", self.titles[name])
             yield table(summaries.parameter_rows(self.result, name), f"{name}: parameters")
             yield self._figures(*(figures.estimates(self.result, name, p) for p in parameters))
@@ -218,7 +231,7 @@ class Report:
 def report(
     result: Results, draw: Callable[[dict[str, Any]], str], recovery: Recovery | None = None
 ) -> str:
-    """The report as HTML. `draw` turns Vega-Lite into SVG, as `site.drawing.svg_of` does."""
+    """The report as HTML. `draw` turns Vega-Lite into SVG, and `Fit.report` needs none."""
     waiting = Report(result, recovery)
     return waiting.html([draw(spec) for spec in waiting.specs])
 

@@ -7,6 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from cookbook.engine.probability import log
+from cookbook.engine.showing import number
 from cookbook.fitting.auditing import scores
 from cookbook.fitting.report.markup import Html, joined, paragraph, tag
 from cookbook.fitting.results import Results
@@ -32,7 +33,7 @@ def explorer(result: Results) -> Html:
                     "surprise": _packed(-log(found[name].actions)),
                     "logLikelihood": round(float(model.log_likelihood[i]), 3),
                     "logEvidence": round(float(model.log_evidence[i]), 3),
-                    "parameters": {k: f"{v[i]:.3g}" for k, v in model.parameters.items()},
+                    "parameters": {k: number(v[i]) for k, v in model.parameters.items()},
                 }
                 if name in found
                 else None

@@ -76,14 +76,16 @@ def estimates(result: Results, name: str, parameter: Parameter) -> Plot:
     values, (low, high) = model.parameters[parameter.name], model.intervals[parameter.name].T
     groups = np.array([subject.group or "estimate" for subject in result.study.subjects])
     order = np.lexsort((values, groups))
-    order = order[model.fitted[order]]
+    known = np.isfinite(values)
+    if not known.any():
+        raise ValueError(f"{parameter.name} has no estimate for any subject")
+    order = order[known[order]]
     ranks = np.linspace(0, len(order) - 1, min(len(order), MOST_POINTS)).round().astype(int)
     shown, x = order[ranks], ranks + 1
     edges = np.add.outer(x, [-0.5, 0.5]).ravel()
     members = {group: groups[shown] == group for group in dict.fromkeys(groups[shown].tolist())}
     medians = (
-        f"{np.median(values[model.fitted & (groups == group)]):.3g}"
-        + f" in {group}" * (len(members) > 1)
+        f"{np.median(values[known & (groups == group)]):.3g}" + f" in {group}" * (len(members) > 1)
         for group in members
     )
     return Plot(

@@ -28,7 +28,7 @@ def paragraph(*parts: str) -> Html:
 def table(rows: Sequence[Sequence[str]], label: str, marked: Sequence[str] = ()) -> Html:
     """The first row and column are headings. Rows with a `marked` heading stand out."""
     numeric = [
-        all(row[i][:1] in "-0123456789" or row[i] == "n/a" for row in rows[1:])
+        all(row[i][:1] in "-−∞0123456789" or row[i] == "n/a" for row in rows[1:])
         for i in range(len(rows[0]))
     ]
 

@@ -1,5 +1,6 @@
 """What was done, in words that can go into a paper, and the equations that did it."""
 
+from cookbook.engine.showing import number
 from cookbook.equations.registry import registry, verification_status
 from cookbook.fitting._outputs import summaries
 from cookbook.fitting.recovery import Recovery
@@ -24,7 +25,8 @@ def methods(result: Results, recovery: Recovery | None) -> str:
         f"priors listed below, by Newton's method from {result.starts} "
         f"starting point{'s' * (result.starts > 1)}.",
         "We compared models by summed log evidence, and by random-effects Bayesian model selection "
-        "with protected exceedance probabilities (Stephan et al. 2009; Rigoux et al. 2014).",
+        "with protected exceedance probabilities (Stephan et al. 2009; Rigoux et al. 2014), under "
+        "a uniform prior on how common each model is.",
     ]
     if result.excluded:
         said.append(f"{len(result.excluded):,} who could not be fitted were left out of this.")
@@ -35,9 +37,14 @@ def methods(result: Results, recovery: Recovery | None) -> str:
         )
     if result.groups:
         said.append(
-            "Group differences were estimated by parametric empirical Bayes, with an estimated "
-            "between-subject variance for each parameter. Each was tested by Bayesian model "
-            "reduction, and is reported where its posterior probability reaches 0.95."
+            "Group differences were estimated by parametric empirical Bayes. The mean of the "
+            "groups had the parameter's own prior, and each difference a Gaussian prior of the "
+            "same standard deviation, centred on zero. The between-subject variance of each "
+            "parameter was estimated too: the natural logarithm of its standard deviation had a "
+            "Gaussian prior with a standard deviation of 1, centred on the logarithm of half the "
+            "parameter's prior standard deviation, and was set to its posterior mode. Each "
+            "difference was tested by Bayesian model reduction, and is reported where its "
+            "posterior probability reaches 0.95."
         )
     if recovery:
         said.append(
@@ -49,7 +56,7 @@ def methods(result: Results, recovery: Recovery | None) -> str:
 
 def prior_rows(result: Results) -> summaries.Rows:
     return [["Model", "Fitted as", "Prior mean", "Prior sd", "Meaning"]] + [
-        [model.candidate.title, p.fitted_as, f"{p.mean:g}", f"{p.sd:g}", p.meaning]
+        [model.candidate.title, p.fitted_as, number(p.mean, "g"), number(p.sd, "g"), p.meaning]
         for model in result.models.values()
         for p in model.candidate.parameters
     ]

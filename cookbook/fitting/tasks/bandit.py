@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cookbook.engine import checks
 from cookbook.engine.discrete import dirichlet
 from cookbook.engine.probability import Array, expectation, normalise
 from cookbook.fitting.candidate import Learner, Parameter, Values
@@ -19,8 +20,7 @@ FORGETTING = Parameter(
 
 def bandit(arms: int = 2) -> Task:
     """Arms that win or lose. Each block brings new ones, and every model starts afresh."""
-    if not 2 <= arms <= MAX_ARMS:
-        raise ValueError(f"a bandit has from 2 to {MAX_ARMS} arms, not {arms}")
+    checks.whole_number("the number of a bandit's arms", arms, 2, MAX_ARMS)
     return Task(
         name="bandit",
         summary=f"The task was a bandit with {arms} arms that win or lose. Every model started "

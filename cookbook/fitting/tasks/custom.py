@@ -13,11 +13,12 @@ from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.probability import Array, log_softmax
 from cookbook.fitting.candidate import Candidate, Learner, Parameter, Values, weighted
-from cookbook.fitting.replay import World, act, draw, replay
+from cookbook.fitting.replay import World, act, replay
 from cookbook.fitting.tasks.active import named
 from cookbook.fitting.tasks.rivals import Chance, rivals
 from cookbook.fitting.tasks.task import REPETITION, Task
 from cookbook.fitting.trials import NOTHING, Trials
+from cookbook.worlds.world import Stage
 
 GAMMA = Parameter("precision", "the precision of policies, γ", mean=0.7, scale="log")
 NOT_CURIOUS = {"pragmatic_value": 1.0, "state_value": 1.0}
@@ -177,25 +178,21 @@ class _Players:
 
 @dataclass(frozen=True)
 class Process:
-    """A model as a world: its states are drawn from `D` and `B`, and its outcomes from `A`."""
+    """A model's world, which starts again with each block and each round."""
 
     model: Model
     horizon: int | None
 
     def __call__(self, design: Trials, rng: np.random.Generator) -> World:
-        model, rows = self.model, len(design.lengths)
+        model, stage, rows = self.model, Stage(self.model), len(design.lengths)
         states, clock = np.zeros((len(model.D), rows), int), np.zeros(rows, int)
 
         def answer(t: int, choice: Array) -> Array:
             fresh = design.starts[:, t] | (clock == self.horizon)
             clock[:] = np.where(fresh, 1, clock + 1)
-            first = [draw(np.tile(D, (rows, 1)), rng) for D in model.D]
-            states[:] = np.where(fresh, first, states)
-            actions = _parts(np.maximum(choice, 0), model.actions).T
-            moves = zip(model.B, model.B_dependencies, actions, strict=True)
-            states[:] = [draw(B[:, *states[list(of)], u].T, rng) for B, of, u in moves]
-            senses = zip(model.A, model.A_dependencies, strict=True)
-            seen = [draw(A[:, *states[list(of)]].T, rng) for A, of in senses]
+            states[:] = np.where(fresh, stage.start(rng, (rows,)), states)
+            states[:] = stage.move(states, _parts(np.maximum(choice, 0), model.actions).T, rng)
+            seen = tuple(stage.observe(states, rng))
             return np.asarray(np.ravel_multi_index(seen, model.outcomes.sizes))
 
         return answer

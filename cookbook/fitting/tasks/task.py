@@ -27,7 +27,8 @@ class Task:
         choices: A label for each choice.
         outcomes: A label for each outcome.
         candidates: The models to compare.
-        world: Makes a world like the one in which the given trials were played.
+        world: Makes a world like the one in which the given trials were played. Without it,
+            the task can be fitted, but not simulated.
         wins: Whether outcomes 0 and 1 are a loss and a win.
         hint: Whether the last choice asks for a hint, and outcomes 2 and 3 answer it.
     """
@@ -37,7 +38,7 @@ class Task:
     choices: tuple[str, ...]
     outcomes: tuple[str, ...]
     candidates: tuple[Candidate, ...]
-    world: Worlds
+    world: Worlds | None = None
     wins: bool = False
     hint: bool = False
 
@@ -58,6 +59,11 @@ class Task:
                 return candidate
         names = ", ".join(candidate.name for candidate in self.candidates)
         raise ValueError(f"this {self.name} task has no model {name!r}; it has {names}")
+
+    def simulator(self) -> Worlds:
+        if self.world is None:
+            raise ValueError(f"the {self.name} task has no `world`, so it cannot be simulated")
+        return self.world
 
     def only(self, names: Sequence[str]) -> Self:
         """The same task with just these candidates."""
