@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 SHOWN_ROWS = 30
 SHOWN_COLUMNS = 16
@@ -31,6 +33,33 @@ def listed(words: Iterable[Any], last: str = "and") -> str:
     """The words as they stand in a sentence: "a", "a and b", or "a, b and c"."""
     *before, final = [str(word) for word in words] or [""]
     return f"{', '.join(before)} {last} {final}" if before else final
+
+
+@dataclass(frozen=True)
+class Best:
+    """The names that share the best score. In a sentence it reads "a", or "a and b"."""
+
+    names: list[str]
+
+    @property
+    def tied(self) -> bool:
+        """Whether more than one name has that score."""
+        return len(self.names) > 1
+
+    def __str__(self) -> str:
+        return listed(self.names)
+
+
+def best(
+    names: Iterable[Any], scores: ArrayLike, lowest: bool = False, within: float = 1e-9
+) -> Best:
+    """Who has the highest score, or the `lowest`, so that a caption names no winner among ties.
+
+    Scores that are `within` this distance of the best count as equal to it.
+    """
+    signed = np.asarray(scores, float) * (-1 if lowest else 1)
+    ahead = signed >= np.nanmax(signed) - within
+    return Best([str(name) for name, leads in zip(names, ahead, strict=True) if leads])
 
 
 class Table(NamedTuple):

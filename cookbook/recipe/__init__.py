@@ -1,10 +1,9 @@
 """What a recipe module is written with. See the guide "Write a recipe"."""
 
-from cookbook.engine.showing import listed
+from cookbook.engine.showing import Best, best, listed
 from cookbook.engine.trace import untraced
 from cookbook.recipe.dials import Choice, Dial, Fixed, Switch
 from cookbook.recipe.header import Explanations, Finding, Law, Prediction, Preset, Recipe
-from cookbook.recipe.prose import Best, best
 from cookbook.recipe.result import Result, Settings, cook
 
 __all__ = [

@@ -2,13 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from cookbook.engine.showing import listed, number
+from cookbook.engine.showing import number
 
 NUMBER = re.compile(r"\{\{\s*([A-Za-z_]\w*(?:\[-?\d+\])*(?::[^{}\s]+)?)\s*\}\}")
 
@@ -31,30 +27,3 @@ def render_number(expression: str, names: Mapping[str, Any]) -> str:
 def numbers_in(texts: Iterable[str], names: Mapping[str, Any]) -> dict[str, str]:
     """The text of every expression that the texts hold."""
     return {found: render_number(found, names) for text in texts for found in NUMBER.findall(text)}
-
-
-@dataclass(frozen=True)
-class Best:
-    """The names that share the best score. In a sentence it reads "a", or "a and b"."""
-
-    names: list[str]
-
-    @property
-    def tied(self) -> bool:
-        """Whether more than one name has that score."""
-        return len(self.names) > 1
-
-    def __str__(self) -> str:
-        return listed(self.names)
-
-
-def best(
-    names: Iterable[Any], scores: ArrayLike, lowest: bool = False, within: float = 1e-9
-) -> Best:
-    """Who has the highest score, or the `lowest`, so that a caption names no winner among ties.
-
-    Scores that are `within` this distance of the best count as equal to it.
-    """
-    signed = np.asarray(scores, float) * (-1 if lowest else 1)
-    ahead = signed >= np.nanmax(signed) - within
-    return Best([str(name) for name, leads in zip(names, ahead, strict=True) if leads])

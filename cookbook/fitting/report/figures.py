@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cookbook.engine.showing import best, number
 from cookbook.figures import Axis, Band, Bars, Heatmap, Line, Plot, Points, Series
 from cookbook.fitting.behaviour import Behaviour
 from cookbook.fitting.candidate import Parameter
@@ -11,6 +12,7 @@ from cookbook.fitting.recovery import Recovered
 from cookbook.fitting.results import Results, mean
 
 MOST_POINTS = 200
+UNSEEN = 5e-4  # shares that are this close look the same in a figure, so a caption calls them tied
 
 
 def titles(result: Results) -> list[str]:
@@ -23,10 +25,15 @@ def _room_for(result: Results) -> int:
 
 def frequencies(result: Results) -> Bars:
     shares = result.comparison.random_effects.expected_frequency
+    commonest = best(titles(result), shares, within=UNSEEN)
+    lead = (
+        f"The commonest are {commonest}, each"
+        if commonest.tied
+        else f"The commonest is {commonest},"
+    )
     return Bars(
         "Who uses which model",
-        f"The commonest is {titles(result)[shares.argmax()]}, "
-        f"in an estimated {shares.max():.0%} of the population.",
+        f"{lead} in an estimated {shares.max():.0%} of the population.",
         categories=titles(result),
         series=[Series("share of subjects", shares, "posterior")],
         axis=Axis("estimated share of subjects", (0, 1), percent=True),
@@ -41,8 +48,8 @@ def predictions(result: Results) -> Bars | None:
         return None
     return Bars(
         "Predicting unseen choices",
-        f"Fitted to each first half, {titles(result)[scores.argmax()]} gives a typical choice of "
-        f"the second half the most probability: {scores.max():.0%}.",
+        "Each model is fitted to the first half. A typical choice of the second half gets the most "
+        f"probability, {scores.max():.0%}, from {best(titles(result), scores, within=UNSEEN)}.",
         categories=titles(result),
         series=[Series("held out", scores, "evidence")],
         axis=Axis("probability of the choice made", (0, 1), percent=True),
@@ -54,10 +61,11 @@ def predictions(result: Results) -> Bars | None:
 def real_and_simulated(result: Results, found: Behaviour, models: Sequence[str]) -> Bars:
     arose = np.isfinite(found.real)
     gaps = np.nan_to_num(np.abs(found.simulated[models[0]] - found.real))
+    widest = best([f"“{measure}”" for measure in found.measures], np.where(arose, gaps, -1))
     return Bars(
         "The subjects, and the models in their place",
         f"The widest miss by {result.models[models[0]].candidate.title} is on "
-        f"“{found.measures[gaps.argmax()]}”: {100 * gaps.max():.0f} percentage points.",
+        f"{widest}: {100 * gaps.max():.0f} percentage points.",
         categories=np.array(found.measures)[arose].tolist(),
         series=[Series("subjects", found.real[arose], "truth")]
         + [
@@ -111,6 +119,7 @@ def true_and_recovered(found: Recovered, parameter: Parameter) -> Plot:
     log = parameter.scale == "log"
     return Plot(
         f"Recovering {parameter.name}",
+        f"The estimates correlate with the truth at {number(found.correlation, '.2f')}, and "
         f"{mean(found.covered):.0%} of the 90% intervals hold the true value.",
         x=Axis(f"true {parameter.name}", log=log),
         y=Axis("estimate", log=log),
@@ -125,10 +134,14 @@ def true_and_recovered(found: Recovered, parameter: Parameter) -> Plot:
 
 def confusion(shares: np.ndarray, names: Sequence[str]) -> Heatmap:
     right = np.diag(shares)
+    hardest = best(names, right, lowest=True)
+    verdict = f"The hardest to recognise {'are' if hardest.tied else 'is'} {hardest}."
+    if len(hardest.names) == len(names):
+        verdict = "Every model is recognised equally often."
     return Heatmap(
         "Telling the models apart",
         f"The model that made the choices has the most evidence for {right.mean():.0%} of "
-        f"simulated subjects. The hardest to recognise is {names[int(right.argmin())]}.",
+        f"simulated subjects. {verdict}",
         values=shares,
         label="share of subjects",
         rows=[f"{k + 1}. {name}" for k, name in enumerate(names)],
