@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook.engine import bayes
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Grid, Line, Plot, Points
 from cookbook.recipe import (
     Dial,
@@ -15,6 +15,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 recipe = Recipe(
@@ -119,24 +120,60 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    prior = np.array([settings.base_rate, 1 - settings.base_rate])  # ill, well
-    positive = np.array([settings.sensitivity, settings.false_alarms])
+def screening(settings: Settings) -> tuple[Array, Array]:
+    """The model: the prior on being ill or well, and the chance of a positive in each case."""
+    prior = np.array([settings.base_rate, 1 - settings.base_rate])
+    return prior, np.array([settings.sensitivity, settings.false_alarms])
 
-    posterior = bayes.posterior(prior, positive)
 
-    rates = np.linspace(0.001, 0.6, 200)
-    with untraced():
-        twice = bayes.posterior(posterior, positive)
-        curve = bayes.posterior(np.stack([rates, 1 - rates], axis=-1), positive)[:, 0]
-
-    # The same by counting. Chips are whole people, so the picture rounds.
-    true_positives, false_positives = 100 * prior * positive
-    ill = round(100 * settings.base_rate)
+def crowd_figure(prior: Array, positive: Array) -> Grid:
+    """The same inference by counting. Chips are whole people, so the picture rounds."""
+    ill = round(100 * prior[0])
     found, alarms = round(ill * positive[0]), round((100 - ill) * positive[1])
     row, column = np.divmod(np.arange(100), 10)
     flagged = np.isin(np.arange(100), np.r_[0:found, ill : ill + alarms])
+    return Grid(
+        "100 people, all tested",
+        f"A shaded square is a positive test. To the nearest person, the positives are {found} "
+        f"of the {ill} ill and {alarms} of the {100 - ill} well.",
+        walls=np.zeros((10, 10), bool),
+        shade=flagged.reshape(10, 10),
+        label="tests positive",
+        colour="observation",
+        layers=[
+            Points("well", column[ill:], row[ill:], "reference", size=9),
+            Points("ill", column[:ill], row[:ill], "truth", size=17),
+        ],
+    )
 
+
+def base_rate_figure(prior: Array, positive: Array, posterior: Array) -> Plot:
+    """What a positive means at every base rate."""
+    rates = np.linspace(0.001, 0.6, 200)
+    with untraced():
+        curve = bayes.posterior(np.stack([rates, 1 - rates], axis=-1), positive)[:, 0]
+    return Plot(
+        "One test, in different crowds",
+        f"The chance of illness is {prior[0]:.0%} before the test, "
+        f"and {posterior[0]:.0%} after a positive.",
+        x=Axis("share of people who are ill", (0, 0.6), percent=True),
+        y=Axis("chance of being ill", (0, 1), percent=True),
+        layers=[
+            Line("after a positive", rates, curve, "posterior"),
+            Line("before the test", rates, rates, "prior"),
+            Points("this crowd", prior[0], posterior[0], "posterior", size=13),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    prior, positive = screening(settings)
+
+    posterior = bayes.posterior(prior, positive)
+    with untraced():
+        twice = bayes.posterior(posterior, positive)
+
+    true_positives, false_positives = 100 * prior * positive
     return Result(
         values={
             "ill_if_positive": posterior[0],
@@ -145,31 +182,5 @@ def run(settings: Settings) -> Result:
             "false_positives": false_positives,
             "break_even": positive[1] / positive.sum(),
         },
-        figures=[
-            Grid(
-                "100 people, all tested",
-                f"To the nearest person, {found + alarms} test positive: "
-                f"{found} ill and {alarms} well. Their squares are shaded.",
-                walls=np.zeros((10, 10), bool),
-                shade=flagged.reshape(10, 10),
-                label="tests positive",
-                colour="observation",
-                layers=[
-                    Points("well", column[ill:], row[ill:], "reference", size=9),
-                    Points("ill", column[:ill], row[:ill], "truth", size=17),
-                ],
-            ),
-            Plot(
-                "One test, in different crowds",
-                f"A positive takes the chance of illness from {prior[0]:.0%} "
-                f"to {posterior[0]:.0%}.",
-                x=Axis("share of people who are ill", (0, 0.6), percent=True),
-                y=Axis("chance of being ill", (0, 1), percent=True),
-                layers=[
-                    Line("after a positive", rates, curve, "posterior"),
-                    Line("before the test", rates, rates, "prior"),
-                    Points("this crowd", prior[0], posterior[0], "posterior", size=13),
-                ],
-            ),
-        ],
+        figures=[crowd_figure(prior, positive), base_rate_figure(prior, positive, posterior)],
     )

@@ -3,8 +3,7 @@
 import numpy as np
 
 from cookbook import Agent, Model
-from cookbook.engine.probability import kl_divergence
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array, kl_divergence
 from cookbook.figures import Axis, Bars, Series
 from cookbook.recipe import (
     Choice,
@@ -18,6 +17,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 recipe = Recipe(
@@ -125,25 +125,58 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    # A[lawn, rain, sprinkler]. The lawn stays dry only if every cause that is present fails.
+def lawn_model(settings: Settings) -> Model:
+    """A[lawn, rain, sprinkler]. The lawn stays dry only if every cause that is present fails."""
     fails = np.array([1, 1 - settings.soaks])
     dry = (1 - settings.dew) * np.outer(fails, fails)
-    model = Model(
+    return Model(
         A=[np.array([dry, 1 - dry])],
         D=[[1 - settings.rain, settings.rain], [1 - settings.sprinkler, settings.sprinkler]],
         states={"rain": ["no", "yes"], "sprinkler": ["off", "on"]},
         outcomes={"lawn": ["dry", "wet"]},
     )
 
+
+def rain_figure(settings: Settings, rain: float, rain_if: Array) -> Bars:
+    """`rain_if` is the chance of rain with the sprinkler off, and with it on."""
+    return Bars(
+        "Did it rain?",
+        f"After a {settings.lawn} lawn, rain has a chance of {rain:.0%}. "
+        f"If you also find that the sprinkler ran, it has {rain_if[1]:.0%}.",
+        categories=[
+            "before looking",
+            f"{settings.lawn} lawn",
+            "and sprinkler on",
+            "and sprinkler off",
+        ],
+        series=[Series("belief", [settings.rain, rain, rain_if[1], rain_if[0]], "belief")],
+        axis=Axis("chance that it rained", (0, 1), percent=True),
+    )
+
+
+def joint_figure(exact: Array, factorised: Array, gap: Array) -> Bars:
+    return Bars(
+        "Four stories about last night",
+        f"The factorised belief's free energy is {gap:.2f} nats above the exact one's.",
+        categories=["neither", "sprinkler only", "rain only", "both"],
+        series=[
+            Series("exact", exact.ravel(), "posterior"),
+            Series("factorised", factorised.ravel(), "divergence"),
+        ],
+        axis=Axis("probability", (0, 1), percent=True),
+    )
+
+
+def run(settings: Settings) -> Result:
+    model = lawn_model(settings)
+
     factorised = Agent(model, inference="mean-field").perceive([settings.lawn])
     with untraced():
         exact = Agent(model, inference="exact").perceive([settings.lawn])
 
     joint, rain, sprinkler = exact.joint, exact["rain"], exact["sprinkler"]
-    rain_if = joint[1] / sprinkler  # with the sprinkler off, and on
+    rain_if = joint[1] / sprinkler
     covariance = joint[1, 1] - rain[1] * sprinkler[1]
-    gap = factorised.free_energy - exact.free_energy
     return Result(
         values={
             "exact": [rain[1], sprinkler[1]],
@@ -155,30 +188,7 @@ def run(settings: Settings) -> Result:
             "divergence": kl_divergence(factorised.joint.ravel(), joint.ravel()),
         },
         figures=[
-            Bars(
-                "Did it rain?",
-                f"A {settings.lawn} lawn takes rain to {rain[1]:.0%}; "
-                f"finding that the sprinkler ran leaves it at {rain_if[1]:.0%}.",
-                categories=[
-                    "before looking",
-                    f"{settings.lawn} lawn",
-                    "and sprinkler on",
-                    "and sprinkler off",
-                ],
-                series=[
-                    Series("belief", [settings.rain, rain[1], rain_if[1], rain_if[0]], "belief")
-                ],
-                axis=Axis("chance that it rained", (0, 1), percent=True),
-            ),
-            Bars(
-                "Four stories about last night",
-                f"The factorised belief's free energy is {gap:z.2f} nats above the exact one's.",
-                categories=["neither", "sprinkler only", "rain only", "both"],
-                series=[
-                    Series("exact", joint.ravel(), "posterior"),
-                    Series("factorised", factorised.joint.ravel(), "divergence"),
-                ],
-                axis=Axis("probability", (0, 1), percent=True),
-            ),
+            rain_figure(settings, rain[1], rain_if),
+            joint_figure(joint, factorised.joint, factorised.free_energy - exact.free_energy),
         ],
     )

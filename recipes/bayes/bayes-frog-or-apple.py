@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook.engine import bayes
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Line, Plot, Points, Series
 from cookbook.recipe import (
     Choice,
@@ -16,6 +16,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 recipe = Recipe(
@@ -125,23 +126,59 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    # A[observation, thing]: jumping, then sitting still, for a frog and for an apple.
+def garden(settings: Settings) -> tuple[Array, Array]:
+    """The model: the prior on a frog or an apple, and A[observation, thing].
+
+    The rows of A are jumping and sitting still.
+    """
     jumps = np.array([settings.frog_jumps, settings.apple_jumps])
-    A = np.array([jumps, 1 - jumps])
+    return np.array([settings.prior, 1 - settings.prior]), np.array([jumps, 1 - jumps])
+
+
+def update_figure(seen: str, prior: Array, likelihood: Array, posterior: Array) -> Bars:
+    return Bars(
+        f"It {seen}",
+        f"Belief in the frog is {prior[0]:.0%} before, and {posterior[0]:.0%} after.",
+        categories=["frog", "apple"],
+        series=[
+            Series("prior", prior, "prior"),
+            Series("likelihood", likelihood, "likelihood"),
+            Series("posterior", posterior, "posterior"),
+        ],
+        axis=Axis("probability", (0, 1), percent=True),
+    )
+
+
+def surprise_figure(prior: Array, likelihood: Array, surprise: Array, learned: Array) -> Plot:
+    """Both kinds of surprise at this observation, from every prior."""
+    frog = np.linspace(0, 1, 201)
+    priors = np.stack([frog, 1 - frog], axis=-1)
+    with untraced():
+        surprises = bayes.surprise(priors, likelihood)
+        lessons = bayes.bayesian_surprise(priors, likelihood)
+    return Plot(
+        "How startling, and how instructive?",
+        f"From your prior, the surprise is {surprise:.2f} nats "
+        f"and the Bayesian surprise {learned:.2f}.",
+        x=Axis("prior that it is a frog", (0, 1), percent=True),
+        y=Axis("nats", (0, 5)),
+        layers=[
+            Line("surprise", frog, surprises, "surprise"),
+            Line("Bayesian surprise", frog, lessons, "bayesian_surprise"),
+            Points("your prior", [prior[0]] * 2, [surprise, learned], "prior", size=12),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    prior, A = garden(settings)
     likelihood = A[["jumps", "sits still"].index(settings.seen)]
-    prior = np.array([settings.prior, 1 - settings.prior])
 
     posterior = bayes.posterior(prior, likelihood)
     surprise = bayes.surprise(prior, likelihood)
     learned = bayes.bayesian_surprise(prior, likelihood)
-
-    frog = np.linspace(0, 1, 201)
-    priors = np.stack([frog, 1 - frog], axis=-1)
     with untraced():
         expected_posterior = (A @ prior) @ bayes.posterior(prior, A)
-        surprises = bayes.surprise(priors, likelihood)
-        lessons = bayes.bayesian_surprise(priors, likelihood)
 
     return Result(
         values={
@@ -154,28 +191,7 @@ def run(settings: Settings) -> Result:
             "expected_posterior": expected_posterior[0],
         },
         figures=[
-            Bars(
-                f"It {settings.seen}",
-                f"Belief in the frog goes from {prior[0]:.0%} to {posterior[0]:.0%}.",
-                categories=["frog", "apple"],
-                series=[
-                    Series("prior", prior, "prior"),
-                    Series("likelihood", likelihood, "likelihood"),
-                    Series("posterior", posterior, "posterior"),
-                ],
-                axis=Axis("probability", (0, 1), percent=True),
-            ),
-            Plot(
-                "How startling, and how instructive?",
-                f"From your prior, the surprise is {surprise:.2f} nats "
-                f"and the Bayesian surprise {learned:.2f}.",
-                x=Axis("prior that it is a frog", (0, 1), percent=True),
-                y=Axis("nats", (0, 5)),
-                layers=[
-                    Line("surprise", frog, surprises, "surprise"),
-                    Line("Bayesian surprise", frog, lessons, "bayesian_surprise"),
-                    Points("your prior", [prior[0]] * 2, [surprise, learned], "prior", size=12),
-                ],
-            ),
+            update_figure(settings.seen, prior, likelihood, posterior),
+            surprise_figure(prior, likelihood, surprise, learned),
         ],
     )

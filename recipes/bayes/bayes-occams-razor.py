@@ -6,8 +6,13 @@ import numpy as np
 
 from cookbook.engine import bayes
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
-from cookbook.figures import Axis, Line, Plot, Points, Rule
+from cookbook.figures import (
+    Axis,
+    Line,
+    Plot,
+    Points,
+    Rule,
+)
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -18,6 +23,8 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    best,
+    untraced,
 )
 
 # A model is a prior over the coin's chance of heads. The middle one of these chances is 1/2.
@@ -134,22 +141,54 @@ def likelihood(heads: int, flips: int) -> Array:
     return np.exp(np.log(float(comb(flips, heads))) + log_sequence)
 
 
+def bets_figure(models: Array, heads: int, flips: int) -> Plot:
+    """What each model bet on every count that the flips could have given."""
+    counts = np.arange(flips + 1)
+    bets = models @ np.array([likelihood(k, flips) for k in range(flips + 1)]).T
+    fair, flexible = (f"{bet:.2%}" if bet >= 1e-4 else "under 0.01%" for bet in bets[:, heads])
+    return Plot(
+        "What each model bet on",
+        f"On {heads} heads, 'fair' put {fair} and 'any bias' put {flexible}.",
+        x=Axis(f"heads in {flips} flips", (0, flips)),
+        y=Axis("evidence", percent=True),
+        layers=[
+            Line("fair", counts, bets[0], 0),
+            Line("any bias", counts, bets[1], 3),
+            Rule("what happened", x=heads, colour="observation"),
+        ],
+    )
+
+
+def lead_figure(share: float, flips: int, factor: float) -> Plot:
+    """The log Bayes factor for this share of heads, at every number of flips."""
+    lengths = range(20, 401, 20)
+    longer = np.array([likelihood(round(share * n), n) for n in lengths])
+    with untraced():
+        lead = bayes.surprise(FAIR, longer) - bayes.surprise(ANY_BIAS, longer)
+    ahead = best(["'fair'", "'any bias'"], [0, factor], within=0.005)
+    verdict = "the models tie" if ahead.tied else f"{ahead} leads by {abs(factor):.2f} nats"
+    return Plot(
+        "The same share, over more flips",
+        f"After {flips} flips, {verdict}.",
+        x=Axis("flips"),
+        y=Axis("lead of 'any bias' over 'fair', nats"),
+        layers=[
+            Rule("a tie", y=0),
+            Line("log Bayes factor", lengths, lead, "evidence"),
+            Points("your data", flips, factor, "observation", size=13),
+        ],
+    )
+
+
 def run(settings: Settings) -> Result:
     models, flips = np.array([FAIR, ANY_BIAS]), settings.flips
     heads = round(settings.share * flips)
     seen = likelihood(heads, flips)
 
     surprise = bayes.surprise(models, seen)
-
-    lengths = range(20, 401, 20)
     with untraced():
         terms = bayes.free_energy(bayes.posterior(models, seen), models, seen)
-        longer = np.array([likelihood(round(settings.share * n), n) for n in lengths])
-        lead = bayes.surprise(FAIR, longer) - bayes.surprise(ANY_BIAS, longer)
 
-    # What each model bet on every count that the flips could have given.
-    counts = np.arange(flips + 1)
-    bets = models @ np.array([likelihood(k, flips) for k in range(flips + 1)]).T
     factor = surprise[0] - surprise[1]
     return Result(
         values={
@@ -161,30 +200,5 @@ def run(settings: Settings) -> Result:
             "complexity": terms.complexity,
             "accuracy": terms.accuracy,
         },
-        figures=[
-            Plot(
-                "What each model bet on",
-                f"On {heads} heads, 'fair' put {bets[0, heads]:.2%} "
-                f"and 'any bias' put {bets[1, heads]:.2%}.",
-                x=Axis(f"heads in {flips} flips", (0, flips)),
-                y=Axis("evidence", percent=True),
-                layers=[
-                    Line("fair", counts, bets[0], 0),
-                    Line("any bias", counts, bets[1], 3),
-                    Rule("what happened", x=heads, colour="observation"),
-                ],
-            ),
-            Plot(
-                "The same share, over more flips",
-                f"After {flips} flips, '{'any bias' if factor > 0 else 'fair'}' "
-                f"leads by {abs(factor):.1f} nats.",
-                x=Axis("flips"),
-                y=Axis("lead of 'any bias' over 'fair', nats"),
-                layers=[
-                    Rule("a tie", y=0),
-                    Line("log Bayes factor", lengths, lead, "evidence"),
-                    Points("your data", flips, factor, "observation", size=13),
-                ],
-            ),
-        ],
+        figures=[bets_figure(models, heads, flips), lead_figure(settings.share, flips, factor)],
     )

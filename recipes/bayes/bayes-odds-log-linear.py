@@ -4,7 +4,6 @@ import numpy as np
 
 from cookbook.engine import bayes
 from cookbook.engine.probability import Array, softmax
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -17,6 +16,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 recipe = Recipe(
@@ -98,9 +98,9 @@ recipe = Recipe(
             $$
 
             with a plus when the glimpse says "right". Here each step is {{ step:.2f }} nats.
-            Stopping at ±{{ threshold:.1f }} means being at least {{ confidence:.0% }} sure. It
+            Reaching ±{{ threshold:.1f }} means being at least {{ confidence:.0% }} sure. A decision
             takes {{ mean_glimpses:.1f }} glimpses on average, and {{ error_rate:.1% }} of the
-            decisions are wrong.
+            decisions are wrong. Those figures include any guesses forced by the deadline.
         """,
         derivation=r"""
             Divide Bayes' rule for "right" by Bayes' rule for "left", and take logs. The evidence
@@ -131,6 +131,18 @@ recipe = Recipe(
 )
 
 
+def eyes(reliability: float) -> Array:
+    """The model: A[glimpse, direction], where 0 is left and 1 is right."""
+    return np.array([[reliability, 1 - reliability], [1 - reliability, reliability]])
+
+
+def accumulate(A: Array, glimpses: Array) -> Array:
+    """The log odds on "right", `[trial, glimpses so far]`, by Bayes' rule after each glimpse."""
+    with untraced():
+        log_beliefs = bayes.update_in_turn([0.5, 0.5], A[glimpses]).log_beliefs
+    return log_beliefs[..., 1] - log_beliefs[..., 0]
+
+
 def decide(log_odds: Array, threshold: float) -> tuple[Array, Array]:
     """For each trial, the glimpse at which it stops, and whether its answer is wrong."""
     done = np.abs(log_odds) >= threshold - 1e-9
@@ -139,24 +151,59 @@ def decide(log_odds: Array, threshold: float) -> tuple[Array, Array]:
     return stops, log_odds[np.arange(len(stops)), stops] < 0
 
 
+def paths_figure(log_odds: Array, threshold: float, step: float) -> Plot:
+    """The first twelve trials."""
+    stops, wrong = decide(log_odds[:12], threshold)
+    ends = log_odds[np.arange(12), stops]
+    forced = (np.abs(ends) < threshold - 1e-9).sum()
+    return Plot(
+        "Twelve decisions in the making",
+        f"Each sum moves in steps of {step:.2f} until it passes ±{threshold:.1f}. "
+        + (f"The deadline stops {forced} of these 12 first. " if forced else "")
+        + f"The answer is wrong in {wrong.sum()} of the 12.",
+        x=Axis("glimpses"),
+        y=Axis("log odds on the true direction"),
+        layers=[
+            Rule("threshold", y=[-threshold, threshold]),
+            *(
+                Line("log odds", np.arange(stop + 1), path[: stop + 1], "belief", faint=True)
+                for path, stop in zip(log_odds[:12], stops, strict=True)
+            ),
+            Points("decision", stops, ends, "belief"),
+        ],
+    )
+
+
+def tradeoff_figure(log_odds: Array, glimpses: float, error_rate: float) -> Plot:
+    """The same trials, decided at other thresholds."""
+    frontier = np.array([np.mean(decide(log_odds, h), axis=1) for h in np.linspace(0.2, 4, 20)])
+    return Plot(
+        "Speed against accuracy",
+        f"This threshold takes {glimpses:.1f} glimpses on average, "
+        f"and is wrong {error_rate:.1%} of the time.",
+        x=Axis("average glimpses taken"),
+        y=Axis("wrong decisions", (0, 0.5), percent=True),
+        layers=[
+            Line("other thresholds", frontier[:, 0], frontier[:, 1], "reference", dots=True),
+            Points("your threshold", glimpses, error_rate, "belief", size=13),
+        ],
+    )
+
+
 def run(settings: Settings, rng: np.random.Generator) -> Result:
-    # A[glimpse, direction], where 0 is left and 1 is right. The truth is always "right".
     r, threshold = settings.reliability, settings.threshold
-    A = np.array([[r, 1 - r], [1 - r, r]])
+    A = eyes(r)
+    # The truth is always "right".
     glimpses = (rng.random((settings.trials, settings.deadline)) < r).astype(int)
 
-    with untraced():
-        log_beliefs = bayes.update_in_turn([0.5, 0.5], A[glimpses]).log_beliefs
-    log_odds = log_beliefs[..., 1] - log_beliefs[..., 0]
+    log_odds = accumulate(A, glimpses)
     stops, wrong = decide(log_odds, threshold)
+    slower, fewer_wrong = decide(log_odds, 2 * threshold)
     bayes.update_in_turn([0.5, 0.5], A[glimpses[0, : stops[0]]])  # the first trial, for the trace
 
     # The same numbers without Bayes' rule: add a step for "right", take one off for "left".
     step = np.log(r / (1 - r))
     running_sum = step * np.cumsum(2 * glimpses - 1, axis=1)
-
-    slower, fewer_wrong = decide(log_odds, 2 * threshold)
-    frontier = np.array([np.mean(decide(log_odds, h), axis=1) for h in np.linspace(0.2, 4, 20)])
     return Result(
         values={
             "step": step,
@@ -168,35 +215,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "gap_from_running_sum": np.abs(log_odds[:, 1:] - running_sum).max(),
         },
         figures=[
-            Plot(
-                "Twelve decisions in the making",
-                f"Each sum moves in steps of {step:.2f} until it passes ±{threshold:.1f}; "
-                f"{wrong[:12].sum()} of these 12 end on the wrong side.",
-                x=Axis("glimpses"),
-                y=Axis("log odds on the true direction"),
-                layers=[
-                    Rule("threshold", y=[-threshold, threshold]),
-                    *(
-                        Line(
-                            "log odds", np.arange(stop + 1), path[: stop + 1], "belief", faint=True
-                        )
-                        for path, stop in zip(log_odds[:12], stops, strict=False)
-                    ),
-                    Points("decision", stops[:12], log_odds[np.arange(12), stops[:12]], "belief"),
-                ],
-            ),
-            Plot(
-                "Speed against accuracy",
-                f"This threshold takes {stops.mean():.1f} glimpses on average, "
-                f"and is wrong {wrong.mean():.0%} of the time.",
-                x=Axis("average glimpses taken"),
-                y=Axis("wrong decisions", (0, 0.5), percent=True),
-                layers=[
-                    Line(
-                        "other thresholds", frontier[:, 0], frontier[:, 1], "reference", dots=True
-                    ),
-                    Points("your threshold", stops.mean(), wrong.mean(), "belief", size=13),
-                ],
-            ),
+            paths_figure(log_odds, threshold, step),
+            tradeoff_figure(log_odds, stops.mean(), wrong.mean()),
         ],
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook.engine import bayes
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Line, Plot, Points, Series
 from cookbook.recipe import (
     Choice,
@@ -16,6 +16,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 recipe = Recipe(
@@ -118,53 +119,65 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    # A[flip, coin]: the chance of heads, then of tails, from the fair coin and the biased one.
-    A = np.array([[0.5, settings.bias], [0.5, 1 - settings.bias]])
-    seen = ["heads", "tails"].index(settings.flip)
+def two_coins(settings: Settings) -> tuple[Array, Array]:
+    """The model: the prior on the fair coin and the biased one, and A[flip, coin].
+
+    The rows of A are heads and tails.
+    """
     prior = np.array([1 - settings.prior, settings.prior])
+    return prior, np.array([[0.5, settings.bias], [0.5, 1 - settings.bias]])
 
-    posterior = bayes.posterior(prior, A[seen])
 
-    # For comparison: the flip that did not happen, and the same flip seen from every prior.
+def update_figure(flip: str, prior: Array, posterior: Array) -> Bars:
+    return Bars(
+        "Before and after the flip",
+        f"Belief in the biased coin is {prior[1]:.0%} before the flip, "
+        f"and {posterior[1]:.0%} after seeing {flip}.",
+        categories=["fair coin", "biased coin"],
+        series=[Series("prior", prior, "prior"), Series("posterior", posterior, "posterior")],
+        axis=Axis("probability", (0, 1), percent=True),
+    )
+
+
+def priors_figure(prior: Array, likelihood: Array, posterior: Array) -> Plot:
+    """The same flip, seen from every prior."""
     priors = np.linspace(0, 1, 101)
     with untraced():
-        other = bayes.posterior(prior, A[1 - seen])
-        curve = bayes.posterior(np.stack([1 - priors, priors], axis=-1), A[seen])[:, 1]
+        curve = bayes.posterior(np.stack([1 - priors, priors], axis=-1), likelihood)[:, 1]
+    return Plot(
+        "The same flip, from any prior",
+        "Wherever belief starts, this flip multiplies its odds "
+        f"by {likelihood[1] / likelihood[0]:.2f}.",
+        x=Axis("prior that the coin is biased", (0, 1), percent=True),
+        y=Axis("belief after the flip", (0, 1), percent=True),
+        layers=[
+            Line("posterior", priors, curve, "posterior"),
+            Line("no change", [0, 1], [0, 1], "prior"),
+            Points("your belief", prior[1], posterior[1], "posterior", size=13),
+        ],
+    )
 
-    ratio = A[seen, 1] / A[seen, 0]
+
+def run(settings: Settings) -> Result:
+    prior, A = two_coins(settings)
+    seen = ["heads", "tails"].index(settings.flip)
+
+    posterior = bayes.posterior(prior, A[seen])
+    with untraced():  # for comparison, the flip that did not happen
+        other = bayes.posterior(prior, A[1 - seen])
+
     return Result(
         values={
             "posterior": posterior,
             "likelihood": A[seen],
-            "likelihood_ratio": ratio,
+            "likelihood_ratio": A[seen, 1] / A[seen, 0],
             "evidence": prior @ A[seen],
             "shift": posterior[1] - prior[1],
             "other_posterior": other[1],
             "other_shift": other[1] - prior[1],
         },
         figures=[
-            Bars(
-                "Before and after the flip",
-                f"Seeing {settings.flip} takes belief in the biased coin "
-                f"from {prior[1]:.0%} to {posterior[1]:.0%}.",
-                categories=["fair coin", "biased coin"],
-                series=[
-                    Series("prior", prior, "prior"),
-                    Series("posterior", posterior, "posterior"),
-                ],
-                axis=Axis("probability", (0, 1), percent=True),
-            ),
-            Plot(
-                "The same flip, from any prior",
-                f"Wherever belief starts, this flip multiplies its odds by {ratio:.2f}.",
-                x=Axis("prior that the coin is biased", (0, 1), percent=True),
-                y=Axis("belief after the flip", (0, 1), percent=True),
-                layers=[
-                    Line("posterior", priors, curve, "posterior"),
-                    Line("no change", [0, 1], [0, 1], "prior"),
-                    Points("your belief", prior[1], posterior[1], "posterior", size=13),
-                ],
-            ),
+            update_figure(settings.flip, prior, posterior),
+            priors_figure(prior, A[seen], posterior),
         ],
     )

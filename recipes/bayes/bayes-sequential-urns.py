@@ -5,8 +5,15 @@ from math import comb
 import numpy as np
 
 from cookbook.engine import bayes
-from cookbook.engine.trace import untraced
-from cookbook.figures import Axis, Bars, Line, Plot, Points, Series
+from cookbook.engine.probability import Array
+from cookbook.figures import (
+    Axis,
+    Bars,
+    Line,
+    Plot,
+    Points,
+    Series,
+)
 from cookbook.recipe import (
     Choice,
     Dial,
@@ -18,6 +25,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 RED_SHARES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
@@ -128,55 +136,77 @@ recipe = Recipe(
 )
 
 
+def five_urns() -> tuple[Array, Array]:
+    """The model: a flat prior, and A[colour, urn], where colour 0 is blue and 1 is red."""
+    return np.full(5, 0.2), np.array([1 - RED_SHARES, RED_SHARES])
+
+
+def every_handful(prior: Array, A: Array, draws: int, urn: int) -> tuple[Array, float]:
+    """One update for a whole handful, for every number of reds that it could hold.
+
+    Returns the posteriors, and the chance that a handful from `urn` makes that urn the favourite.
+    """
+    handfuls = np.array([A[1] ** reds * A[0] ** (draws - reds) for reds in range(draws + 1)])
+    posteriors = bayes.posterior(prior, handfuls)
+    chances = [float(comb(draws, reds)) for reds in range(draws + 1)] * handfuls[:, urn]
+    return posteriors, chances @ (posteriors.argmax(axis=1) == urn)
+
+
+def urns_figure(told: Array, beliefs: Array, urn: int, chance_right: float) -> Bars:
+    return Bars(
+        "Which urn is it?",
+        f"With {told.sum()} red out of {len(told)}, belief in the true urn, which is "
+        f"{RED_SHARES[urn]:.0%} red, is {beliefs[-1, urn]:.0%}. Handfuls of this size make it "
+        f"the favourite {chance_right:.0%} of the time.",
+        categories=[f"{share:.0%} red" for share in RED_SHARES],
+        series=[Series("belief", beliefs, "belief")],
+        axis=Axis("probability", (0, 1), percent=True),
+        frames=["before any ball"]
+        + [f"ball {t + 1}: {'red' if red else 'blue'}" for t, red in enumerate(told)],
+    )
+
+
+def orders_figure(paths: Array, at_once: float) -> Plot:
+    """`paths[order, balls so far]` is the belief in the true urn."""
+    balls = np.arange(paths.shape[1])
+    return Plot(
+        "Three orders, one destination",
+        f"Whatever the order, belief in the true urn ends at {at_once:.0%}.",
+        x=Axis("balls taken in"),
+        y=Axis("belief in the true urn", (0, 1), percent=True),
+        layers=[
+            *(
+                Line(name, balls, path, colour)
+                for name, path, colour in zip(ORDERS, paths, (9, 4, 0), strict=True)
+            ),
+            Points("all at once", balls[-1], at_once, "truth", size=12),
+        ],
+    )
+
+
 def run(settings: Settings, rng: np.random.Generator) -> Result:
-    # A[colour, urn]: colour 0 is blue and colour 1 is red.
-    A = np.array([1 - RED_SHARES, RED_SHARES])
-    prior, urn, n = np.full(5, 0.2), settings.urn - 1, settings.draws
-    balls = (rng.random(n) < RED_SHARES[urn]).astype(int)
+    prior, A = five_urns()
+    urn = settings.urn - 1
+    balls = (rng.random(settings.draws) < RED_SHARES[urn]).astype(int)
     orders = np.array([balls, np.sort(balls)[::-1], np.sort(balls)])
-    told = orders[ORDERS.index(settings.order)]
+    told, reds = orders[ORDERS.index(settings.order)], balls.sum()
 
     beliefs = bayes.update_in_turn(prior, A[told]).beliefs
-
     with untraced():
         every_order = bayes.update_in_turn(prior, A[orders]).beliefs
-        # One update for a whole handful, for every number of reds that it could hold.
-        handfuls = np.array([A[1] ** reds * A[0] ** (n - reds) for reds in range(n + 1)])
-        at_once = bayes.posterior(prior, handfuls)
-    chances = [float(comb(n, reds)) for reds in range(n + 1)] * handfuls[:, urn]
+        at_once, chance_right = every_handful(prior, A, settings.draws, urn)
 
     return Result(
         values={
-            "reds": balls.sum(),
+            "reds": reds,
             "posterior": beliefs[-1],
-            "all_at_once": at_once[balls.sum()],
+            "all_at_once": at_once[reds],
             "by_order": every_order[:, -1],
             "in_true_urn": beliefs[-1, urn],
-            "chance_right": chances @ (at_once.argmax(axis=1) == urn),
+            "chance_right": chance_right,
         },
         figures=[
-            Bars(
-                "Which urn is it?",
-                f"With {balls.sum()} red out of {n}, belief in the true urn, "
-                f"which is {RED_SHARES[urn]:.0%} red, stands at {beliefs[-1, urn]:.0%}.",
-                categories=[f"{share:.0%} red" for share in RED_SHARES],
-                series=[Series("belief", beliefs, "belief")],
-                axis=Axis("probability", (0, 1), percent=True),
-                frames=["before any ball"]
-                + [f"ball {t + 1}: {'red' if red else 'blue'}" for t, red in enumerate(told)],
-            ),
-            Plot(
-                "Three orders, one destination",
-                f"Whatever the order, belief in the true urn ends at {beliefs[-1, urn]:.0%}.",
-                x=Axis("balls taken in"),
-                y=Axis("belief in the true urn", (0, 1), percent=True),
-                layers=[
-                    *(
-                        Line(name, np.arange(n + 1), path[:, urn], colour)
-                        for name, path, colour in zip(ORDERS, every_order, (9, 4, 0), strict=True)
-                    ),
-                    Points("all at once", n, at_once[balls.sum(), urn], "truth", size=12),
-                ],
-            ),
+            urns_figure(told, beliefs, urn, chance_right),
+            orders_figure(every_order[..., urn], at_once[reds, urn]),
         ],
     )

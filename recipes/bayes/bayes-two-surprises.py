@@ -4,7 +4,6 @@ import numpy as np
 
 from cookbook.engine import bayes
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Bars, Series
 from cookbook.recipe import (
     Dial,
@@ -16,6 +15,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 SIGHTS = ["light on", "light off", "a firework"]
@@ -133,6 +133,32 @@ def sights(rarity: float, link: float) -> Array:
     return np.array([[0.9, 0.1] * (1 - firework), [0.1, 0.9] * (1 - firework), firework])
 
 
+def scores_figure(surprise: Array, learned: Array) -> Bars:
+    return Bars(
+        "Three sights, two scores each",
+        f"The firework has a surprise of {surprise[2]:.1f} nats and a Bayesian surprise of "
+        f"{learned[2]:.2f}. The light being on has {surprise[0]:.1f} and {learned[0]:.2f}.",
+        categories=SIGHTS,
+        series=[
+            Series("surprise", surprise, "surprise"),
+            Series("Bayesian surprise", learned, "bayesian_surprise"),
+        ],
+        axis=Axis("nats"),
+    )
+
+
+def belief_figure(prior: Array, posterior: Array) -> Bars:
+    return Bars(
+        "Is your neighbour in?",
+        f"Your belief starts at {prior[0]:.0%}. It is {posterior[0, 0]:.0%} after seeing the "
+        f"light on, and {posterior[2, 0]:.0%} after a firework.",
+        categories=SIGHTS,
+        series=[Series("posterior", posterior[:, 0], "posterior")],
+        rules=[Series("prior", prior[0], "prior")],
+        axis=Axis("belief that she is in", (0, 1), percent=True),
+    )
+
+
 def run(settings: Settings) -> Result:
     A = sights(settings.rarity, settings.link)
     prior = np.array([settings.prior, 1 - settings.prior])
@@ -154,26 +180,5 @@ def run(settings: Settings) -> Result:
             "unexplained": unexplained,
             "if_unlinked": if_unlinked,
         },
-        figures=[
-            Bars(
-                "Three sights, two scores each",
-                f"The firework's surprise is {surprise[2]:.1f} nats, "
-                f"and it moves belief by {learned[2]:z.2f}.",
-                categories=SIGHTS,
-                series=[
-                    Series("surprise", surprise, "surprise"),
-                    Series("Bayesian surprise", learned, "bayesian_surprise"),
-                ],
-                axis=Axis("nats"),
-            ),
-            Bars(
-                "Is your neighbour in?",
-                f"From {prior[0]:.0%}, a light takes you to {posterior[0, 0]:.0%} "
-                f"and a firework to {posterior[2, 0]:.0%}.",
-                categories=SIGHTS,
-                series=[Series("posterior", posterior[:, 0], "posterior")],
-                rules=[Series("prior", prior[0], "prior")],
-                axis=Axis("belief that she is in", (0, 1), percent=True),
-            ),
-        ],
+        figures=[scores_figure(surprise, learned), belief_figure(prior, posterior)],
     )

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from cookbook.engine.discrete.chain import hidden_markov
-from cookbook.engine.discrete.sampling import sense, wander
-from cookbook.engine.discrete.sequences import smooth_states
-from cookbook.engine.trace import untraced
+from cookbook import hidden_markov, sense, smooth_states, wander
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points
 from cookbook.recipe import (
     Dial,
@@ -18,6 +16,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 # Whether the postman wore a raincoat. Days 4 and 9 each follow a run of days without one.
@@ -134,22 +133,65 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    r, stay, n = settings.reliability, settings.stickiness, len(COATS)
-    A = np.array([[r, 1 - r], [1 - r, r]])  # A[coat, weather]; 1 is a raincoat, and rain
+def weather_model(settings: Settings) -> tuple[Array, Array, Array]:
+    """A[coat, weather], B[tomorrow, today] and D. State 1 is rain, and outcome 1 a raincoat."""
+    r, stay = settings.reliability, settings.stickiness
+    A = np.array([[r, 1 - r], [1 - r, r]])
     B = np.array([[stay, 1 - stay], [1 - stay, stay]])
-    D = np.array([0.5, 0.5])
+    return A, B, np.array([0.5, 0.5])
+
+
+def smooth_daily(A: Array, B: Array, D: Array) -> Array:
+    """Belief in rain, `[today, day]`. A day that is yet to come has a flat likelihood."""
+    known = DAYS[:, None] >= DAYS
+    so_far = np.where(known[..., None], A[COATS], 1.0)
+    return smooth_states(hidden_markov(D, B, so_far)).marginals[0][..., 1]
+
+
+def fortnight_figure(rain: Array, then: Array) -> Plot:
+    moved = 100 * np.abs(rain[-1] - then).max()
+    return Plot(
+        "A fortnight, rewritten daily",
+        f"Hindsight moves belief by up to {moved:.1f} percentage points."
+        if moved > 1e-9
+        else "Hindsight changes no belief, so the two lines lie on each other.",
+        x=Axis("the day in question"),
+        y=Axis("belief in rain", (0, 1), percent=True),
+        layers=[
+            Line("as it looks today", DAYS, rain, "posterior"),
+            Line("as it looked then", DAYS, then, "reference", grow=True),
+            Points("raincoat or not", DAYS, COATS, "observation", grow=True),
+        ],
+        frames=[f"today is day {day}" for day in DAYS],
+    )
+
+
+def two_days_figure(rain: Array) -> Plot:
+    """Each of the two days is followed until the fortnight ends."""
+    fourth, ninth = rain[3:, 3], rain[8:, 8]
+    return Plot(
+        "Two raincoats after a dry spell",
+        f"Day 4 has {fourth[0]:.0%} at the time and {fourth[-1]:.0%} in hindsight. "
+        f"Day 9 has {ninth[0]:.0%} and {ninth[-1]:.0%}.",
+        x=Axis("days later"),
+        y=Axis("belief that it rained", (0, 1), percent=True),
+        layers=[
+            Line("on day 4", np.arange(len(fourth)), fourth, 3, dots=True),
+            Line("on day 9", np.arange(len(ninth)), ninth, 5, dots=True),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    A, B, D = weather_model(settings)
 
     smoothed = smooth_states(hidden_markov(D, B, A[COATS]))
     then, now = smoothed.filtered.marginals[0][:, 1], smoothed.marginals[0][:, 1]
 
     with untraced():
-        # rain[today, day]: smooth once for each day, with a flat likelihood for days yet to come.
-        known = DAYS[:, None] >= DAYS
-        so_far = np.where(known[..., None], A[COATS], 1.0)
-        rain = smooth_states(hidden_markov(D, B, so_far)).marginals[0][..., 1]
-
-        weather = wander(D, B, n, settings.fortnights, rng)
+        rain = smooth_daily(A, B, D)
+        # To score both beliefs, draw many fortnights whose true weather we know.
+        weather = wander(D, B, len(COATS), settings.fortnights, rng)
         many = smooth_states(hidden_markov(D, B, A[sense(A, weather, rng)]))
 
     return Result(
@@ -160,30 +202,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "loss_in_hindsight": many.loss(weather).mean(),
             "gap_from_filtering": np.abs(np.diag(rain) - then).max(),
         },
-        figures=[
-            Plot(
-                "A fortnight, rewritten daily",
-                f"Hindsight moves belief by up to {100 * np.abs(now - then).max():.0f} "
-                "percentage points.",
-                x=Axis("the day in question"),
-                y=Axis("belief in rain", (0, 1), percent=True),
-                layers=[
-                    Line("as it looks today", DAYS, rain, "posterior"),
-                    Line("as it looked then", DAYS, then, "reference", grow=True),
-                    Points("raincoat or not", DAYS, COATS, "observation", grow=True),
-                ],
-                frames=[f"today is day {day}" for day in DAYS],
-            ),
-            Plot(
-                "Two days that looked alike",
-                f"Day 4 goes from {then[3]:.0%} to {now[3]:.0%}, "
-                f"and day 9 from {then[8]:.0%} to {now[8]:.0%}.",
-                x=Axis("days later"),
-                y=Axis("belief that it rained", (0, 1), percent=True),
-                layers=[
-                    Line("on day 4", np.arange(6), rain[3:9, 3], 3, dots=True),
-                    Line("on day 9", np.arange(6), rain[8:14, 8], 5, dots=True),
-                ],
-            ),
-        ],
+        figures=[fortnight_figure(rain, then), two_days_figure(rain)],
     )

@@ -6,8 +6,11 @@ import numpy as np
 
 from cookbook.engine import bayes
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
-from cookbook.figures import Axis, Bars, Series
+from cookbook.figures import (
+    Axis,
+    Bars,
+    Series,
+)
 from cookbook.recipe import (
     Choice,
     Dial,
@@ -19,6 +22,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 SENSES = ["left eye", "right eye", "ear"]
@@ -140,6 +144,32 @@ def information(senses: list[Array]) -> float:
     return float((possible @ PRIOR) @ bayes.bayesian_surprise(PRIOR, possible))
 
 
+def loss_figure(alone: Array, lost: Array) -> Bars:
+    return Bars(
+        "Good alone, or hard to replace?",
+        f"Closing an eye loses {lost[0]:.2f} nats, and blocking the ear {lost[2]:.2f}.",
+        categories=SENSES,
+        series=[
+            Series("gives alone", alone, "information_gain"),
+            Series("lost if switched off", lost, "error"),
+        ],
+        axis=Axis("nats", (0, 0.7)),
+    )
+
+
+def totals_figure(alone: Array, without: Array, together: float) -> Bars:
+    totals = [alone[2], alone[0], without[2], without[0], together]
+    return Bars(
+        "What gets through",
+        f"All three senses give {together:.2f} of the 1.39 nats that there are to learn.",
+        categories=["ear", "one eye", "both eyes", "eye and ear", "all three"],
+        series=[Series("information", totals, "information_gain")],
+        rules=[Series("all there is", np.log(4), "reference")],
+        axis=Axis("nats", (0, 1.4)),
+        horizontal=True,
+    )
+
+
 def run(settings: Settings) -> Result:
     eye = detector(BIG, settings.eyes)
     ear = detector(ANGRY if settings.ear_tells == "its mood" else BIG, settings.ear)
@@ -153,31 +183,5 @@ def run(settings: Settings) -> Result:
 
     return Result(
         values={"together": together, "alone": alone, "lost": lost},
-        figures=[
-            Bars(
-                "Good alone, or hard to replace?",
-                f"Closing an eye loses {lost[0]:z.2f} nats, and blocking the ear {lost[2]:z.2f}.",
-                categories=SENSES,
-                series=[
-                    Series("gives alone", alone, "information_gain"),
-                    Series("lost if switched off", lost, "error"),
-                ],
-                axis=Axis("nats", (0, 0.7)),
-            ),
-            Bars(
-                "What gets through",
-                f"All three senses give {together:.2f} of the 1.39 nats that there are to learn.",
-                categories=["ear", "one eye", "both eyes", "eye and ear", "all three"],
-                series=[
-                    Series(
-                        "information",
-                        [alone[2], alone[0], without[2], without[0], together],
-                        "information_gain",
-                    )
-                ],
-                rules=[Series("all there is", np.log(4), "reference")],
-                axis=Axis("nats", (0, 1.4)),
-                horizontal=True,
-            ),
-        ],
+        figures=[loss_figure(alone, lost), totals_figure(alone, without, together)],
     )

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from cookbook.engine.discrete.chain import hidden_markov
-from cookbook.engine.discrete.messages import marginal_messages, variational_messages
-from cookbook.engine.discrete.sequences import smooth_states
-from cookbook.engine.trace import untraced
+from cookbook import hidden_markov, marginal_messages, smooth_states, variational_messages
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Heatmap, Series
 from cookbook.recipe import (
     Choice,
@@ -19,10 +17,12 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 NOTES = ["note 1", "note 2", "note 3", "note 4"]
 LISTENERS = ["filtering", "smoothing", "4.13", "B.6"]
+HEARD = np.array([0, 1, 1, 3, 0])
 
 recipe = Recipe(
     title="The wrong note",
@@ -43,11 +43,11 @@ recipe = Recipe(
     spec=[
         Dial("skill", "Chance of hitting the note meant", 0.7, 0.25, 0.99, quantity="likelihood"),
         Dial("order", "Chance of following the scale", 0.97, 0.25, 0.99, quantity="prior"),
-        Choice("listener", "Listener in the second figure", "B.6", LISTENERS),
+        Choice("listener", "Listener in the second figure", "filtering", LISTENERS),
         Fixed("passes", "Passes of 4.13 and B.6", 16),
     ],
     presets=[
-        Preset("virtuoso", "A virtuoso", {"skill": 0.99, "listener": "filtering"}),
+        Preset("virtuoso", "A virtuoso", {"skill": 0.99}),
         Preset("improviser", "An improviser", {"order": 0.4}),
         Preset("random", "No tune at all", {"order": 0.25}),
     ],
@@ -110,9 +110,11 @@ recipe = Recipe(
             |---|---|--:|
             | [Filtering](equation:filtering) | three notes, exactly | {{ meant_3[0]:.4f }} |
             | [Smoothing](equation:smoothing) | five notes, exactly | {{ meant_3[1]:.4f }} |
-            | [4.13](equation:state-update) | five, by $(\ln \mathbf B)\,\mathbf s$ |
-            {{ meant_3[2]:.4f }} | | [B.6](equation:marginal-message-passing) | five, by
-            $\ln(\mathbf{Bs})$ | {{ meant_3[3]:.4f }} |
+            | [4.13](equation:state-update) | five, roughly | {{ meant_3[2]:.4f }} |
+            | [B.6](equation:marginal-message-passing) | five, roughly | {{ meant_3[3]:.4f }} |
+
+            The last two pass messages between beats. The message from the beat before is
+            $(\ln \mathbf B)\,\mathbf s$ in 4.13, and is built from $\ln(\mathbf{Bs})$ in B.6.
 
             The [[surprise]] is {{ surprise:.4f }} nats, and 4.13 reaches a [[free_energy]] of
             {{ F[0]:.4f }}.
@@ -140,13 +142,65 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    # Whatever chance is left over is shared among the three other notes.
+def musician(settings: Settings) -> tuple[Array, Array]:
+    """The model: A[heard, meant] and B[next, previous].
+
+    Whatever chance is left over is shared among the three other notes.
+    """
     same, next_up = np.eye(4, dtype=bool), np.roll(np.eye(4, dtype=bool), 1, axis=0)
-    A = np.where(same, settings.skill, (1 - settings.skill) / 3)  # A[heard, meant]
-    B = np.where(next_up, settings.order, (1 - settings.order) / 3)  # B[next, previous]
-    heard = np.array([0, 1, 1, 3, 0])
-    tune = hidden_markov([1, 0, 0, 0], B, A[heard])
+    A = np.where(same, settings.skill, (1 - settings.skill) / 3)
+    B = np.where(next_up, settings.order, (1 - settings.order) / 3)
+    return A, B
+
+
+def third_beat_figure(third: Array) -> Bars:
+    """`third[listener, note]` is the belief about the third beat."""
+    at_the_time, hindsight, variational, marginal = third[:, 2]
+    return Bars(
+        "What was meant on the third beat?",
+        f"Note 3 has {at_the_time:.2%} at the time (filtering), and {hindsight:.2%} in hindsight "
+        f"(smoothing). It has {variational:.2%} by 4.13, and {marginal:.2%} by B.6.",
+        categories=LISTENERS,
+        series=[
+            Series("note 2, as heard", third[:, 1], "observation"),
+            Series("note 3, next in the scale", third[:, 2], "belief"),
+        ],
+        axis=Axis("probability that it was meant", (0, 1), percent=True),
+    )
+
+
+def tune_figure(listener: str, belief: Array) -> Heatmap:
+    """`belief[beat, note]` is one listener's."""
+    return Heatmap(
+        f"The whole tune, by {listener}",
+        f"On the third beat, this listener gives {belief[2, 1]:.1%} to note 2 "
+        f"and {belief[2, 2]:.1%} to note 3.",
+        values=belief.T[::-1],
+        label="belief",
+        rows=NOTES[::-1],
+        columns=[f"heard {note + 1}" for note in HEARD],
+        row_title="meant",
+        column_title="beats, in order",
+    )
+
+
+def odds_figure(third: Array) -> Bars:
+    """Odds tell apart two beliefs that are both near certainty."""
+    odds = third[:, 2] / third[:, 1]
+    return Bars(
+        "The third beat again, as odds",
+        f"The odds on note 3 against note 2 are {odds[1]:,.2f} to 1 by exact smoothing, "
+        f"and {odds[2]:,.2f} to 1 by 4.13.",
+        categories=LISTENERS,
+        series=[Series("odds on note 3", odds, "belief")],
+        rules=[Series("even odds", 1, "reference")],
+        axis=Axis("note 3 against note 2", log=True),
+    )
+
+
+def run(settings: Settings) -> Result:
+    A, B = musician(settings)
+    tune = hidden_markov([1, 0, 0, 0], B, A[HEARD])
 
     variational = variational_messages(tune, passes=settings.passes)
     with untraced():  # so that the trace counts the tune's free energy once
@@ -155,32 +209,16 @@ def run(settings: Settings) -> Result:
 
     # beliefs[listener, beat, note]
     beliefs = np.array([x.marginals[0] for x in (exact.filtered, exact, variational, marginal)])
-    meant_3, shown = beliefs[:, 2, 2], beliefs[LISTENERS.index(settings.listener)]
     return Result(
         values={
-            "meant_3": meant_3,
+            "meant_3": beliefs[:, 2, 2],
             "third_beat": beliefs[:, 2],
             "surprise": exact.surprise,
             "F": [variational.F[-1], marginal.F[-1]],
         },
         figures=[
-            Bars(
-                "What was meant on the third beat?",
-                f"The four listeners give note 3 from {meant_3.min():.1%} to {meant_3.max():.1%}.",
-                categories=LISTENERS,
-                series=[Series("odds on note 3", meant_3 / beliefs[:, 2, 1], "belief")],
-                rules=[Series("even odds", 1, "reference")],
-                axis=Axis("note 3 against note 2, as heard", log=True),
-            ),
-            Heatmap(
-                f"The whole tune, by {settings.listener}",
-                f"Where note 2 was heard again, this listener gives it {shown[2, 1]:.1%}.",
-                values=shown.T[::-1],
-                label="belief",
-                rows=NOTES[::-1],
-                columns=[f"heard {note + 1}" for note in heard],
-                row_title="meant",
-                column_title="beats, in order",
-            ),
+            third_beat_figure(beliefs[:, 2]),
+            tune_figure(settings.listener, beliefs[LISTENERS.index(settings.listener)]),
+            odds_figure(beliefs[:, 2]),
         ],
     )

@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from cookbook.engine.discrete.chain import hidden_markov
-from cookbook.engine.discrete.precision import temper
-from cookbook.engine.discrete.sampling import sense, wander
-from cookbook.engine.discrete.sequences import filter_states
-from cookbook.engine.trace import untraced
+from cookbook import filter_states, hidden_markov, sense, temper, wander
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -18,6 +15,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 TRUSTS = 2.0 ** np.linspace(-3, 3, 13)  # 1/4, 1 and 4 are at places 2, 6 and 10
@@ -132,11 +130,49 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def noisy_switch(settings: Settings) -> tuple[Array, Array, Array]:
+    """The world: A[reading, state], B[next, previous] and D. The agent knows B and D."""
     r, stay = settings.reliability, settings.stickiness
     A = np.array([[r, 1 - r], [1 - r, r]])
     B = np.array([[stay, 1 - stay], [1 - stay, stay]])
-    D = np.array([0.5, 0.5])
+    return A, B, np.array([0.5, 0.5])
+
+
+def cost_figure(trust: float, loss: Array, confidence: float, hit_rate: float) -> Plot:
+    """`loss` has an entry for each of TRUSTS, and then yours."""
+    return Plot(
+        "The cost of misplaced trust",
+        f"You lose {loss[-1]:.2f} nats a step; the right trust loses {loss[6]:.2f}. You are "
+        f"{confidence:.0%} sure of your best guess, and it is right {hit_rate:.0%} of the time.",
+        x=Axis("trust", (0.125, 8), log=True, ticks={0.25: "¼", 1: "1", 4: "4"}),
+        y=Axis("nats a step"),
+        layers=[
+            Line("loss on the true state", TRUSTS, loss[:-1], "error"),
+            Rule("no sensor", y=np.log(2)),
+            Points("you", trust, loss[-1], "belief", size=13),
+        ],
+    )
+
+
+def one_run_figure(truth: Array, readings: Array, yours: Array, calibrated: Array) -> Plot:
+    steps = np.arange(1, len(truth) + 1)
+    return Plot(
+        "One run",
+        f"The sensor is wrong on {(readings != truth).sum()} of its {len(truth)} readings. Your "
+        f"belief moves by {100 * np.abs(np.diff(yours[:, 1])).mean():.1f} percentage points a "
+        "step, on average.",
+        x=Axis("step"),
+        y=Axis("belief in state 1", (0, 1), percent=True),
+        layers=[
+            Line("you", steps, yours[:, 1], "belief"),
+            Line("the right trust", steps, calibrated[:, 1], "precision"),
+            Points("true state", steps, truth, "truth", size=5),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    A, B, D = noisy_switch(settings)
     truth = wander(D, B, settings.length, settings.runs, rng)
     readings = sense(A, truth, rng)
 
@@ -146,16 +182,16 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         filtered = filter_states(hidden_markov(D, B, assumed[:, readings]))
     yours = filter_states(hidden_markov(D, B, assumed[-1, readings[0]])).marginals[0]
 
-    losses = filtered.loss(truth)  # [trust, run, step]
+    beliefs, losses = filtered.marginals[0], filtered.loss(truth)  # each [trust, run, step, ...]
     loss, surprise = losses.mean(axis=(1, 2)), filtered.surprises.mean(axis=(1, 2))
-    beliefs, steps = filtered.marginals[0], np.arange(1, settings.length + 1)
     lean = np.round(np.log(2) - losses[-1], 9)  # above 0 where the best guess is right
+    confidence, hit_rate = beliefs[-1].max(axis=-1).mean(), np.heaviside(lean, 0.5).mean()
     return Result(
         values={
             "assumed": assumed[-1, 0, 0],
             "loss": loss[-1],
-            "confidence": beliefs[-1].max(axis=-1).mean(),
-            "hit_rate": np.heaviside(lean, 0.5).mean(),
+            "confidence": confidence,
+            "hit_rate": hit_rate,
             "loss_if_under": loss[2],
             "loss_if_right": loss[6],
             "loss_if_over": loss[10],
@@ -164,28 +200,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "surprise_if_over": surprise[10],
         },
         figures=[
-            Plot(
-                "The cost of misplaced trust",
-                f"You lose {loss[-1]:.2f} nats a step; the right trust loses {loss[6]:.2f}.",
-                x=Axis("trust", (0.125, 8), log=True, ticks={0.25: "¼", 1: "1", 4: "4"}),
-                y=Axis("nats a step"),
-                layers=[
-                    Line("loss on the true state", TRUSTS, loss[:-1], "error"),
-                    Rule("no sensor", y=np.log(2)),
-                    Points("you", settings.trust, loss[-1], "belief", size=13),
-                ],
-            ),
-            Plot(
-                "One run",
-                f"The sensor gives {(readings[0] != truth[0]).sum()} false readings, "
-                f"and your belief moves by {np.abs(np.diff(yours[:, 1])).mean():.0%} a step.",
-                x=Axis("step"),
-                y=Axis("belief in state 1", (0, 1), percent=True),
-                layers=[
-                    Line("you", steps, yours[:, 1], "belief"),
-                    Line("the right trust", steps, beliefs[6, 0, :, 1], "precision"),
-                    Points("true state", steps, truth[0], "truth", size=5),
-                ],
-            ),
+            cost_figure(settings.trust, loss, confidence, hit_rate),
+            one_run_figure(truth[0], readings[0], yours, beliefs[6, 0]),
         ],
     )

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from cookbook.engine.discrete.chain import hidden_markov
-from cookbook.engine.discrete.messages import variational_messages
-from cookbook.engine.discrete.sampling import sense, wander
-from cookbook.engine.discrete.sequences import smooth_states
-from cookbook.engine.trace import tracing, untraced
+from cookbook import hidden_markov, sense, smooth_states, variational_messages, wander
+from cookbook.engine.probability import Array
+from cookbook.engine.trace import tracing
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -19,6 +17,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 MOST = 16
@@ -130,24 +129,61 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    r, stay, passes = settings.reliability, settings.stickiness, settings.passes
+def noisy_switch(settings: Settings) -> tuple[Array, Array, Array]:
+    """The model: A[reading, state], B[next, previous] and D."""
+    r, stay = settings.reliability, settings.stickiness
     A = np.array([[r, 1 - r], [1 - r, r]])
     B = np.array([[stay, 1 - stay], [1 - stay, stay]])
-    D = np.array([0.5, 0.5])
+    return A, B, np.array([0.5, 0.5])
+
+
+def returns_figure(F: Array, surprise: float, passes: int) -> Plot:
+    return Plot(
+        "What each pass gains",
+        f"The first pass removes {F[0] - F[1]:.1f} nats, and the next fifteen {F[1] - F[-1]:.1f}. "
+        f"At pass {passes}, free energy is {F[passes] - surprise:.2f} nats above the surprise.",
+        x=Axis("passes"),
+        y=Axis("nats, averaged over sequences"),
+        layers=[
+            Line("free energy", np.arange(MOST + 1), F, "free_energy", dots=True),
+            Rule("surprise", y=surprise, colour="surprise"),
+            Points("your budget", passes, F[passes], "belief", size=14),
+        ],
+    )
+
+
+def sequence_figure(readings: Array, beliefs: Array, exact: Array) -> Plot:
+    """One sequence: `beliefs[pass, step, state]`, and `exact[step, state]`."""
+    steps = np.arange(1, len(readings) + 1)
+    return Plot(
+        "One sequence, pass by pass",
+        f"At its furthest, the final belief is {100 * np.abs(beliefs[-1] - exact).max():.1f} "
+        "percentage points from the exact one.",
+        x=Axis("step"),
+        y=Axis("belief that the switch is on", (0, 1), percent=True),
+        layers=[
+            Line("message passing", steps, beliefs[..., 1], "belief"),
+            Line("exact", steps, exact[:, 1], "reference"),
+            Points("reading", steps, readings, "observation"),
+        ],
+        frames=[f"pass {n}" for n in range(len(beliefs))],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    A, B, D = noisy_switch(settings)
     readings = sense(A, wander(D, B, settings.length, settings.sequences, rng), rng)
+    passes = settings.passes
 
     # All the sequences, for as many passes as the dial allows, beside the exact answer.
     with untraced():
         chains = hidden_markov(D, B, A[readings])
         course = variational_messages(chains, passes=MOST, rate=settings.rate)
         exact = smooth_states(chains)
-    every_F, one = course.F, course.history[0][0, : passes + 1]  # one[pass, step, state]
     if tracing():  # the batch is too big to read, so the trace follows its first sequence alone
         variational_messages(hidden_markov(D, B, A[readings[0]]), passes=passes, rate=settings.rate)
 
-    F, surprise = every_F.mean(axis=0), exact.surprise.mean()
-    steps = np.arange(1, settings.length + 1)
+    F, surprise = course.F.mean(axis=0), exact.surprise.mean()
     return Result(
         values={
             "F": F[passes],
@@ -158,34 +194,11 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "first_gain": F[0] - F[1],
             "later_gains": F[1] - F[-1],
             "last_gain": F[passes - 1] - F[passes],
-            "least_gain": -np.diff(every_F).max(),
-            "least_gap": (every_F - exact.surprise[:, None]).min(),
+            "least_gain": -np.diff(course.F).max(),
+            "least_gap": (course.F - exact.surprise[:, None]).min(),
         },
         figures=[
-            Plot(
-                "Diminishing returns",
-                f"By pass {passes}, free energy falls from {F[0]:.1f} to {F[passes]:.1f} nats; "
-                f"the surprise is {surprise:.1f}.",
-                x=Axis("passes"),
-                y=Axis("nats, averaged over sequences"),
-                layers=[
-                    Line("free energy", np.arange(MOST + 1), F, "free_energy", dots=True),
-                    Rule("surprise", y=surprise, colour="surprise"),
-                    Points("your budget", passes, F[passes], "belief", size=14),
-                ],
-            ),
-            Plot(
-                "One sequence, pass by pass",
-                "At its furthest, the final belief is "
-                f"{np.abs(one[-1] - exact.marginals[0][0]).max():.0%} from the exact one.",
-                x=Axis("step"),
-                y=Axis("belief that the switch is on", (0, 1), percent=True),
-                layers=[
-                    Line("message passing", steps, one[..., 1], "belief"),
-                    Line("exact", steps, exact.marginals[0][0, :, 1], "reference"),
-                    Points("reading", steps, readings[0], "observation"),
-                ],
-                frames=[f"pass {n}" for n in range(passes + 1)],
-            ),
+            returns_figure(F, surprise, passes),
+            sequence_figure(readings[0], course.history[0][0, : passes + 1], exact.marginals[0][0]),
         ],
     )

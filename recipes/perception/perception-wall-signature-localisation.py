@@ -2,11 +2,8 @@
 
 import numpy as np
 
-from cookbook import Model
-from cookbook.engine.discrete.chain import chain_of
-from cookbook.engine.discrete.sampling import sense
-from cookbook.engine.discrete.sequences import filter_states
-from cookbook.engine.trace import untraced
+from cookbook import Model, chain_of, filter_states, sense
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Grid, Line, Plot, Points
 from cookbook.recipe import (
     Dial,
@@ -19,6 +16,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 from cookbook.worlds import Maze
 
@@ -138,16 +136,58 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    # Keep the maze's moves and its sense of touch. With no D, the first belief is flat.
-    full = MAZE.model(noise=settings.noise, absorbing=False)
-    model = Model(A=full.A[:1], B=full.B)
-    route = [full.actions.value("place", move) for move in ROUTE[: settings.moves]]
+def in_the_dark(settings: Settings) -> tuple[Model, list[int]]:
+    """The model, and the route as its actions.
 
-    you, twin = [MAZE.start], [MAZE.start + 1]
+    It keeps only the maze's moves and its sense of touch. With no D, the first belief is flat.
+    """
+    full = MAZE.model(noise=settings.noise, absorbing=False)
+    route = [full.actions.value("place", move) for move in ROUTE[: settings.moves]]
+    return Model(A=full.A[:1], B=full.B), route
+
+
+def walk(start: int, route: list[int]) -> list[int]:
+    """The tiles that the route visits from this start."""
+    tiles = [start]
     for move in route:
-        you.append(MAZE.leads_to[you[-1], move])
-        twin.append(MAZE.leads_to[twin[-1], move])
+        tiles.append(MAZE.leads_to[tiles[-1], move])
+    return tiles
+
+
+def map_figure(beliefs: Array, you: list[int]) -> Grid:
+    """One walk's `beliefs[step, tile]`."""
+    rows, columns = np.array(MAZE.cells)[you].T
+    return Grid(
+        "Where might you be?",
+        f"On this walk, the true tile ends with {beliefs[-1, you[-1]]:.0%} of the belief.",
+        walls=np.isnan(MAZE.paint(beliefs[0])),
+        shade=MAZE.paint(beliefs),
+        layers=[
+            Line("route", columns, rows, "action", grow=True),
+            Points("you", columns[:, None], rows[:, None], "truth", size=14),
+        ],
+        frames=["on waking"] + [f"move {t + 1}: {ROUTE[t]}" for t in range(len(you) - 1)],
+    )
+
+
+def twins_figure(in_you: Array, in_twin: Array) -> Plot:
+    """The average belief in your tile and in your twin's, after each move."""
+    steps = np.arange(len(in_you))
+    return Plot(
+        "You and your twin",
+        f"On average, your tile ends with {in_you[-1]:.0%} and your twin's with {in_twin[-1]:.0%}.",
+        x=Axis("moves", (0, len(ROUTE))),
+        y=Axis("belief, averaged over walks", (0, 1), percent=True),
+        layers=[
+            Line("your tile", steps, in_you, "belief", dots=True),
+            Line("started one aisle along", steps, in_twin, "error"),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model, route = in_the_dark(settings)
+    you, twin = walk(MAZE.start, route), walk(MAZE.start + 1, route)
     felt = sense(model.A[0], np.tile(you, (settings.walks, 1)), rng)  # [walk, step]
 
     shown = filter_states(chain_of(model, felt[0], route)).marginals[0]
@@ -157,36 +197,11 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
 
     steps = np.arange(len(you))
     in_you, in_twin = walks[:, steps, you], walks[:, steps, twin]
-    rows, columns = np.array(MAZE.cells)[you].T
     return Result(
         values={
             "in_true_place": in_you[:, -1].mean(),
             "from_last_touch": last[:, 0, you[-1]].mean(),
             "largest_early_lead": np.abs(in_you - in_twin)[:, :5].max(),
         },
-        figures=[
-            Grid(
-                "Where might you be?",
-                f"On this walk, the true tile ends with {shown[-1, you[-1]]:.0%} of the belief.",
-                walls=np.isnan(MAZE.paint(shown[0])),
-                shade=MAZE.paint(shown),
-                limits=(0, 0.5),
-                layers=[
-                    Line("route", columns, rows, "action", grow=True),
-                    Points("you", columns[:, None], rows[:, None], "truth", size=14),
-                ],
-                frames=["on waking"] + [f"move {t + 1}: {ROUTE[t]}" for t in range(len(route))],
-            ),
-            Plot(
-                "You and your twin",
-                f"On average, your tile ends with {in_you[:, -1].mean():.0%} "
-                f"and your twin's with {in_twin[:, -1].mean():.0%}.",
-                x=Axis("moves", (0, len(ROUTE))),
-                y=Axis("belief, averaged over walks", (0, 1), percent=True),
-                layers=[
-                    Line("your tile", steps, in_you.mean(axis=0), "belief", dots=True),
-                    Line("started one aisle along", steps, in_twin.mean(axis=0), "error"),
-                ],
-            ),
-        ],
+        figures=[map_figure(shown, you), twins_figure(in_you.mean(axis=0), in_twin.mean(axis=0))],
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook.engine import bayes
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Line, Plot, Points, Series
 from cookbook.recipe import (
     Dial,
@@ -15,6 +15,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 FAULTS = ["flat battery", "no fuel", "broken starter"]
@@ -120,8 +121,55 @@ recipe = Recipe(
 )
 
 
+def chance_of_click(ratio: float) -> Array:
+    """The model's likelihood: the chance of the clue, for each fault."""
+    return 0.9 * ratio ** np.array([-1, -0.8, 0])
+
+
+def rival_beliefs() -> Array:
+    """Every way to share 16 counters among the three faults."""
+    return np.array([(a, b, 16 - a - b) for a in range(17) for b in range(17 - a)]) / 16
+
+
+def frontier_figure(
+    click: Array, mine: bayes.FreeEnergy, bayesian: bayes.FreeEnergy, rivals: bayes.FreeEnergy
+) -> Plot:
+    """The frontier is made of the best belief at every price."""
+    with untraced():
+        thrifty = bayes.thrifty_belief(PRIOR, click, np.geomspace(0.05, 200, 80))
+        frontier = bayes.free_energy(thrifty, PRIOR, click)
+    return Plot(
+        "What effort can buy",
+        f"At this price you spend {mine.complexity:.2f} nats; "
+        f"a Bayesian spends {bayesian.complexity:.2f}.",
+        x=Axis("complexity, nats", (0, 3.1)),
+        y=Axis("accuracy, nats", (-4.7, 0)),
+        layers=[
+            Points("rivals", rivals.complexity, rivals.accuracy, "reference", size=4),
+            Line("frontier", frontier.complexity, frontier.accuracy, "accuracy"),
+            Points("Bayes", bayesian.complexity, bayesian.accuracy, "truth", size=12),
+            Points("you", mine.complexity, mine.accuracy, "belief", size=15),
+        ],
+    )
+
+
+def faults_figure(belief: Array, posterior: Array) -> Bars:
+    return Bars(
+        "Why won't the car start?",
+        f"The starter's prior is {PRIOR[2]:.0%}. After the click you give it {belief[2]:.0%}, "
+        f"and Bayes' rule gives it {posterior[2]:.0%}.",
+        categories=FAULTS,
+        series=[
+            Series("prior", PRIOR, "prior"),
+            Series("you", belief, "belief"),
+            Series("Bayes", posterior, "truth"),
+        ],
+        axis=Axis("probability", (0, 1), percent=True),
+    )
+
+
 def run(settings: Settings) -> Result:
-    click = 0.9 * settings.ratio ** np.array([-1, -0.8, 0])  # the chance of the clue, by fault
+    click = chance_of_click(settings.ratio)
 
     belief = bayes.thrifty_belief(PRIOR, click, settings.price)
     mine = bayes.free_energy(belief, PRIOR, click)
@@ -129,11 +177,7 @@ def run(settings: Settings) -> Result:
     with untraced():
         posterior = bayes.posterior(PRIOR, click)
         bayesian = bayes.free_energy(posterior, PRIOR, click)
-        best = bayes.thrifty_belief(PRIOR, click, np.geomspace(0.05, 200, 80))
-        frontier = bayes.free_energy(best, PRIOR, click)
-        # Rivals: every way to share 16 counters among the three faults.
-        shares = [(a, b, 16 - a - b) for a in range(17) for b in range(17 - a)]
-        rivals = bayes.free_energy(np.array(shares) / 16, PRIOR, click)
+        rivals = bayes.free_energy(rival_beliefs(), PRIOR, click)
 
     better = (rivals.accuracy > mine.accuracy + 1e-9) & (rivals.complexity < mine.complexity - 1e-9)
     return Result(
@@ -147,31 +191,5 @@ def run(settings: Settings) -> Result:
             "surprise": bayesian.F,
             "rivals_better_at_both": better.sum(),
         },
-        figures=[
-            Plot(
-                "What effort can buy",
-                f"At this price you spend {mine.complexity:z.2f} nats; "
-                f"a Bayesian spends {bayesian.complexity:z.2f}.",
-                x=Axis("complexity, nats", (0, 3.1)),
-                y=Axis("accuracy, nats"),
-                layers=[
-                    Points("rivals", rivals.complexity, rivals.accuracy, "reference", size=4),
-                    Line("frontier", frontier.complexity, frontier.accuracy, "accuracy"),
-                    Points("Bayes", bayesian.complexity, bayesian.accuracy, "truth", size=12),
-                    Points("you", mine.complexity, mine.accuracy, "belief", size=15),
-                ],
-            ),
-            Bars(
-                "Why won't the car start?",
-                f"The click takes the starter from 5% to {belief[2]:.0%}; "
-                f"Bayes' rule would take it to {posterior[2]:.0%}.",
-                categories=FAULTS,
-                series=[
-                    Series("prior", PRIOR, "prior"),
-                    Series("you", belief, "belief"),
-                    Series("Bayes", posterior, "truth"),
-                ],
-                axis=Axis("probability", (0, 1), percent=True),
-            ),
-        ],
+        figures=[frontier_figure(click, mine, bayesian, rivals), faults_figure(belief, posterior)],
     )

@@ -3,8 +3,7 @@
 import numpy as np
 
 from cookbook.engine import bayes
-from cookbook.engine.probability import kl_divergence, softmax
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array, kl_divergence, softmax
 from cookbook.figures import Axis, Band, Bars, Line, Plot, Rule, Series
 from cookbook.recipe import (
     Dial,
@@ -16,6 +15,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 ROOMS = np.arange(1, 8)
@@ -129,19 +129,55 @@ recipe = Recipe(
 )
 
 
+def house() -> tuple[Array, Array]:
+    """The model: a prior in which the cat likes room 2, and A[heard, room].
+
+    Her miaow seems to come from near where she is.
+    """
+    return softmax(-0.7 * np.abs(ROOMS - 2)), softmax(-((ROOMS[:, None] - ROOMS) ** 2) / 2, axis=0)
+
+
+def descent_figure(F: Array, surprise: float) -> Plot:
+    steps = np.arange(len(F))
+    return Plot(
+        "Free energy, and its floor",
+        f"Free energy goes from {F[0]:.2f} to {F[-1]:.2f} nats; the surprise is {surprise:.2f}.",
+        x=Axis("step"),
+        y=Axis("nats", (0, np.ceil(F.max() + 0.2))),
+        layers=[
+            Band("divergence", steps, np.full_like(F, surprise), F, "divergence"),
+            Line("free energy", steps, F, "free_energy", dots=True),
+            Rule("surprise", y=surprise, colour="surprise"),
+        ],
+    )
+
+
+def rooms_figure(beliefs: Array, posterior: Array) -> Bars:
+    return Bars(
+        "Which room is the cat in?",
+        f"In its worst room, the belief ends {100 * np.abs(beliefs[-1] - posterior).max():.1f} "
+        "percentage points from the posterior.",
+        categories=[str(room) for room in ROOMS],
+        series=[
+            Series("belief", beliefs, "belief"),
+            Series("exact posterior", posterior, "reference"),
+        ],
+        axis=Axis("probability", percent=True),
+        frames=[f"step {step}" for step in range(len(beliefs))],
+    )
+
+
 def run(settings: Settings) -> Result:
-    # The cat likes room 2. A[heard, room]: her miaow seems to come from near where she is.
-    prior = softmax(-0.7 * np.abs(ROOMS - 2))
-    A = softmax(-((ROOMS[:, None] - ROOMS) ** 2) / 2, axis=0)
+    prior, A = house()
     likelihood = A[settings.heard - 1]
 
     path = bayes.descend(prior, prior, likelihood, rate=settings.rate, steps=settings.steps)
 
-    with untraced():
+    with untraced():  # the exact answers, which the descent never uses
         posterior = bayes.posterior(prior, likelihood)
         surprise_by_room = bayes.surprise(prior, A)
+
     F, surprise = path.terms.F, surprise_by_room[settings.heard - 1]
-    steps = np.arange(len(F))
     return Result(
         values={
             "F": F[-1],
@@ -153,31 +189,5 @@ def run(settings: Settings) -> Result:
             "posterior": posterior,
             "surprise_by_room": surprise_by_room,
         },
-        figures=[
-            Plot(
-                "A ceiling comes down to a floor",
-                f"Free energy goes from {F[0]:.2f} to {F[-1]:.2f} nats; "
-                f"the surprise is {surprise:.2f}.",
-                x=Axis("step"),
-                y=Axis("nats", (0, np.ceil(F.max() + 0.2))),
-                layers=[
-                    Band("divergence", steps, np.full_like(F, surprise), F, "divergence"),
-                    Line("free energy", steps, F, "free_energy", dots=True),
-                    Rule("surprise", y=surprise, colour="surprise"),
-                ],
-            ),
-            Bars(
-                "Which room is the cat in?",
-                "In its worst room, the belief ends "
-                f"{100 * np.abs(path.beliefs[-1] - posterior).max():.1f} "
-                "percentage points from the posterior.",
-                categories=[str(room) for room in ROOMS],
-                series=[
-                    Series("belief", path.beliefs, "belief"),
-                    Series("exact posterior", posterior, "reference"),
-                ],
-                axis=Axis("probability", percent=True),
-                frames=[f"step {step}" for step in steps],
-            ),
-        ],
+        figures=[descent_figure(F, surprise), rooms_figure(path.beliefs, posterior)],
     )

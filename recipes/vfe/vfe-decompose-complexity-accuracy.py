@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook.engine import bayes
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Line, Plot, Points, Rule, Series
 from cookbook.recipe import (
     Dial,
@@ -15,6 +15,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 recipe = Recipe(
@@ -127,20 +128,63 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    # States are rain and no rain. The likelihood is the chance of a wet coat in each.
+def weather(settings: Settings) -> tuple[Array, Array]:
+    """The model: the prior on rain and no rain, and the chance of a wet coat in each."""
     prior = np.array([settings.prior, 1 - settings.prior])
-    wet_coat = np.array([settings.reliability, 1 - settings.reliability])
+    return prior, np.array([settings.reliability, 1 - settings.reliability])
+
+
+def splits_figure(terms: bayes.FreeEnergy) -> Bars:
+    line = np.eye(3)  # each term stands in the bar of its own line
+    return Bars(
+        "Three splits, one total",
+        f"Each pair of terms adds up to {terms.F:.2f} nats.",
+        categories=["line 1", "line 2", "line 3"],
+        series=[
+            Series("energy", terms.energy * line[0], "energy"),
+            Series("−entropy", -terms.entropy * line[0], "entropy"),
+            Series("−accuracy", -terms.accuracy * line[1], "accuracy"),
+            Series("complexity", terms.complexity * line[1], "complexity"),
+            Series("surprise", -terms.log_evidence * line[2], "surprise"),
+            Series("divergence", terms.divergence * line[2], "divergence"),
+        ],
+        marks=[Series("free energy", [terms.F] * 3, "free_energy")],
+        stacked=True,
+        axis=Axis("nats"),
+    )
+
+
+def valley_figure(
+    prior: Array, wet_coat: Array, posterior: Array, belief: float, mine: bayes.FreeEnergy
+) -> Plot:
+    """The free energy of every belief about rain."""
+    rain = np.linspace(0, 1, 101)
+    with untraced():
+        every = bayes.free_energy(np.stack([rain, 1 - rain], axis=-1), prior, wet_coat)
+    return Plot(
+        "Every belief that you could hold",
+        f"Free energy is lowest at the posterior, {posterior[0]:.0%}, where it is "
+        f"{-mine.log_evidence:.2f} nats. Yours is {mine.F:.2f}.",
+        x=Axis("belief that it is raining", (0, 1), percent=True),
+        y=Axis("nats"),
+        layers=[
+            Line("free energy", rain, every.F, "free_energy"),
+            Line("complexity", rain, every.complexity, "complexity"),
+            Line("−accuracy", rain, -every.accuracy, "accuracy"),
+            Rule("posterior", x=posterior[0], colour="posterior"),
+            Points("your belief", belief, mine.F, "belief", size=13),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    prior, wet_coat = weather(settings)
 
     mine = bayes.free_energy([settings.belief, 1 - settings.belief], prior, wet_coat)
-
-    rain = np.linspace(0, 1, 101)
     with untraced():
         posterior = bayes.posterior(prior, wet_coat)
         of_prior, of_posterior = bayes.free_energy([prior, posterior], prior, wet_coat).F
-        every = bayes.free_energy(np.stack([rain, 1 - rain], axis=-1), prior, wet_coat)
 
-    line = np.eye(3)  # each term stands in the bar of its own line
     return Result(
         values={
             "F": mine.F,
@@ -155,35 +199,7 @@ def run(settings: Settings) -> Result:
             "F_of_posterior": of_posterior,
         },
         figures=[
-            Bars(
-                "Three splits, one total",
-                f"Each pair of terms adds up to {mine.F:.2f} nats.",
-                categories=["line 1", "line 2", "line 3"],
-                series=[
-                    Series("energy", mine.energy * line[0], "energy"),
-                    Series("−entropy", -mine.entropy * line[0], "entropy"),
-                    Series("−accuracy", -mine.accuracy * line[1], "accuracy"),
-                    Series("complexity", mine.complexity * line[1], "complexity"),
-                    Series("surprise", -mine.log_evidence * line[2], "surprise"),
-                    Series("divergence", mine.divergence * line[2], "divergence"),
-                ],
-                marks=[Series("free energy", [mine.F] * 3, "free_energy")],
-                stacked=True,
-                axis=Axis("nats"),
-            ),
-            Plot(
-                "Every belief that you could hold",
-                f"Free energy is lowest at the posterior, {posterior[0]:.0%}; "
-                f"yours is {mine.divergence:z.2f} nats higher.",
-                x=Axis("belief that it is raining", (0, 1), percent=True),
-                y=Axis("nats"),
-                layers=[
-                    Line("free energy", rain, every.F, "free_energy"),
-                    Line("complexity", rain, every.complexity, "complexity"),
-                    Line("−accuracy", rain, -every.accuracy, "accuracy"),
-                    Rule("posterior", x=posterior[0], colour="posterior"),
-                    Points("your belief", settings.belief, mine.F, "belief", size=13),
-                ],
-            ),
+            splits_figure(mine),
+            valley_figure(prior, wet_coat, posterior, settings.belief, mine),
         ],
     )

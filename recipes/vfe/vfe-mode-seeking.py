@@ -1,12 +1,20 @@
 """When a belief cannot take the posterior's shape, free energy picks one peak."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from cookbook.engine import bayes, normal
 from cookbook.engine.normal import Normal
 from cookbook.engine.probability import Array, normalise
-from cookbook.engine.trace import untraced
-from cookbook.figures import Axis, Band, Line, Plot, Points, Rule
+from cookbook.figures import (
+    Axis,
+    Band,
+    Line,
+    Plot,
+    Points,
+    Rule,
+)
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -18,10 +26,11 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 PRIOR = Normal(1, 3)  # the phone is more probably to your right
-X = np.linspace(-9, 9, 361)
+X, DX = np.linspace(-9, 9, 361, retstep=True)
 
 recipe = Recipe(
     title="One bump for two peaks",
@@ -95,8 +104,9 @@ recipe = Recipe(
         """,
         equation=r"""
             Your phone is buzzing somewhere along a wall. You can hear how far away it is, but not
-            on which side, so the [[posterior]] over its place $x$ has a peak on each side. The
-            [[belief]] $Q$ must be a Gaussian, and descent tunes its mean and width.
+            on which side, so the [[posterior]] over its place $x$ has a peak on each side, unless
+            the phone is so near that the two merge. The [[belief]] $Q$ must be a Gaussian, and
+            descent tunes its mean and width.
 
             It ends at {{ mean:.2f }} ± {{ sd:.2f }} m, where the posterior has
             {{ posterior_mean:.2f }} ± {{ posterior_sd:.2f }}. Its [[free_energy]] is {{ F:.2f }}
@@ -117,9 +127,12 @@ recipe = Recipe(
             $$
 
             Ignoring half of the posterior costs just 0.69 nats, however far away that half is.
-            Straddling the peaks costs more with the square of their distance. The reverse
-            divergence, $D_{KL}[P \,\Vert\, Q]$, would match the mean and width, but to average over
-            $P$ you must already have it.
+            Straddling the peaks costs more with the square of their distance.
+
+            The divergence in free energy, $D_{KL}[Q \,\Vert\, P]$, is called the *reverse* KL
+            divergence. The *forward* one is $D_{KL}[P \,\Vert\, Q]$. Minimising the forward one
+            would match the posterior's mean and width, but it is an average over $P$, so you would
+            need to have the posterior already.
         """,
     ),
     things_to_try=[
@@ -130,73 +143,87 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    def log_likelihood(x: Array) -> Array:
+class Phone(NamedTuple):
+    """The model: the prior above, and an ear that hears distance but not direction."""
+
+    ear: Normal
+
+    def log_likelihood(self, x: Array) -> Array:
         """The sound is as likely from x as from its mirror image."""
-        ear = Normal(settings.distance, settings.noise)
-        return np.logaddexp(ear.log_density(x), ear.log_density(-x))
+        return np.logaddexp(self.ear.log_density(x), self.ear.log_density(-x))
 
-    def log_joint(x: Array) -> Array:
-        return PRIOR.log_density(x) + log_likelihood(x)
+    def log_joint(self, x: Array) -> Array:
+        return PRIOR.log_density(x) + self.log_likelihood(x)
 
-    means, sds = normal.descend(
-        Normal(settings.start, 0.3), log_joint, steps=settings.steps
-    ).arrays()
-    mean, sd = means[-1], sds[-1]
-    F = normal.free_energy(Normal(mean, sd), log_joint)
+
+def exact_answer(phone: Phone) -> tuple[Array, Array]:
+    """The posterior on a fine grid, and the surprise. Under 1% of the prior lies beyond it."""
+    prior = PRIOR.density(X)
+    on_grid = normalise(prior), np.exp(phone.log_likelihood(X))
+    return bayes.posterior(*on_grid), bayes.surprise(*on_grid) - np.log(prior.sum() * DX)
+
+
+def beliefs_figure(means: Array, sds: Array, posterior: Array, matched: Normal) -> Plot:
+    shown, x = np.r_[0:20:2, 20 : len(means) : 10], X[60:-60:2]
+    return Plot(
+        "Where is the phone?",
+        f"The belief settles at {means[-1]:.1f} m, give or take {sds[-1]:.1f}.",
+        x=Axis("metres to the right", (-6, 6)),
+        y=Axis("probability density", (0, 1.4)),
+        layers=[
+            Band("posterior", x, 0 * x, posterior[60:-60:2] / DX, "reference"),
+            Line("belief", x, Normal(means[shown, None], sds[shown, None]).density(x), "belief"),
+            Line("same mean and width", x, matched.density(x), "divergence"),
+        ],
+        frames=[f"step {step}" for step in shown],
+    )
+
+
+def landscape_figure(phone: Phone, belief: Normal, F: Array, surprise: Array) -> Plot:
+    """The free energy of a belief of the final width, at every mean."""
+    places = np.linspace(-5, 5, 101)
+    with untraced():
+        landscape = normal.free_energy(Normal(places, belief.sd), phone.log_joint)
+    return Plot(
+        "Sliding that belief along the wall",
+        f"Free energy comes to rest {F - surprise:.2f} nats above the surprise.",
+        x=Axis("mean of the belief, metres", (-5, 5)),
+        y=Axis("nats"),
+        layers=[
+            Line("free energy", places, landscape, "free_energy"),
+            Rule("surprise", y=surprise, colour="surprise"),
+            Points("where it stopped", belief.mean, F, "belief", size=13),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    phone = Phone(ear=Normal(settings.distance, settings.noise))
+
+    path = normal.descend(Normal(settings.start, 0.3), phone.log_joint, steps=settings.steps)
+    means, sds = path.arrays()
+    belief = Normal(means[-1], sds[-1])
+    F = normal.free_energy(belief, phone.log_joint)
 
     with untraced():
-        # The exact answer, on a fine grid. Under 1% of the prior lies beyond it.
-        dx, prior = X[1] - X[0], PRIOR.density(X)
-        on_grid = normalise(prior), np.exp(log_likelihood(X))
-        posterior = bayes.posterior(*on_grid)
-        surprise = bayes.surprise(*on_grid) - np.log(prior.sum() * dx)
+        posterior, surprise = exact_answer(phone)
         centre = posterior @ X
         matched = Normal(centre, np.sqrt(posterior @ (X - centre) ** 2))
-        F_if_matched = normal.free_energy(matched, log_joint)
-        places = np.linspace(-5, 5, 101)
-        landscape = normal.free_energy(Normal(places, sd), log_joint)
+        F_if_matched = normal.free_energy(matched, phone.log_joint)
 
-    shown, x = np.r_[0:20:2, 20 : settings.steps + 1 : 10], X[60:-60:2]
     return Result(
         values={
-            "mean": mean,
-            "sd": sd,
+            "mean": belief.mean,
+            "sd": belief.sd,
             "F": F,
             "surprise": surprise,
             "posterior_mean": centre,
             "posterior_sd": matched.sd,
-            "share_covered": posterior @ np.heaviside(np.round(X * np.sign(mean), 9), 0.5),
+            "share_covered": posterior @ np.heaviside(np.round(X * np.sign(means[-1]), 9), 0.5),
             "F_if_matched": F_if_matched,
         },
         figures=[
-            Plot(
-                "Where is the phone?",
-                f"The belief settles at {mean:z.1f} m, give or take {sd:.1f}.",
-                x=Axis("metres to the right", (-6, 6)),
-                y=Axis("probability density", (0, 0.8)),
-                layers=[
-                    Band("posterior", x, 0 * x, posterior[60:-60:2] / dx, "reference"),
-                    Line(
-                        "belief",
-                        x,
-                        Normal(means[shown, None], sds[shown, None]).density(x),
-                        "belief",
-                    ),
-                    Line("same mean and width", x, matched.density(x), "divergence"),
-                ],
-                frames=[f"step {step}" for step in shown],
-            ),
-            Plot(
-                "Sliding that belief along the wall",
-                f"Free energy comes to rest {F - surprise:.2f} nats above the surprise.",
-                x=Axis("mean of the belief, metres", (-5, 5)),
-                y=Axis("nats"),
-                layers=[
-                    Line("free energy", places, landscape, "free_energy"),
-                    Rule("surprise", y=surprise, colour="surprise"),
-                    Points("where it stopped", mean, F, "belief", size=13),
-                ],
-            ),
+            beliefs_figure(means, sds, posterior, matched),
+            landscape_figure(phone, belief, F, surprise),
         ],
     )
