@@ -3,6 +3,7 @@
 import numpy as np
 
 from cookbook.engine import blanket
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Edge, Graph, Node, Plot, Points
 from cookbook.recipe import (
     Choice,
@@ -21,6 +22,7 @@ from cookbook.recipe import (
 NAMES = ["outside", "sensory", "active", "inside"]
 OUTSIDE, SENSORY, ACTIVE, INSIDE = range(4)
 KNOWN = {"both blanket states": [SENSORY, ACTIVE], "the sensory state only": [SENSORY]}
+Spring = tuple[int, int, float]  # two beads, and a stiffness
 
 recipe = Recipe(
     title="What a Markov blanket hides",
@@ -134,63 +136,76 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def springs_of(settings: Settings) -> list[Spring]:
+    """Each end is tied to both middle beads, and the leak ties the ends to each other."""
     springs = [(i, j, settings.coupling) for i in (OUTSIDE, INSIDE) for j in (SENSORY, ACTIVE)]
-    springs.append((OUTSIDE, INSIDE, settings.leak))
+    return [*springs, (OUTSIDE, INSIDE, settings.leak)]
+
+
+def precision_of(springs: list[Spring]) -> Array:
+    """The model: the precision matrix of the four shaking beads."""
     precision = np.eye(4)
     for i, j, stiffness in springs:
         precision[np.ix_([i, j], [i, j])] += stiffness * np.array([[1, -1], [-1, 1]])
+    return precision
 
-    known, ends = KNOWN[settings.known], [OUTSIDE, INSIDE]
-    information = blanket.mutual_information(precision, [INSIDE], [OUTSIDE])
-    given = blanket.mutual_information(precision, [INSIDE], [OUTSIDE], given=known)
 
-    # Photograph the shaking beads, then subtract what the known ones say about the two ends.
-    covariance = np.linalg.inv(precision)
-    beads = np.linalg.cholesky(covariance) @ rng.standard_normal((4, settings.snapshots))
-    leftover = beads[ends] - blanket.best_guess(precision, of=ends, given=known) @ beads[known]
-    correlation, leftover_correlation = (
-        np.corrcoef(*z).item(0, 1) for z in (beads[ends], leftover)
+def photograph(
+    precision: Array, known: list[int], snapshots: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Snapshots of the two ends, and what is left after subtracting what the known beads say."""
+    ends = [OUTSIDE, INSIDE]
+    beads = np.linalg.cholesky(np.linalg.inv(precision)) @ rng.standard_normal((4, snapshots))
+    guess = blanket.best_guess(precision, of=ends, given=known) @ beads[known]
+    return beads[ends], beads[ends] - guess
+
+
+def cloud_figure(title: str, ends: Array, information: Array, what: str, colour: str) -> Plot:
+    scores = ends / ends.std(axis=1, keepdims=True)
+    return Plot(
+        title,
+        f"They share {information:.2f} nats of information. Over these {ends.shape[1]} snapshots, "
+        f"their correlation is {np.corrcoef(ends)[0, 1]:.2f}.",
+        x=Axis(f"{what}outside (in sds)", (-4, 4)),
+        y=Axis(f"{what}inside (in sds)", (-4, 4)),
+        layers=[Points("", scores[0], scores[1], colour, size=5)],
+        equal=True,
     )
 
-    def cloud(title: str, z: np.ndarray, r: float, what: str, colour: str) -> Plot:
-        scores = z / z.std(axis=1, keepdims=True)
-        return Plot(
-            title,
-            f"Over {settings.snapshots} snapshots, their correlation is {r:.2f}.",
-            x=Axis(f"{what}outside (in sds)", (-4, 4)),
-            y=Axis(f"{what}inside (in sds)", (-4, 4)),
-            layers=[Points("", scores[0], scores[1], colour, size=5)],
-            equal=True,
-        )
 
+def beads_figure(springs: list[Spring], told: str) -> Graph:
     places = [(0, 0), (1, 1), (1, -1), (2, 0)]
+    return Graph(
+        "The beads and their springs",
+        f"You are told {told}. A box is a state that you are told.",
+        nodes=[
+            Node(name, *at, "observation", "box") if i in KNOWN[told] else Node(name, *at)
+            for i, (name, at) in enumerate(zip(NAMES, places, strict=True))
+        ],
+        edges=[Edge(i, j, f"{k:g}", k / 40, arrow=False) for i, j, k in springs if k > 0],
+        height=200,
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    springs, known = springs_of(settings), KNOWN[settings.known]
+    precision = precision_of(springs)
+
+    information = abs(blanket.mutual_information(precision, [INSIDE], [OUTSIDE]))
+    given = abs(blanket.mutual_information(precision, [INSIDE], [OUTSIDE], given=known))
+    ends, leftover = photograph(precision, known, settings.snapshots, rng)
+
     return Result(
         values={
-            "information": abs(information),
-            "information_given": abs(given),
-            "correlation": correlation,
-            "leftover_correlation": leftover_correlation,
+            "information": information,
+            "information_given": given,
+            "correlation": np.corrcoef(ends).item(0, 1),
+            "leftover_correlation": np.corrcoef(leftover).item(0, 1),
             "blanket": ", ".join(NAMES[i] for i in blanket.markov_blanket(precision, [INSIDE])),
         },
         figures=[
-            cloud("Inside against outside", beads[ends], correlation, "", "belief"),
-            cloud(
-                "The same, given what you know",
-                leftover,
-                leftover_correlation,
-                "leftover ",
-                "error",
-            ),
-            Graph(
-                "The beads and their springs",
-                f"You are told {settings.known}, shown as boxes.",
-                nodes=[
-                    Node(name, *at, "observation", "box") if i in known else Node(name, *at)
-                    for i, (name, at) in enumerate(zip(NAMES, places, strict=True))
-                ],
-                edges=[Edge(i, j, f"{k:g}", k / 40, arrow=False) for i, j, k in springs if k > 0],
-                height=200,
-            ),
+            cloud_figure("Inside against outside", ends, information, "", "belief"),
+            cloud_figure("The same, given what you know", leftover, given, "leftover ", "error"),
+            beads_figure(springs, settings.known),
         ],
     )

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level
+from cookbook.engine.continuous import ContinuousModel, Level, Run
 from cookbook.engine.estimation.gaussian import Gaussian
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points
 from cookbook.recipe import (
     Dial,
@@ -17,7 +18,7 @@ from cookbook.recipe import (
     Result,
     Settings,
 )
-from cookbook.worlds.continuous import ContinuousWorld, simulate
+from cookbook.worlds.continuous import ContinuousWorld, History, simulate
 
 SENSORY_PRECISION = 4.0
 
@@ -145,35 +146,70 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    batch, steps, here = (2, settings.creatures), settings.steps, np.eye(2)
-    model = ContinuousModel(
-        Level(g=here, v=[0, 0], g_precision=SENSORY_PRECISION),
+def homebody(settings: Settings) -> ContinuousModel:
+    """The model, for a batch of [kind, creature]: "I am near home, and I sense where I am"."""
+    return ContinuousModel(
+        Level(g=np.eye(2), v=[0, 0], g_precision=SENSORY_PRECISION),
         eta_precision=settings.conviction,
         orders=1,
         rate=20,  # beliefs move faster than muscles
-        batch=batch,
+        batch=(2, settings.creatures),
     )
+
+
+def swim(
+    model: ContinuousModel, settings: Settings, rng: np.random.Generator
+) -> tuple[Run, History]:
+    """Twins meet the same currents. The second of each pair has had its reflex arcs cut."""
     # A creature is wherever the water has carried it (x), plus however far it has swum (u).
-    start = 0.4 * rng.standard_normal((settings.creatures, 2))
+    start, here = 0.4 * rng.standard_normal((settings.creatures, 2)), np.eye(2)
     world = ContinuousWorld(
-        f=np.zeros((2, 4)), g=np.hstack([here, here]), x=start, u=[0, 0], batch=batch
+        f=np.zeros((2, 4)), g=np.hstack([here, here]), x=start, u=[0, 0], batch=model.batch
     )
-    currents = settings.current * rng.standard_normal((steps, settings.creatures, 2))
-
-    # Twins meet the same currents. The second of each pair has had its reflex arcs cut.
+    currents = settings.current * rng.standard_normal((settings.steps, settings.creatures, 2))
     arcs = np.multiply.outer([1, 0], here[None, :, None, :])
-    beliefs, history = simulate(model, world, steps, 1.0, rng, push=currents, sensitivity=arcs)
-    y = history.y[..., 0]  # [time, kind, creature, coordinate]
+    return simulate(model, world, settings.steps, 1.0, rng, push=currents, sensitivity=arcs)
 
-    expected = Gaussian(np.zeros(2), here / (1 / SENSORY_PRECISION + 1 / settings.conviction))
+
+def pond_figure(y: Array, spread: Array) -> Plot:
+    reach = max(10.0, np.ceil(np.abs(y).max()))
+    return Plot(
+        "Two shoals in one pond",
+        f"The swimmers end {spread[0]:.1f} from home, and the drifters {spread[1]:.1f}.",
+        x=Axis("east of home", (-reach, reach)),
+        y=Axis("north of home", (-reach, reach)),
+        layers=[
+            Points("drifters", y[::2, 1, :, 0], y[::2, 1, :, 1], 1),
+            Points("swimmers", y[::2, 0, :, 0], y[::2, 0, :, 1], 0, size=6),
+        ],
+        equal=True,
+        frames=[f"time {t}" for t in range(0, len(y), 2)],
+    )
+
+
+def surprise_figure(time: Array, average: Array) -> Plot:
+    """The axis starts at 0, so that a negligible difference also looks negligible."""
+    return Plot(
+        "Average surprise",
+        f"With action it ends at {average[-1, 0]:.1f} nats; without, at {average[-1, 1]:.1f}.",
+        x=Axis("time"),
+        y=Axis("surprise (nats)", (0, np.ceil(1.1 * average.max()))),
+        layers=[Line("swimmers", time, average[:, 0], 0), Line("drifters", time, average[:, 1], 1)],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model = homebody(settings)
+
+    beliefs, history = swim(model, settings, rng)
+
+    # Under the model, a sensation is Gaussian about home, with the two variances added.
+    y = history.y[..., 0]  # [time, kind, creature, coordinate]
+    expected = Gaussian(np.zeros(2), np.eye(2) / (1 / SENSORY_PRECISION + 1 / settings.conviction))
     surprise = -expected.log_density(y)
     average = surprise.mean(axis=-1)
     scatter = np.array([np.cov(shoal.T, bias=True) for shoal in y[-1]])
     spread = np.sqrt((y[-1] ** 2).sum(axis=-1).mean(axis=-1))
-
-    reach = max(10.0, np.ceil(np.abs(y).max()))
-    frames = [f"time {t}" for t in range(0, steps, 2)]
     return Result(
         values={
             "spread": spread,
@@ -181,28 +217,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "entropy": np.linalg.slogdet(2 * np.pi * np.e * scatter)[1] / 2,
             "least_gap": (-beliefs.log_evidence - surprise).min(),
         },
-        figures=[
-            Plot(
-                "Two shoals in one pond",
-                f"The swimmers end {spread[0]:.1f} from home, and the drifters {spread[1]:.1f}.",
-                x=Axis("east of home", (-reach, reach)),
-                y=Axis("north of home", (-reach, reach)),
-                layers=[
-                    Points("drifters", y[::2, 1, :, 0], y[::2, 1, :, 1], 1),
-                    Points("swimmers", y[::2, 0, :, 0], y[::2, 0, :, 1], 0, size=6),
-                ],
-                equal=True,
-                frames=frames,
-            ),
-            Plot(
-                "Average surprise",
-                f"With action it ends at {average[-1, 0]:.1f}; without, at {average[-1, 1]:.1f}.",
-                x=Axis("time"),
-                y=Axis("surprise (nats)"),
-                layers=[
-                    Line("swimmers", history.time, average[:, 0], 0),
-                    Line("drifters", history.time, average[:, 1], 1),
-                ],
-            ),
-        ],
+        figures=[pond_figure(y, spread), surprise_figure(history.time, average)],
     )

@@ -4,18 +4,22 @@ import numpy as np
 
 from cookbook.engine.continuous import ContinuousModel, Level, initial_belief, step
 from cookbook.engine.continuous.flows import lorenz, lorenz_jacobian
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
     Fixed,
+    Law,
     Prediction,
     Preset,
     Recipe,
     Result,
     Settings,
 )
+
+BIRDS = ["first bird", "second bird"]
 
 recipe = Recipe(
     title="A duet in chaos",
@@ -50,14 +54,15 @@ recipe = Recipe(
         preset="keen",
         answer=lambda v: int(v.pitch_match > 0.9) + int(v.gap < 0.5),
         because="""
-            The pitches correlate at {{ pitch_match:.2f }}, yet the hidden states stay
-            {{ gap:.1f }} apart. Each listener is dragged along by what it hears, and explains it in
-            its own terms. To share states, they must share a model.
+            The pitches correlate at {{ pitch_match:.4f }}, yet the hidden states stay
+            {{ gap:.2f }} apart. The listener's own model predicts the wrong change in pitch. It
+            explains part of that error by revising its third state, so the two birds' third states
+            differ by {{ third_state_shift:.2f }} on average.
         """,
     ),
     claims=[
         Finding(
-            "In the last two turns, the listener's pitch follows the singer's.",
+            "In the last two turns, the two pitches correlate at over 0.999.",
             lambda v, s: v.pitch_match > 0.999,  # two strangers can reach 0.95 by luck
             fails_at="deaf",
         ),
@@ -65,6 +70,15 @@ recipe = Recipe(
             "All three hidden states match, though only one is ever heard.",
             lambda v, s: v.gap < 0.5,
             fails_at="stranger",
+        ),
+        Law(
+            "If a bird hears well and has the larger ρ, its third state is higher, by less than "
+            "the difference in ρ.",
+            lambda v, s: (
+                s.hearing < 1
+                or s.rho == s.first_rho
+                or 0 < v.third_state_shift < s.rho - s.first_rho
+            ),
         ),
     ],
     explain=Explanations(
@@ -86,32 +100,50 @@ recipe = Recipe(
             myself.
         """,
         equation=r"""
-            Each bird's [[belief]] flows along a Lorenz attractor, and its second state is the
-            pitch. The singer's voice is taken to fulfil its [[prediction]] exactly, so it has no
-            sensory [[error]] and its dynamics run free. The listener has the extra term
+            Each bird holds a [[belief]] $\mu$ about three states, and a belief $\mu'$ about their
+            velocities. Its model says that they follow a Lorenz flow $f$, and that the second state
+            is the pitch. Both birds run [generalised filtering](equation:generalised-filtering),
+            which descends two kinds of [[error]]: $\varepsilon_y=y-\mu_2$ in the pitch, and
+            $\varepsilon_x=\mu'-f(\mu)$ in the motion. Leaving out the higher orders,
 
             $$
-            \dot\mu_2=\dots+\q{precision}{\Pi_y}\,\q{error}{(y-\mu_2)}
+            \dot\mu=\mu'+(\partial_\mu g)^\top\q{precision}{\Pi_y}\,\q{error}{\varepsilon_y}
+            +(\partial_\mu f)^\top\q{precision}{\Pi_x}\,\q{error}{\varepsilon_x}
             $$
 
-            and nothing else passes between them. They sing apart for one turn, then meet. Their
-            states start {{ first_gap:.0f }} apart, and over the last two turns are {{ gap:.2f }}
-            apart on average.
+            where $g(\mu)=\mu_2$. Only the pitch and its rate of change pass between the birds. The
+            turns are fixed by the code, and no voice is simulated: the song is simply the singer's
+            [[prediction]], so the singer has no sensory error.
+
+            They sing apart for one turn, then meet. Their states start {{ first_gap:.0f }} apart,
+            and over the last two turns are {{ gap:.2f }} apart on average.
         """,
         derivation=r"""
-            Suppose that hearing is good enough to hold the listener's $x_2$ at the singer's. Write
-            $e_1$ and $e_3$ for the differences in the two unheard states. Subtracting one bird's
-            Lorenz equations from the other's leaves
+            Begin with a simpler listener, which copies the singer's $x_2$ and lets its other two
+            states follow the flow. Write $e_1$ and $e_3$ for the differences in those two states.
+            Subtracting one bird's Lorenz equations from the other's leaves
 
             $$
             \dot e_1=-\sigma e_1,\qquad \dot e_3=x_2\,e_1-\beta e_3
             $$
 
             The first decays by itself. Once it has gone, so does the second. The chaos is still
-            there, but it is common to both birds and cancels from their difference.
+            there, but it is common to both birds and cancels from their difference. This is why
+            one heard state can be enough to fix all three.
 
-            The parameter $\rho$ appears only in the equation for $x_2$. If the birds disagree about
-            it, they disagree about where the pitch goes next, and the errors never stop.
+            The parameter $\rho$ is in neither equation, so a listener that only copied would match
+            all three states whatever its $\rho$. Our birds do more than copy, because they also try
+            to explain how the pitch moves. The model's prediction for that is
+
+            $$
+            f_2=x_1\,(\rho-x_3)-x_2
+            $$
+
+            If the listener's $\rho$ is larger by $\Delta$, this prediction is wrong by $x_1\Delta$.
+            Raising its belief about $x_3$ by $\Delta$ would remove that error. But the belief would
+            then break the flow's equation for $x_3$, which makes another error. Descent settles
+            between the two. So the bird with the larger $\rho$ holds a higher third state, by less
+            than $\Delta$, as the third figure shows.
         """,
     ),
     things_to_try=[
@@ -122,7 +154,8 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def two_birds(settings: Settings, rng: np.random.Generator) -> ContinuousModel:
+    """The model, for a batch of two: a Lorenz flow, whose second state is heard as a pitch."""
     speed, rho = 0.025, np.array([settings.first_rho, settings.rho])
     level = Level(
         f=lambda x, v: speed * lorenz(x, rho),
@@ -133,60 +166,78 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         f_precision=30,
         vectorised=True,
     )
-    birds = ContinuousModel(level, orders=2, smoothness=0.02, batch=[2])
+    return ContinuousModel(level, orders=2, smoothness=0.02, batch=[2])
 
-    steps = 5 * settings.turn
-    time = np.arange(steps)
-    met, singer = time >= settings.turn, (time // settings.turn + 1) % 2
+
+def duet(birds: ContinuousModel, singer: Array, met: Array) -> Array:
+    """Both birds' beliefs, `[time, bird, state]`. Until they meet, each hears only itself."""
     belief, states = initial_belief(birds), []
-    for t in time:
+    for who, together in zip(singer, met, strict=True):
         songs = belief.mean[:, 1:2]  # the pitch that each bird predicts, and its rate of change
         states.append(belief.mean[..., 0])
-        # For the first turn they are apart, and each hears only itself.
-        belief = step(birds, belief, songs[singer[t]] if met[t] else songs, dt=1)
+        belief = step(birds, belief, songs[who] if together else songs, dt=1)
+    return np.array(states)
 
-    x, late = np.array(states), slice(-2 * settings.turn, None)  # x[time, bird, state]
-    pitch, gap = x[..., 1], np.linalg.norm(x[:, 0] - x[:, 1], axis=1)
-    match = np.corrcoef(pitch[late].T)[0, 1]
-    # Each frame shows the last 24 steps of both birds' paths.
+
+def attractor_figure(x: Array, singer: Array, met: Array, first_gap: float, gap: float) -> Plot:
+    """Each frame shows the last 24 steps of both birds' paths."""
+    time = np.arange(len(x))
     trails = np.maximum(time[9::10, None] + np.arange(-23, 1), 0)
     now, sung = trails[:, -1:], x[time, singer][met]
-    names = ["first bird", "second bird"]
+    return Plot(
+        "Two birds' hidden states",
+        f"The birds' states start {first_gap:.0f} apart. "
+        f"Over the last two turns, they are {gap:.2f} apart on average.",
+        x=Axis("first hidden state"),
+        y=Axis("third hidden state"),
+        layers=[
+            Line("the duet", sung[:, 0], sung[:, 2], "reference", faint=True),
+            *(Line(BIRDS[i], x[trails, i, 0], x[trails, i, 2], i) for i in (0, 1)),
+            *(
+                Points(BIRDS[i], x[now, i, 0], x[now, i, 2], i, size=size)
+                for i, size in enumerate([17, 10])
+            ),
+        ],
+        frames=[
+            f"step {t}: " + (f"the {BIRDS[singer[t]]} sings" if met[t] else "apart")
+            for t in trails[:, -1]
+        ],
+    )
+
+
+def state_figure(title: str, summary: str, label: str, state: Array, turn: int) -> Plot:
+    """One of the states, `[time, bird]`, through the five turns."""
+    time = np.arange(len(state))
+    return Plot(
+        title,
+        summary,
+        x=Axis("step"),
+        y=Axis(label),
+        layers=[
+            Rule("they meet", x=turn, colour="evidence"),
+            Rule("new singer", x=time[::turn][2:]),
+            *(Line(BIRDS[i], time, state[:, i], i) for i in (0, 1)),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    birds, turn = two_birds(settings, rng), settings.turn
+    time = np.arange(5 * turn)
+    met, singer = time >= turn, (time // turn + 1) % 2
+
+    x = duet(birds, singer, met)
+
+    late, gaps = slice(-2 * turn, None), np.linalg.norm(x[:, 0] - x[:, 1], axis=1)
+    gap, match = gaps[late].mean(), np.corrcoef(x[late, :, 1].T)[0, 1]
+    shift = (x[late, 1, 2] - x[late, 0, 2]).mean()
+    heard = f"Over the last two turns, the two pitches correlate at {match:.4f}."
+    unheard = f"Over the last two turns, the second bird's mean offset is {shift:.2f}."
     return Result(
-        values={
-            "first_gap": gap[0],
-            "gap": gap[late].mean(),
-            "pitch_match": match,
-        },
+        values={"first_gap": gaps[0], "gap": gap, "pitch_match": match, "third_state_shift": shift},
         figures=[
-            Plot(
-                "Two minds on one attractor",
-                f"The birds' states start {gap[0]:.0f} apart, and end {gap[-1]:.2f} apart.",
-                x=Axis("first hidden state"),
-                y=Axis("third hidden state"),
-                layers=[
-                    Line("the duet", sung[:, 0], sung[:, 2], "reference", faint=True),
-                    *(Line(names[i], x[trails, i, 0], x[trails, i, 2], i) for i in (0, 1)),
-                    *(
-                        Points(names[i], x[now, i, 0], x[now, i, 2], i, size=size)
-                        for i, size in enumerate([17, 10])
-                    ),
-                ],
-                frames=[
-                    f"step {t}: " + (f"the {names[singer[t]]} sings" if met[t] else "apart")
-                    for t in trails[:, -1]
-                ],
-            ),
-            Plot(
-                "The pitch that each bird expects",
-                f"Over the last two turns, the two pitches correlate at {match:.2f}.",
-                x=Axis("step"),
-                y=Axis("pitch"),
-                layers=[
-                    Rule("they meet", x=settings.turn, colour="evidence"),
-                    Rule("new singer", x=time[:: settings.turn][2:]),
-                    *(Line(names[i], time, pitch[:, i], i) for i in (0, 1)),
-                ],
-            ),
+            attractor_figure(x, singer, met, gaps[0], gap),
+            state_figure("The pitch that each bird expects", heard, "pitch", x[..., 1], turn),
+            state_figure("A state that is never heard", unheard, "third state", x[..., 2], turn),
         ],
     )

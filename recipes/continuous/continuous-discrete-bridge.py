@@ -1,13 +1,20 @@
 """One drifting quantity, filtered on grids of more and more cells and by a Kalman filter."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from cookbook.engine import bayes
 from cookbook.engine.continuous.kalman import discretise, kalman_filter
 from cookbook.engine.normal import Normal
 from cookbook.engine.probability import Array, normalise
-from cookbook.engine.trace import untraced
-from cookbook.figures import Axis, Band, Line, Plot, Points
+from cookbook.figures import (
+    Axis,
+    Band,
+    Line,
+    Plot,
+    Points,
+)
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -19,7 +26,11 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
+
+ONE = np.eye(1)
+SIZES = [4, 6, 8, 12, 16, 20, 24, 32, 48, 64]  # the grids that yours is compared with
 
 recipe = Recipe(
     title="From cells to a continuum",
@@ -121,77 +132,107 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    # A state that wanders about zero with a standard deviation of 1, and its noisy samples.
-    steps, one = 30, np.eye(1)
-    transition, spread = discretise(-settings.decay * one, 2 * settings.decay * one, 1.0)
-    keep, drift = transition.item(), np.sqrt(spread.item())
+class Drift(NamedTuple):
+    """The model: a state that wanders about zero with a standard deviation of 1."""
+
+    keep: float  # the share of the state that is left after a step
+    kick: float  # the standard deviation of what a step adds
+    noise: float  # the standard deviation of the sensor
+
+
+def drift_model(settings: Settings) -> Drift:
+    transition, spread = discretise(-settings.decay * ONE, 2 * settings.decay * ONE, 1.0)
+    return Drift(transition.item(), np.sqrt(spread.item()), settings.noise)
+
+
+def wander(model: Drift, steps: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The true states, and their noisy samples."""
     x = np.zeros(steps)
     for t in range(1, steps):
-        x[t] = rng.normal(keep * x[t - 1], drift)
-    y = rng.normal(x, settings.noise)
+        x[t] = rng.normal(model.keep * x[t - 1], model.kick)
+    return x, rng.normal(x, model.noise)
 
-    sensor = one, settings.noise**2 * one
-    means, variances = kalman_filter(y[:, None], transition, spread, *sensor, np.zeros(1), one)
-    mean, sd = means[:, 0], np.sqrt(variances[:, 0, 0])
 
-    def on_grid(cells: int) -> tuple[Array, Array]:
-        """The centres of the cells, and the beliefs `[time, cell]`."""
-        centres = settings.reach * ((2 * np.arange(cells) + 1) / cells - 1)
-        prior = normalise(Normal(0, 1).density(centres))
-        B = normalise(Normal(keep * centres, drift).density(centres[:, None]), axis=0)
-        beliefs = []
-        for likelihood in Normal(centres, settings.noise).density(y[:, None]):
-            beliefs.append(bayes.posterior(prior, likelihood))
-            prior = B @ beliefs[-1]
-        return centres, np.array(beliefs)
+def by_kalman(model: Drift, y: Array) -> tuple[Array, Array]:
+    """The exact posterior's mean and standard deviation after each sample."""
+    matrices = model.keep * ONE, model.kick**2 * ONE, ONE, model.noise**2 * ONE
+    means, variances = kalman_filter(y[:, None], *matrices, np.zeros(1), ONE)
+    return means[:, 0], np.sqrt(variances[:, 0, 0])
 
-    def gap_of(centres: Array, beliefs: Array) -> float:
-        return np.sqrt(np.mean((beliefs @ centres - mean) ** 2))
 
-    centres, beliefs = on_grid(settings.cells)
-    gap, width = gap_of(centres, beliefs), centres[1] - centres[0]
-    grid_sd = np.sqrt((beliefs * (centres - (beliefs @ centres)[:, None]) ** 2).sum(axis=1))
-    sizes = [4, 6, 8, 12, 16, 20, 24, 32, 48, 64]
-    with untraced():
-        gaps = np.array([gap_of(*on_grid(cells)) for cells in sizes])
+def on_grid(model: Drift, y: Array, cells: int, reach: float) -> tuple[Array, Array]:
+    """The discrete filter: the centres of the cells, and the beliefs `[time, cell]`."""
+    centres = reach * ((2 * np.arange(cells) + 1) / cells - 1)
+    prior = normalise(Normal(0, 1).density(centres))
+    B = normalise(Normal(model.keep * centres, model.kick).density(centres[:, None]), axis=0)
+    beliefs = []
+    for likelihood in Normal(centres, model.noise).density(y[:, None]):
+        beliefs.append(bayes.posterior(prior, likelihood))
+        prior = B @ beliefs[-1]
+    return centres, np.array(beliefs)
 
-    line = np.linspace(-4, 4, 121)
+
+def gap_from(mean: Array, centres: Array, beliefs: Array) -> float:
+    """The root mean square distance from the grid's means to the exact ones."""
+    return np.sqrt(np.mean((beliefs @ centres - mean) ** 2))
+
+
+def beliefs_figure(x: Array, mean: Array, sd: Array, centres: Array, beliefs: Array) -> Plot:
+    width = centres[1] - centres[0]
     walls = (centres[:, None] + width * np.array([-0.5, 0.5])).ravel()
     heights = np.repeat(beliefs / width, 2, axis=1)
+    line = np.linspace(walls[0], walls[-1], 161)
+    return Plot(
+        "Two beliefs about one state",
+        f"Each of the {len(centres)} cells is {width:.2f} wide. "
+        f"The Kalman filter's bell curve ends with a standard deviation of {sd[-1]:.2f}.",
+        x=Axis("state", (line[0], line[-1])),
+        y=Axis("probability density"),
+        layers=[
+            Band("cells", walls, 0 * heights, heights, "belief"),
+            Line("Kalman", line, Normal(mean[:, None], sd[:, None]).density(line), "evidence"),
+            Points("true state", x[:, None], np.zeros((len(x), 1)), "truth", size=11),
+        ],
+        frames=[f"step {t}" for t in range(len(x))],
+    )
+
+
+def gaps_figure(cells: int, gap: float, gaps: Array) -> Plot:
+    amount = f"{gap:.{2 if gap > 0.05 else 5}f}" if gap >= 1e-5 else "under 0.00001"
+    return Plot(
+        "The gap closes",
+        f"On your grid, the two means typically differ by {amount}. "
+        f"On 64 cells, they agree to about {-np.log10(gaps[-1]):.0f} decimal places.",
+        x=Axis("cells"),
+        y=Axis("gap between the means", log=True),
+        layers=[
+            Line("other grids", SIZES, gaps, "belief", dots=True),
+            Points("your grid", cells, gap, "truth", size=12),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model = drift_model(settings)
+    x, y = wander(model, 30, rng)
+
+    mean, sd = by_kalman(model, y)
+    centres, beliefs = on_grid(model, y, settings.cells, settings.reach)
+    with untraced():
+        gaps = np.array([gap_from(mean, *on_grid(model, y, n, settings.reach)) for n in SIZES])
+
+    gap = gap_from(mean, centres, beliefs)
+    grid_sd = np.sqrt((beliefs * (centres - (beliefs @ centres)[:, None]) ** 2).sum(axis=1))
     return Result(
         values={
             "gap": gap,
             "sd_gap": np.abs(grid_sd / sd - 1).max(),
-            "width": width,
+            "width": centres[1] - centres[0],
             "sd": sd[-1],
             "gaps": gaps,
         },
         figures=[
-            Plot(
-                "Two beliefs about one state",
-                f"A belief over {settings.cells} cells, under the Kalman filter's bell curve.",
-                x=Axis("state", (-4, 4)),
-                y=Axis("probability density"),
-                layers=[
-                    Band("cells", walls, 0 * heights, heights, "belief"),
-                    Line(
-                        "Kalman", line, Normal(mean[:, None], sd[:, None]).density(line), "evidence"
-                    ),
-                    Points("true state", x[:, None], np.zeros((steps, 1)), "truth", size=11),
-                ],
-                frames=[f"step {t}" for t in range(steps)],
-            ),
-            Plot(
-                "The gap closes",
-                f"The means differ by {gaps[0]:.2f} on 4 cells. On 64 they agree to about "
-                f"{-np.log10(gaps[-1]):.0f} decimal places.",
-                x=Axis("cells"),
-                y=Axis("gap between the means", log=True),
-                layers=[
-                    Line("other grids", sizes, gaps, "belief", dots=True),
-                    Points("your grid", settings.cells, gap, "truth", size=12),
-                ],
-            ),
+            beliefs_figure(x, mean, sd, centres, beliefs),
+            gaps_figure(settings.cells, gap, gaps),
         ],
     )

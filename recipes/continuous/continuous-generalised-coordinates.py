@@ -4,6 +4,7 @@ import numpy as np
 
 from cookbook.engine.continuous import ContinuousModel, Level, track_motion
 from cookbook.engine.continuous.generalised import taylor
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Line, Plot, Points, Series
 from cookbook.recipe import (
     Dial,
@@ -16,8 +17,11 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    best,
 )
 from cookbook.worlds.continuous import ContinuousWorld, generate
+
+LAGS = np.linspace(0, 5, 101)  # how far ahead each forecast is scored
 
 recipe = Recipe(
     title="A path in an instant",
@@ -116,66 +120,79 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    orders, dt = settings.orders, 0.2
-    swing = ContinuousWorld(
+def trusting_observer(orders: int) -> ContinuousModel:
+    """The model knows nothing of swings, and takes every order of its sensations on trust."""
+    return ContinuousModel(Level(g=[[1]], v=0, g_precision=1e7), orders=orders, smoothness=1)
+
+
+def swing(settings: Settings) -> ContinuousWorld:
+    """The world: a position that follows sin(t), sensed through smooth noise."""
+    return ContinuousWorld(
         f=[[0, 1], [-1, 0]],
         g=[[1, 0]],
         x=[0, 1],
         sensor_noise=settings.noise,
         smoothness=settings.smoothness,
     )
-    history = generate(swing, 160, dt, rng, orders=orders)
 
-    # This observer knows nothing of swings, and takes every order of its sensations on trust.
-    model = ContinuousModel(Level(g=[[1]], v=0, g_precision=1e7), orders=orders, smoothness=1)
+
+def counted(orders: int) -> str:
+    return f"{orders} order{'s' * (orders > 1)}"
+
+
+def forecast_figure(time: Array, forecast: Array, horizon: float) -> Plot:
+    """The first 35 moments, each with its forecasts for the next 4 units of time."""
+    orders, now, ahead = forecast.shape[-1], time[:35, None], slice(0, 81, 4)
+    canvas = np.linspace(0, 11, 111)
+    return Plot(
+        "The path that one instant predicts",
+        f"With {orders} orders the forecast stays near the swing "
+        f"for {horizon:.2f} units of time, on average.",
+        x=Axis("time", (0, 11)),
+        y=Axis("position", (-2, 2), crop=True),  # a polynomial soon leaves any window
+        layers=[
+            Line("the swing", canvas, np.sin(canvas), "truth"),
+            *(
+                Line(counted(n), now + LAGS[ahead], forecast[:35, ahead, n - 1])
+                for n in sorted({1, 2, min(3, orders), orders}, reverse=True)
+            ),
+            Points("now", now, forecast[:35, :1, 0], "truth", size=11),
+        ],
+        frames=[f"time {t:.1f}" for t in now[:, 0]],
+    )
+
+
+def horizons_figure(horizons: Array) -> Bars:
+    names = [counted(n + 1) for n in range(len(horizons))]
+    return Bars(
+        "How long a forecast lasts",
+        f"The forecast lasts longest with {best(names, horizons)}.",
+        categories=names,
+        series=[Series("horizon", horizons, "prediction")],
+        axis=Axis("time until it is wrong"),
+        horizontal=True,
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    orders, dt = settings.orders, 0.2
+    model = trusting_observer(orders)
+    history = generate(swing(settings), 160, dt, rng, orders=orders)
+
     belief = track_motion(model, history.y, dt, scheme="flow").motion("v1")[1:, 0]
-    time = history.time[1:]
 
     # forecast[moment, lag, n]: the path that the first n + 1 orders predict.
-    lags = np.linspace(0, 5, 101)
-    forecast = np.cumsum(belief[:, None, :] * taylor(lags, orders), axis=-1)
-    miss = np.abs(forecast - np.sin(time[:, None] + lags)[..., None])
+    time = history.time[1:]
+    forecast = np.cumsum(belief[:, None, :] * taylor(LAGS, orders), axis=-1)
+    miss = np.abs(forecast - np.sin(time[:, None] + LAGS)[..., None])
     good = np.logical_and.accumulate(miss[:, 1:] < settings.tolerance, axis=1)
-    horizons = good.sum(axis=1).mean(axis=0) * lags[1]
-
-    now, ahead = time[:35, None], slice(0, 81, 4)
-    canvas = np.linspace(0, 11, 111)
+    horizons = good.sum(axis=1).mean(axis=0) * LAGS[1]
     return Result(
         values={
             "horizons": horizons,
             "horizon": horizons[-1],
             "best_orders": horizons.argmax() + 1,
-            "beyond_bound": (miss - taylor(lags, orders + 1)[:, 1:]).max(),
+            "beyond_bound": (miss - taylor(LAGS, orders + 1)[:, 1:]).max(),
         },
-        figures=[
-            Plot(
-                "The path that one instant predicts",
-                f"With {orders} orders the forecast stays near the swing "
-                f"for {horizons[-1]:.2f} units of time, on average.",
-                x=Axis("time", (0, 11)),
-                y=Axis("position", (-2, 2)),
-                layers=[
-                    Line("the swing", canvas, np.sin(canvas), "truth"),
-                    *(
-                        Line(
-                            f"{n} order{'s' * (n > 1)}",
-                            now + lags[ahead],
-                            forecast[:35, ahead, n - 1],
-                        )
-                        for n in sorted({1, 2, min(3, orders), orders}, reverse=True)
-                    ),
-                    Points("now", now, belief[:35, :1], "truth", size=11),
-                ],
-                frames=[f"time {t:.1f}" for t in now[:, 0]],
-            ),
-            Bars(
-                "How long a forecast lasts",
-                f"The longest-lasting forecast uses {horizons.argmax() + 1} of the orders.",
-                categories=[f"{n} order{'s' * (n > 1)}" for n in range(1, orders + 1)],
-                series=[Series("horizon", horizons, "prediction")],
-                axis=Axis("time until it is wrong"),
-                horizontal=True,
-            ),
-        ],
+        figures=[forecast_figure(time, forecast, horizons[-1]), horizons_figure(horizons)],
     )

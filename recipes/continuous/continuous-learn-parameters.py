@@ -4,6 +4,7 @@ import numpy as np
 
 from cookbook.engine.continuous import ContinuousModel, Level, track_motion
 from cookbook.engine.continuous.flows import spring
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Rule
 from cookbook.recipe import (
     Dial,
@@ -17,6 +18,9 @@ from cookbook.recipe import (
     Settings,
 )
 from cookbook.worlds.continuous import ContinuousWorld, generate
+
+SENSORS = [[1, 0]] * 3  # three sensors, each of the position
+LATE = slice(-50, None)  # the steps over which the final estimates are averaged
 
 recipe = Recipe(
     title="Learning a spring",
@@ -129,62 +133,76 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    steps, dt, sensors = 200, 0.5, [[1, 0]] * 3  # three sensors, each of the position
-    world = ContinuousWorld(
-        f=[[0, 1], [-settings.stiffness, 0]], g=sensors, x=[2, 0], sensor_noise=settings.noise
-    )
-    history = generate(world, steps, dt, rng, orders=settings.orders)
-
+def learner(settings: Settings) -> ContinuousModel:
+    """The model: a spring whose stiffness is learnt, as is the precision of its sensors."""
     level = Level(
         f=lambda x, v, theta: spring(x, np.zeros(1), stiffness=theta[..., 0]),
         f_jacobian=lambda x, v, theta: np.eye(2, k=1) - theta[..., None] * np.eye(2, k=-1),
-        g=sensors,
+        g=SENSORS,
         x=[2, 0],
         theta=settings.guess,
         f_precision=16,
         vectorised=True,
     )
     learn = {"theta1": settings.inertia, "y": settings.inertia}
-    seen = track_motion(
-        ContinuousModel(level, orders=settings.orders, learn=learn), history.y, dt, scheme="flow"
+    return ContinuousModel(level, orders=settings.orders, learn=learn)
+
+
+def real_spring(settings: Settings) -> ContinuousWorld:
+    flow = [[0, 1], [-settings.stiffness, 0]]
+    return ContinuousWorld(f=flow, g=SENSORS, x=[2, 0], sensor_noise=settings.noise)
+
+
+def estimates_figure(settings: Settings, time: Array, stiffness: Array, noise: Array) -> Plot:
+    return Plot(
+        "Slow: the two estimates",
+        f"Stiffness ends near {stiffness[LATE].mean():.2f}, and is truly {settings.stiffness:.2f}. "
+        f"Noise ends near {noise[LATE].mean():.2f}, and is truly {settings.noise:.2f}.",
+        x=Axis("time"),
+        y=Axis("estimate", (0, 1.2)),
+        layers=[
+            Rule("true values", y=[settings.stiffness, settings.noise]),
+            Line("stiffness", time, stiffness, "belief"),
+            Line("sensory noise", time, noise, "precision"),
+        ],
     )
+
+
+def force_figure(time: Array, force: Array, true_force: Array, error: Array) -> Plot:
+    return Plot(
+        "Fast: the force that it predicts",
+        f"The predicted force is out by {error[0]:.2f} at first, and by {error[1]:.2f} at the end.",
+        x=Axis("time"),
+        y=Axis("force of the spring"),
+        layers=[
+            Line("true", time, true_force, "truth"),
+            Line("predicted", time, force, "prediction"),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model, dt = learner(settings), 0.5
+    history = generate(real_spring(settings), 200, dt, rng, orders=settings.orders)
+
+    seen = track_motion(model, history.y, dt, scheme="flow")
 
     # The sensory precision starts at 1, so the learnt log gain is the log precision itself.
     stiffness, noise = seen.parameter("theta1")[:, 0], np.exp(-seen.parameter("y")[:, 0] / 2)
-    learnt_stiffness, learnt_noise = stiffness[-50:].mean(), noise[-50:].mean()
+    learnt_stiffness, learnt_noise = stiffness[LATE].mean(), noise[LATE].mean()
     force, true_force = seen.prediction("x1")[:, 1], -settings.stiffness * history.x[:, 0]
-    miss, time = np.abs(force - true_force), history.time
+    miss = np.abs(force - true_force)
+    force_error = np.array([miss[:25].mean(), miss[-25:].mean()])
     return Result(
         values={
             "learnt_stiffness": learnt_stiffness,
             "learnt_noise": learnt_noise,
             "stiffness_miss": abs(learnt_stiffness / settings.stiffness - 1),
             "noise_miss": abs(learnt_noise / settings.noise - 1),
-            "force_error": np.array([miss[:25].mean(), miss[-25:].mean()]),
+            "force_error": force_error,
         },
         figures=[
-            Plot(
-                "Slow: the two estimates",
-                f"Stiffness ends near {learnt_stiffness:.2f}, and noise near {learnt_noise:.2f}.",
-                x=Axis("time"),
-                y=Axis("estimate", (0, 1.2)),
-                layers=[
-                    Rule("true values", y=[settings.stiffness, settings.noise]),
-                    Line("stiffness", time, stiffness, "belief"),
-                    Line("sensory noise", time, noise, "precision"),
-                ],
-            ),
-            Plot(
-                "Fast: the force that it predicts",
-                f"The predicted force is out by {miss[:25].mean():.2f} at first, "
-                f"and by {miss[-25:].mean():.2f} at the end.",
-                x=Axis("time"),
-                y=Axis("force of the spring"),
-                layers=[
-                    Line("true", time, true_force, "truth"),
-                    Line("predicted", time, force, "prediction"),
-                ],
-            ),
+            estimates_figure(settings, history.time, stiffness, noise),
+            force_figure(history.time, force, true_force, force_error),
         ],
     )

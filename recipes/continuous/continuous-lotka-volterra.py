@@ -127,43 +127,86 @@ recipe = Recipe(
 # What the column's population does to the row's growth, for the order A, B, C.
 FORWARDS = -np.array([[1.0, 2.0, 0.4], [0.4, 1.0, 2.0], [2.0, 0.4, 1.0]])
 INTERACTIONS = {"A, B, C": FORWARDS, "A, C, B": FORWARDS.T}
+STEPS, DT, RECORDINGS = 200, 0.4, 4
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    steps, dt, recordings = 200, 0.4, 4
+def log_flow(log_x: Array, interaction: Array, arrivals: float) -> Array:
+    """The Lotka-Volterra flow, for the logarithms of the populations."""
+    x = np.exp(log_x)
+    return (lotka_volterra(x, 1.0, interaction) + arrivals) / x
 
-    def log_flow(log_x: Array, interaction: Array) -> Array:
-        x = np.exp(log_x)
-        return (lotka_volterra(x, 1.0, interaction) + settings.arrivals) / x
 
-    world = ContinuousWorld(
-        f=lambda x, u: log_flow(x, INTERACTIONS[settings.order]),
-        g=lambda x, u: np.exp(x),
-        x=np.log([0.9, 0.02, 0.02]),
-        vectorised=True,
-    )
-    history = generate(world, steps, dt, rng)
-    truth, time = history.y[..., 0], history.time
-    y = rng.normal(truth[:, None], settings.noise, (steps, recordings, 3))
-
-    # A batch of [observer, recording]. Neither observer knows who leads at first.
+def two_observers(settings: Settings) -> ContinuousModel:
+    """The model, for a batch of [observer, recording]. Neither knows who leads at first."""
     expected = np.array(list(INTERACTIONS.values()))[:, None]
     level = Level(
-        f=lambda x, v: log_flow(x, expected),
+        f=lambda x, v: log_flow(x, expected, settings.arrivals),
         g=lambda x, v: np.exp(x),
         x=np.log([0.3, 0.3, 0.3]),
         g_precision=settings.sensory,
         f_precision=30,
         vectorised=True,
     )
-    seen = track(
-        ContinuousModel(level, orders=2, smoothness=0.1, batch=[2, recordings]),
-        y,
-        dt,
-        scheme="flow",
-    )
-    belief, F = np.exp(seen.mean("x1")[:, 0]), seen.free_energy.mean(axis=2)
+    return ContinuousModel(level, orders=2, smoothness=0.1, batch=[2, RECORDINGS])
 
+
+def populations(settings: Settings) -> ContinuousWorld:
+    """The world, in which A leads at first."""
+    return ContinuousWorld(
+        f=lambda x, u: log_flow(x, INTERACTIONS[settings.order], settings.arrivals),
+        g=lambda x, u: np.exp(x),
+        x=np.log([0.9, 0.02, 0.02]),
+        vectorised=True,
+    )
+
+
+def beliefs_figure(
+    time: Array, truth: Array, y: Array, belief: Array, accuracy: float, raw: float
+) -> Plot:
+    """One recording. The two scores are over all the recordings."""
+    return Plot(
+        "What the A, B, C observer believes",
+        f"Over {RECORDINGS} recordings like this one, it names the true leader {accuracy:.0%} of "
+        f"the time. The largest dot is right {raw:.0%} of the time.",
+        x=Axis("time"),
+        y=Axis("population (thin line: the truth)"),
+        layers=[
+            layer
+            for i, name in enumerate("ABC")
+            for layer in (
+                Points(name, time, y[:, i], i, size=2.5),
+                Line(name, time, truth[:, i], i, faint=True),
+                Line(name, time, belief[:, i], i),
+            )
+        ],
+    )
+
+
+def order_figure(time: Array, F: Array) -> Plot:
+    """`F[time, observer]` is the free energy."""
+    forwards, backwards = F.mean(axis=0)
+    return Plot(
+        "Which order is it?",
+        f"Free energy averages {forwards:.2f} for the observer that expects A, B, C, "
+        f"and {backwards:.2f} for the one that expects A, C, B. Lower is better.",
+        x=Axis("time"),
+        y=Axis("free energy so far"),
+        layers=[
+            Line(f"expects {name}", time, DT * F[:, i].cumsum(), ["free_energy", "prior"][i])
+            for i, name in enumerate(INTERACTIONS)
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    model = two_observers(settings)
+    history = generate(populations(settings), STEPS, DT, rng)
+    truth, time = history.y[..., 0], history.time
+    y = rng.normal(truth[:, None], settings.noise, (STEPS, RECORDINGS, 3))
+
+    seen = track(model, y, DT, scheme="flow")
+
+    belief, F = np.exp(seen.mean("x1")[:, 0]), seen.free_energy.mean(axis=2)
     leader = truth.argmax(axis=1)
     accuracy, raw = ((guess.argmax(axis=2) == leader[:, None])[25:].mean() for guess in (belief, y))
     return Result(
@@ -174,34 +217,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "free_energy": F.mean(axis=0),
         },
         figures=[
-            Plot(
-                "What the A, B, C observer believes",
-                f"From the dots, it names the true leader {accuracy:.0%} of the time; "
-                f"the largest dot is right {raw:.0%} of the time.",
-                x=Axis("time"),
-                y=Axis("population (thin line: the truth)"),
-                layers=[
-                    layer
-                    for i, name in enumerate("ABC")
-                    for layer in (
-                        Points(name, time, y[:, 0, i], i, size=2.5),
-                        Line(name, time, truth[:, i], i, faint=True),
-                        Line(name, time, belief[:, 0, i], i),
-                    )
-                ],
-            ),
-            Plot(
-                "Which order is it?",
-                f"The observer that expects {list(INTERACTIONS)[F.sum(axis=0).argmin()]} "
-                "gathers less free energy.",
-                x=Axis("time"),
-                y=Axis("free energy so far"),
-                layers=[
-                    Line(
-                        f"expects {name}", time, dt * F[:, i].cumsum(), ["free_energy", "prior"][i]
-                    )
-                    for i, name in enumerate(INTERACTIONS)
-                ],
-            ),
+            beliefs_figure(time, truth, y[:, 0], belief[:, 0], accuracy, raw),
+            order_figure(time, F),
         ],
     )

@@ -5,7 +5,6 @@ import numpy as np
 from cookbook.engine.continuous import ContinuousModel, Level, track
 from cookbook.engine.continuous.kalman import discretise, kalman_filter
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -18,7 +17,12 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    best,
+    untraced,
 )
+
+STEPS, RECORDINGS, ONE = 240, 8, np.eye(1)
+TRUSTS = np.geomspace(0.002, 50, 12)
 
 recipe = Recipe(
     title="Trust the senses or the model?",
@@ -59,7 +63,7 @@ recipe = Recipe(
         answer=lambda v: np.digitize(v.best_trust, [0.02, 0.1]),
         because="""
             It rises to about {{ best_trust:.1f }} times the true one. A Kalman filter weighs a
-            sample against all that it has learnt so far. This filter keeps no such tally, so
+            sample against all that it has learnt so far. The gradient flow keeps no such tally, so
             [[precision]] directly sets how fast it forgets, and in a restless world old samples go
             stale sooner.
         """,
@@ -95,8 +99,8 @@ recipe = Recipe(
             corner that you took.
 
             There is a lesson for model fitting too. A precision fitted to someone's behaviour
-            under this scheme mixes how noisy they think a sense is with how quickly they update.
-            It need not equal the noise that you measured.
+            under the gradient flow mixes how noisy they think a sense is with how quickly they
+            update. It need not equal the noise that you measured.
         """,
         equation=r"""
             The [[belief]] is pulled by a sensory error, weighted by $\Pi_y$, and by an error on its
@@ -132,65 +136,81 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    steps, recordings, one = 240, 8, np.eye(1)
-    transition, spread = discretise(-settings.decay * one, settings.drift**2 * one, 1.0)
-    x = np.zeros((steps, recordings, 1))
+def tracker(settings: Settings, trust: Array) -> ContinuousModel:
+    """The model, for each trust and recording. Only its sensory precision can be wrong."""
+    level = Level(
+        g=ONE,
+        f=-settings.decay * ONE,
+        x=0,
+        g_precision=trust[..., None] / settings.noise**2,
+        f_precision=1 / settings.drift**2,
+    )
+    batch = np.broadcast_shapes(trust.shape, (RECORDINGS,))
+    # White noise has no derivatives to speak of, so the smoothness is very short.
+    return ContinuousModel(level, orders=2, smoothness=0.1, batch=batch)
+
+
+def wander(transition: Array, spread: Array, rng: np.random.Generator) -> Array:
+    """The true states, `[time, recording, 1]`."""
+    x = np.zeros((STEPS, RECORDINGS, 1))
     for t, kick in enumerate(rng.normal(0, np.sqrt(spread), x[1:].shape)):
         x[t + 1] = transition * x[t] + kick
+    return x
+
+
+def recording_figure(x: Array, y: Array, belief: Array, error: float) -> Plot:
+    time = np.arange(STEPS)
+    return Plot(
+        "One recording",
+        f"Over {RECORDINGS} recordings like this one, the belief is typically {error:.2f} "
+        "from the true state.",
+        x=Axis("time"),
+        y=Axis("state"),
+        layers=[
+            Line("belief", time, belief[:, 0, 0], "belief"),
+            Line("true state", time, x[:, 0, 0], "truth"),
+            Line("samples", time, y[:, 0, 0], "observation", faint=True),
+        ],
+    )
+
+
+def sweep_figure(errors: Array, trust: float, error: float, kalman_error: float) -> Plot:
+    least = best([f"{each:.2g}" for each in TRUSTS], errors, lowest=True)
+    return Plot(
+        "Late on the left, noisy on the right",
+        f"Of the twelve values tried, the error is least at {least} times the true precision.",
+        x=Axis("sensory precision assumed ÷ true", log=True),
+        y=Axis("root mean square error"),
+        layers=[
+            Rule("true precision", x=1),
+            Rule("Kalman filter", y=kalman_error, colour="evidence"),
+            Line("sweep", TRUSTS, errors, "belief"),
+            Points("your setting", trust, error, "truth", size=12),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    transition, spread = discretise(-settings.decay * ONE, settings.drift**2 * ONE, 1.0)
+    x = wander(transition, spread, rng)
     y = rng.normal(x, settings.noise)
 
-    def follow(trust: Array, samples: Array) -> Array:
-        level = Level(
-            g=one,
-            f=-settings.decay * one,
-            x=0,
-            g_precision=trust[..., None] / settings.noise**2,
-            f_precision=1 / settings.drift**2,
-        )
-        batch = np.broadcast_shapes(trust.shape, samples.shape[1:-1])
-        # White noise has no derivatives to speak of, so the smoothness is very short.
-        model = ContinuousModel(level, orders=2, smoothness=0.1, batch=batch)
-        return track(model, samples, 1.0, scheme="flow").mean("x1")
-
-    belief = follow(np.array(settings.trust), y)
-    trusts = np.geomspace(0.002, 50, 12)
+    belief = track(tracker(settings, np.array(settings.trust)), y, 1.0, scheme="flow").mean("x1")
     with untraced():
-        errors = np.sqrt(((follow(trusts[:, None], y) - x[:, None]) ** 2).mean(axis=(0, 2, 3)))
-    kalman = kalman_filter(y, transition, spread, one, settings.noise**2 * one, x[0, 0], 0 * one)[0]
-    error, kalman_error = (np.sqrt(((mean - x) ** 2).mean()) for mean in (belief, kalman))
+        swept = track(tracker(settings, TRUSTS[:, None]), y, 1.0, scheme="flow").mean("x1")
+    kalman = kalman_filter(y, transition, spread, ONE, settings.noise**2 * ONE, x[0, 0], 0 * ONE)[0]
 
-    time = np.arange(steps)
+    errors = np.sqrt(((swept - x[:, None]) ** 2).mean(axis=(0, 2, 3)))
+    error, kalman_error = (np.sqrt(((mean - x) ** 2).mean()) for mean in (belief, kalman))
     return Result(
         values={
             "error": error,
             "kalman_error": kalman_error,
-            "best_trust": trusts[errors.argmin()],
+            "best_trust": TRUSTS[errors.argmin()],
             "best_error": errors.min(),
         },
         figures=[
-            Plot(
-                "One recording",
-                f"At this precision the belief is typically {error:.2f} from the true state.",
-                x=Axis("time"),
-                y=Axis("state"),
-                layers=[
-                    Line("belief", time, belief[:, 0, 0], "belief"),
-                    Line("true state", time, x[:, 0, 0], "truth"),
-                    Line("samples", time, y[:, 0, 0], "observation", faint=True),
-                ],
-            ),
-            Plot(
-                "Late on the left, noisy on the right",
-                f"The error is least near {trusts[errors.argmin()]:.2f} times the true precision.",
-                x=Axis("sensory precision assumed ÷ true", log=True),
-                y=Axis("root mean square error"),
-                layers=[
-                    Rule("true precision", x=1),
-                    Rule("Kalman filter", y=kalman_error, colour="evidence"),
-                    Line("sweep", trusts, errors, "belief"),
-                    Points("your setting", settings.trust, error, "truth", size=12),
-                ],
-            ),
+            recording_figure(x, y, belief, error),
+            sweep_figure(errors, settings.trust, error, kalman_error),
         ],
     )

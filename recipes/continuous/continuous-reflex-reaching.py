@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level
+from cookbook.engine.continuous import ContinuousModel, Level, Run
 from cookbook.engine.continuous.flows import point_attractor
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -17,7 +18,9 @@ from cookbook.recipe import (
     Result,
     Settings,
 )
-from cookbook.worlds.continuous import ContinuousWorld, simulate
+from cookbook.worlds.continuous import ContinuousWorld, History, simulate
+
+STEPS, DT = 241, 0.125
 
 recipe = Recipe(
     title="Reaching by reflex",
@@ -49,7 +52,8 @@ recipe = Recipe(
         Preset("strong", "A strong current", {"current": -0.4}),
     ],
     prediction=Prediction(
-        ask="Cut the reflex, so that the hand cannot move. Where does the agent think its hand is?",
+        ask="Still the water and cut the reflex, so that the hand cannot move. Where does the "
+        "agent think its hand is?",
         options=["Where it really is", "Part of the way to the target", "At the target"],
         preset="cut",
         answer=lambda v: np.digitize(v.believed[0], [0.1, 0.9]),
@@ -121,69 +125,99 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    steps, dt, target = 241, 0.125, np.array(settings.target)
-    current = np.array([0, settings.current])
-    model = ContinuousModel(
-        Level(
-            g=np.eye(2),
-            f=lambda x, v: point_attractor(x, target),
-            f_jacobian=-np.eye(2),
-            x=[0, 0],
-            g_precision=settings.sensory,
-        ),
-        orders=2,
-        smoothness=0.5**0.5,  # which weights position and velocity equally
+def drawn_to(target: Array, sensory: float) -> ContinuousModel:
+    """The model: the hand is pulled towards the target."""
+    level = Level(
+        g=np.eye(2),
+        f=lambda x, v: point_attractor(x, target),
+        f_jacobian=-np.eye(2),
+        x=[0, 0],
+        g_precision=sensory,
     )
+    # This smoothness weights position and velocity equally.
+    return ContinuousModel(level, orders=2, smoothness=0.5**0.5)
+
+
+def reach(model: ContinuousModel, arc: float, current: Array) -> tuple[Run, History]:
+    """Let the agent act in a world where only action and the current move the hand."""
     # Each matrix multiplies (x, u): the hand moves at the action's velocity, and x is sensed.
     world = ContinuousWorld(f=np.eye(2, 4, k=2), g=np.eye(2, 4), x=[0, 0], u=[0, 0])
     arcs = np.zeros((2, 2, 2))  # [sense, order, action]
-    arcs[:, 1, :] = settings.arc * np.eye(2)
+    arcs[:, 1, :] = arc * np.eye(2)
+    return simulate(model, world, STEPS, DT, push=np.tile(current, (STEPS, 1)), sensitivity=arcs)
 
-    agent, history = simulate(
-        model, world, steps, dt, push=np.tile(current, (steps, 1)), sensitivity=arcs
+
+def table_figure(time: Array, hand: Array, belief: Array, target: Array) -> Plot:
+    """The view widens if the current carries the hand away."""
+    shown, side = np.r_[0:120:3, 120:STEPS:12], 1.05 * hand[:, 1]
+    low, high = min(-0.55, side.min()), max(0.55, side.max())
+    margin = 0.68 * (high - low - 1.1)
+    return Plot(
+        "The reach, from above",
+        f"The hand ends {np.linalg.norm(hand[-1] - target):.3f} from the target.",
+        x=Axis("across", (-0.1 - margin, 1.4 + margin)),
+        y=Axis("sideways", (low, high)),
+        layers=[
+            Points("target", target[0], target[1], "preference", size=24),
+            Line("hand", hand[shown, 0], hand[shown, 1], "truth", grow=True),
+            Line("belief", belief[shown, 0], belief[shown, 1], "belief", grow=True),
+            Points("belief", belief[shown, :1], belief[shown, 1:], "belief", size=11),
+            Points("hand", hand[shown, :1], hand[shown, 1:], "truth", size=11),
+        ],
+        equal=True,
+        frames=[f"time {now:.1f}" for now in time[shown]],
     )
-    hand, belief, time = history.x, agent.mean("x1"), history.time
-    miss = np.linalg.norm(hand[-1] - target)
 
-    shown = np.r_[0:120:3, 120:steps:12]
+
+def across_figure(time: Array, hand: Array, belief: Array, action: Array, target: Array) -> Plot:
+    return Plot(
+        "Belief, action and hand",
+        f"Across the table, the belief ends at {belief[-1, 0]:.2f} "
+        f"and the hand at {hand[-1, 0]:.2f}.",
+        x=Axis("time"),
+        y=Axis("across"),
+        layers=[
+            Rule("target", y=target[0], colour="preference"),
+            Line("belief", time, belief[:, 0], "belief"),
+            Line("hand", time, hand[:, 0], "truth"),
+            Line("action", time, action[:, 0], "action"),
+        ],
+    )
+
+
+def current_figure(time: Array, action: Array, current: float) -> Plot:
+    return Plot(
+        "Action against the current",
+        f"The sideways action ends at {action[-1, 1]:.2f}, and the current is {current:.2f}.",
+        x=Axis("time"),
+        y=Axis("sideways velocity", (-0.5, 0.5)),
+        layers=[
+            Rule("current", y=current, colour="truth"),
+            Line("action", time, action[:, 1], "action"),
+            Line("their sum", time, action[:, 1] + current, "reference"),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    target, current = np.array(settings.target), np.array([0, settings.current])
+    model = drawn_to(target, settings.sensory)
+
+    agent, history = reach(model, settings.arc, current)
+
+    hand, belief, time = history.x, agent.mean("x1"), history.time
     return Result(
         values={
             "hand": hand[-1],
             "believed": belief[-1],
-            "miss": miss,
+            "miss": np.linalg.norm(hand[-1] - target),
             "action": agent.action[-1],
             "progress": hand[[40, 80], 0],
             "pushed": np.trapezoid(agent.action + current, time, axis=0),
         },
         figures=[
-            Plot(
-                "The reach, from above",
-                f"The hand ends {miss:.2f} from the target.",
-                x=Axis("across", (-0.1, 1.4)),
-                y=Axis("sideways", (-0.55, 0.55)),
-                layers=[
-                    Points("target", target[0], target[1], "preference", size=24),
-                    Line("hand", hand[shown, 0], hand[shown, 1], "truth", grow=True),
-                    Line("belief", belief[shown, 0], belief[shown, 1], "belief", grow=True),
-                    Points("belief", belief[shown, :1], belief[shown, 1:], "belief", size=11),
-                    Points("hand", hand[shown, :1], hand[shown, 1:], "truth", size=11),
-                ],
-                equal=True,
-                frames=[f"time {now:.1f}" for now in time[shown]],
-            ),
-            Plot(
-                "Belief first, then action",
-                f"Across the table, the belief ends at {belief[-1, 0]:.2f} "
-                f"and the hand at {hand[-1, 0]:.2f}.",
-                x=Axis("time"),
-                y=Axis("across"),
-                layers=[
-                    Rule("target", y=target[0], colour="preference"),
-                    Line("belief", time, belief[:, 0], "belief"),
-                    Line("hand", time, hand[:, 0], "truth"),
-                    Line("action", time, agent.action[:, 0], "action"),
-                ],
-            ),
+            table_figure(time, hand, belief, target),
+            across_figure(time, hand, belief, agent.action, target),
+            current_figure(time, agent.action, settings.current),
         ],
     )

@@ -5,7 +5,6 @@ import numpy as np
 from cookbook.engine.continuous import ContinuousModel, Level
 from cookbook.engine.continuous.flows import point_attractor
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -18,8 +17,11 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 from cookbook.worlds.continuous import ContinuousWorld, simulate
+
+STEPS, SWEEP = 61, np.geomspace(0.1, 1000, 17)
 
 recipe = Recipe(
     title="Turn down the senses to move",
@@ -145,33 +147,69 @@ recipe = Recipe(
 )
 
 
+def two_senses(stretch: Array, touch: Array) -> ContinuousModel:
+    """The model, for each pair of precisions: the hand is pulled from 0 towards 1."""
+    precisions = np.column_stack(np.broadcast_arrays(stretch, touch))
+    level = Level(
+        g=[[1], [1]],
+        f=lambda x, v: point_attractor(x, np.ones(1)),
+        f_jacobian=[[-1]],
+        x=0,
+        g_precision=precisions,
+        vectorised=True,
+    )
+    return ContinuousModel(level, orders=2, smoothness=0.5**0.5, batch=[len(precisions)])
+
+
+def reach(model: ContinuousModel, duration: float) -> Array:
+    """The hand's position, `[time, pair of precisions]`."""
+    world = ContinuousWorld(f=[[0, 1]], g=[[1, 0], [1, 0]], x=0, u=0, batch=model.batch)
+    arcs = [[[0], [1]], [[0], [0]]]  # action answers the velocity of stretch, and not touch
+    return simulate(model, world, STEPS, duration / (STEPS - 1), sensitivity=arcs)[1].x[..., 0]
+
+
+def hands_figure(hands: Array, duration: float) -> Plot:
+    time, hands = np.linspace(0, duration, STEPS)[::2], hands[::2]
+    return Plot(
+        "Two hands with one intention",
+        f"Your hand covers {hands[-1, 0]:.0%} of the way, and its twin {hands[-1, 1]:.0%}."
+        + (" More than 100% is an overshoot." if hands[-1].max() > 1.005 else ""),
+        x=Axis("time", (0, duration)),
+        y=Axis("share of the way", (0, 1.3), percent=True),
+        layers=[
+            Rule("target", y=1, colour="preference"),
+            Line("your hand", time, hands[:, 0], "belief", grow=True),
+            Line("unattenuated twin", time, hands[:, 1], "error", grow=True),
+            Points("your hand", time[:, None], hands[:, :1], "belief", size=11),
+            Points("unattenuated twin", time[:, None], hands[:, 1:], "error", size=11),
+        ],
+        frames=[f"time {now:.1f}" for now in time],
+    )
+
+
+def sweep_figure(settings: Settings, reached: float, by_touch: Array, by_stretch: Array) -> Plot:
+    return Plot(
+        "The reach, as each precision rises",
+        f"Raising touch takes the reach from {by_touch[0]:.0%} to {by_touch[-1]:.0%}; "
+        f"the reflex's sense takes it from {by_stretch[0]:.0%} to {by_stretch[-1]:.0%}.",
+        x=Axis("precision, with the other at your setting", log=True),
+        y=Axis("share of the way at the end", (0, 1.3), percent=True),
+        layers=[
+            Line("touch", SWEEP, by_touch, "precision"),
+            Line("the reflex's sense", SWEEP, by_stretch, "action"),
+            Points("your settings", [settings.touch, settings.stretch], [reached] * 2, "belief"),
+        ],
+    )
+
+
 def run(settings: Settings) -> Result:
-    steps = 61
+    stretch, touch, duration = np.array(settings.stretch), settings.touch, settings.duration
 
-    def reach(stretch: Array, touch: Array) -> Array:
-        """The hand's position, `[time, pair of precisions]`, on its way from 0 to 1."""
-        level = Level(
-            g=[[1], [1]],
-            f=lambda x, v: point_attractor(x, np.ones(1)),
-            f_jacobian=[[-1]],
-            x=0,
-            g_precision=np.column_stack(np.broadcast_arrays(stretch, touch)),
-            vectorised=True,
-        )
-        batch = [max(stretch.size, touch.size)]
-        model = ContinuousModel(level, orders=2, smoothness=0.5**0.5, batch=batch)
-        world = ContinuousWorld(f=[[0, 1]], g=[[1, 0], [1, 0]], x=0, u=0, batch=batch)
-        arcs = [[[0], [1]], [[0], [0]]]  # action answers the velocity of stretch, and not touch
-        dt = settings.duration / (steps - 1)
-        return simulate(model, world, steps, dt, sensitivity=arcs)[1].x[..., 0]
-
-    stretch, sweep = np.array(settings.stretch), np.geomspace(0.1, 1000, 17)
-    hands = reach(stretch, np.array([settings.touch, settings.alert]))
+    hands = reach(two_senses(stretch, np.array([touch, settings.alert])), duration)
     with untraced():
-        start_by_touch, by_touch = reach(stretch, sweep)[[10, -1]]
-        by_stretch = reach(sweep, np.array(settings.touch))[-1]
+        start_by_touch, by_touch = reach(two_senses(stretch, SWEEP), duration)[[10, -1]]
+        by_stretch = reach(two_senses(SWEEP, np.array(touch)), duration)[-1]
 
-    time, hands = np.linspace(0, settings.duration, steps)[::2], hands[::2]
     return Result(
         values={
             "reached": hands[-1, 0],
@@ -179,36 +217,7 @@ def run(settings: Settings) -> Result:
             "start_by_touch": start_by_touch,
         },
         figures=[
-            Plot(
-                "Two hands with one intention",
-                f"Your hand covers {hands[-1, 0]:.0%} of the way, and its twin {hands[-1, 1]:.0%}.",
-                x=Axis("time", (0, settings.duration)),
-                y=Axis("share of the way", (0, 1.3), percent=True),
-                layers=[
-                    Rule("target", y=1, colour="preference"),
-                    Line("your hand", time, hands[:, 0], "belief", grow=True),
-                    Line("unattenuated twin", time, hands[:, 1], "error", grow=True),
-                    Points("your hand", time[:, None], hands[:, :1], "belief", size=11),
-                    Points("unattenuated twin", time[:, None], hands[:, 1:], "error", size=11),
-                ],
-                frames=[f"time {now:.1f}" for now in time],
-            ),
-            Plot(
-                "One precision brakes, one drives",
-                f"Raising touch takes the reach from {by_touch[0]:.0%} to {by_touch[-1]:.0%}; "
-                f"the reflex's sense takes it from {by_stretch[0]:.0%} to {by_stretch[-1]:.0%}.",
-                x=Axis("precision, with the other at your setting", log=True),
-                y=Axis("share of the way at the end", (0, 1.3), percent=True),
-                layers=[
-                    Line("touch", sweep, by_touch, "precision"),
-                    Line("the reflex's sense", sweep, by_stretch, "action"),
-                    Points(
-                        "your settings",
-                        [settings.touch, settings.stretch],
-                        [hands[-1, 0]] * 2,
-                        "belief",
-                    ),
-                ],
-            ),
+            hands_figure(hands, duration),
+            sweep_figure(settings, hands[-1, 0], by_touch, by_stretch),
         ],
     )

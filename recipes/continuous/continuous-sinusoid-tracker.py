@@ -5,7 +5,6 @@ import numpy as np
 from cookbook.engine.continuous import ContinuousModel, Level, track
 from cookbook.engine.continuous.kalman import discretise, kalman_filter
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Bars, Line, Plot, Points, Series
 from cookbook.recipe import (
     Dial,
@@ -18,7 +17,10 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
+
+RECORDINGS = 12
 
 recipe = Recipe(
     title="Tracking without lag",
@@ -93,8 +95,9 @@ recipe = Recipe(
             along it.
 
             Radar trackers do this with a Kalman filter whose state includes velocity. The one here
-            is of that kind. It is given the true noise level, and is usually the more accurate:
-            generalised filtering comes close by gradient descent alone, with no covariance to keep.
+            is of that kind. It is told the true noise level and how sharply the signal turns, and
+            is usually the more accurate. On a slow wave, the gradient flow comes close with neither
+            piece of help, and with no covariance to keep.
         """,
         equation=r"""
             In $\dot{\tilde\mu}=\mathcal D\tilde\mu-\nabla F$, one order leaves only the second
@@ -125,66 +128,87 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    dt, recordings = settings.dt, 12
-    time = dt * np.arange(190)
-    phase = settings.frequency * time
-    wave = np.sin(phase)
-    y = rng.normal(wave[:, None, None], settings.noise, (len(time), recordings, 1))
+def tracker(orders: int, precision: float) -> ContinuousModel:
+    """The model has no idea how the signal moves: a flow of zero, held very loosely."""
+    level = Level(g=[[1]], f=[[0]], x=0, g_precision=precision, f_precision=0.01)
+    return ContinuousModel(level, orders=orders, smoothness=1, batch=[RECORDINGS])
 
-    def follow(orders: int) -> Array:
-        # The model has no idea how the signal moves: a flow of zero, held very loosely.
-        level = Level(g=[[1]], f=[[0]], x=0, g_precision=settings.precision, f_precision=0.01)
-        model = ContinuousModel(level, orders=orders, smoothness=1, batch=[recordings])
-        return track(model, y, dt, scheme="flow").mean("x1")[..., 0]
 
-    belief = follow(settings.orders)
-    with untraced():
-        plain = follow(1)
-
-    # A Kalman filter on position and velocity, with random acceleration to suit this wave.
-    motion = discretise(np.eye(2, k=1), np.diag([0, settings.frequency**4]), dt)
+def by_kalman(settings: Settings, y: Array) -> Array:
+    """A Kalman filter on position and velocity, with random acceleration to suit this wave."""
+    motion = discretise(np.eye(2, k=1), np.diag([0, settings.frequency**4]), settings.dt)
     sensor = np.eye(1, 2), np.eye(1) * settings.noise**2
-    kalman = kalman_filter(y, *motion, *sensor, np.zeros(2), np.eye(2))[0][..., 0]
+    return kalman_filter(y, *motion, *sensor, np.zeros(2), np.eye(2))[0]
 
-    # After a warm-up, fit a shifted wave to each filter's beliefs.
-    late, estimates = time > 8, np.array([plain, belief, kalman])
-    basis = np.column_stack([wave, -np.cos(phase)])[late]
+
+def score(estimates: Array, time: Array, frequency: float) -> tuple[Array, Array, Array]:
+    """The lag, height and error of each of `estimates[filter, time, recording]`, after a warm-up.
+
+    The lag and the height are those of the shifted wave that fits a filter's beliefs best.
+    """
+    late, phase = time > 8, frequency * time
+    basis = np.column_stack([np.sin(phase), -np.cos(phase)])[late]
     level, behind = np.linalg.lstsq(basis, estimates.mean(axis=2).T[late])[0]
-    lags = np.arctan2(behind, level) / settings.frequency
-    errors = np.sqrt(((estimates - wave[:, None])[:, late] ** 2).mean(axis=(1, 2)))
+    errors = np.sqrt(((estimates - np.sin(phase)[:, None])[:, late] ** 2).mean(axis=(1, 2)))
+    return np.arctan2(behind, level) / frequency, np.hypot(level, behind), errors
 
-    shown, label = slice(60, 135), f"{settings.orders} order{'s' * (settings.orders > 1)}"
+
+def wave_figure(
+    label: str, time: Array, wave: Array, y: Array, estimates: Array, lags: Array, height: float
+) -> Plot:
+    shown = slice(60, 135)
+    plain, belief = estimates[:2, shown, 0]
+    return Plot(
+        "Following a wave",
+        f"The value alone lags by {lags[0]:.2f}. With {label}, the lag is {lags[1]:.2f}, "
+        f"and the belief's wave is {height:.2f} times the true height.",
+        x=Axis("time"),
+        y=Axis("position"),
+        layers=[
+            Points("samples", time[shown], y[shown, 0, 0], "observation", size=4),
+            Line(label, time[shown], belief, "belief"),
+            Line("wave", time[shown], wave[shown], "truth"),
+            Line("value alone", time[shown], plain, "error"),
+        ],
+    )
+
+
+def errors_figure(label: str, errors: Array, noise: float) -> Bars:
+    return Bars(
+        f"Error over {RECORDINGS} recordings",
+        f"The error is {errors[0]:.3f} with the value alone, {errors[1]:.3f} with {label} "
+        f"and {errors[2]:.3f} for the Kalman filter.",
+        categories=["value alone", label, "Kalman filter"],
+        series=[Series("error", errors, "error")],
+        axis=Axis("root mean square error"),
+        rules=[Series("raw samples", noise, "observation")],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    orders, dt = settings.orders, settings.dt
+    time = dt * np.arange(190)
+    wave = np.sin(settings.frequency * time)
+    y = rng.normal(wave[:, None, None], settings.noise, (len(time), RECORDINGS, 1))
+
+    belief = track(tracker(orders, settings.precision), y, dt, scheme="flow").mean("x1")
+    with untraced():
+        plain = track(tracker(1, settings.precision), y, dt, scheme="flow").mean("x1")
+    estimates = np.array([mean[..., 0] for mean in (plain, belief, by_kalman(settings, y))])
+
+    lags, heights, errors = score(estimates, time, settings.frequency)
+    label = f"{orders} order{'s' * (orders > 1)}"
     return Result(
         values={
             "lag": lags[1],
             "plain_lag": lags[0],
-            "height": np.hypot(level, behind)[1],
+            "height": heights[1],
             "error": errors[1],
             "plain_error": errors[0],
             "kalman_error": errors[2],
         },
         figures=[
-            Plot(
-                "Following a wave",
-                f"The value alone lags by {lags[0]:.2f}; with {label} the lag is {lags[1]:.2f}.",
-                x=Axis("time"),
-                y=Axis("position"),
-                layers=[
-                    Points("samples", time[shown], y[shown, 0, 0], "observation", size=4),
-                    Line(label, time[shown], belief[shown, 0], "belief"),
-                    Line("wave", time[shown], wave[shown], "truth"),
-                    Line("value alone", time[shown], plain[shown, 0], "error"),
-                ],
-            ),
-            Bars(
-                f"Error over {recordings} recordings",
-                f"The error is {errors[0]:.3f} with the value alone, {errors[1]:.3f} with {label} "
-                f"and {errors[2]:.3f} for the Kalman filter.",
-                categories=["value alone", label, "Kalman filter"],
-                series=[Series("error", errors, "error")],
-                axis=Axis("root mean square error"),
-                rules=[Series("raw samples", settings.noise, "observation")],
-            ),
+            wave_figure(label, time, wave, y, estimates, lags, heights[1]),
+            errors_figure(label, errors, settings.noise),
         ],
     )

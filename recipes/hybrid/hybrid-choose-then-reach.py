@@ -7,8 +7,14 @@ import numpy as np
 from cookbook import Model
 from cookbook.engine.continuous import ContinuousModel, Level
 from cookbook.engine.levels import UpperLevel
-from cookbook.engine.probability import log_softmax
-from cookbook.figures import Axis, Line, Plot, Points, Rule
+from cookbook.engine.probability import Array, log_softmax
+from cookbook.figures import (
+    Axis,
+    Line,
+    Plot,
+    Points,
+    Rule,
+)
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -22,13 +28,13 @@ from cookbook.recipe import (
     Settings,
 )
 from cookbook.worlds.continuous import ContinuousWorld
-from cookbook.worlds.hybrid import simulate_hybrid
+from cookbook.worlds.hybrid import Epoch, simulate_hybrid
 
 CUPS, WAIT = ["left", "middle", "right"], 3
-AIMS = np.array(
-    [[-1.0, 1.5], [0.0, 1.8], [1.0, 1.5], [0.0, 0.0]]
-)  # the cups, then the resting place
+# The three cups, and then the resting place.
+AIMS = np.array([[-1.0, 1.5], [0.0, 1.8], [1.0, 1.5], [0.0, 0.0]])
 STEPS, DT = 2, 0.8
+SHARP = 50.0  # the precision of the prior that the discrete level sends down
 
 recipe = Recipe(
     title="Choose, then reach",
@@ -96,7 +102,7 @@ recipe = Recipe(
             lambda v, s: v.least_belief_when_reaching >= s.penalty / (1 + s.penalty) - 1e-9,
         ),
         Finding(
-            "At least two reaches in three end at the prize.",
+            "At least two trials in three end at the prize.",
             lambda v, s: v.success >= 2 / 3,
             fails_at="fog",
         ),
@@ -134,7 +140,7 @@ recipe = Recipe(
             After each glimpse, model reduction turns its one posterior into [[evidence]] for all
             twelve outcomes. The discrete level updates, and picks the aim with the best
             [[pragmatic_value]]. Here it waited {{ wait:.1f }} glimpses on average, and
-            {{ success:.0% }} of reaches ended at the prize.
+            {{ success:.0% }} of trials ended at the prize.
         """,
         derivation=r"""
             Swapping the prior on the light's position $v$ leaves the likelihood alone. So divide
@@ -162,34 +168,38 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    trials = settings.trials
-    prize = np.arange(trials) % 3
-
-    # The discrete level. Its states are [prize, aim], and it can move its aim anywhere.
+def discrete_level(penalty: float) -> Model:
+    """Its states are [prize, aim], and it can move its aim anywhere."""
     pair = np.eye(12).reshape(12, 3, 4)
     payoff = np.stack([np.eye(3, 4), 1 - np.eye(3, 4), np.zeros((3, 4))])  # win, lose, nothing
     payoff[:, :, WAIT] = [[0], [0], [1]]
-    discrete = Model(
+    return Model(
         A=[pair, payoff],
         B=[None, np.eye(4)[:, None, :].repeat(4, axis=1)],
         D=[None, np.eye(4)[WAIT]],
-        log_C=[None, [1, -settings.penalty, 0]],
+        log_C=[None, [1, -penalty, 0]],
     )
-    chooser = UpperLevel(discrete, link=0, terms={"pragmatic_value": 1}, seed=rng, batch=trials)
-    targets = np.array([[*AIMS[aim], AIMS[cup, 0]] for cup, aim in product(range(3), range(4))])
 
-    # The continuous level. Each matrix acts on: hand (2), the point that pulls it (2), light (1).
-    sharp, precision = 50.0, settings.flicker**-2
+
+def continuous_level(flicker: float, trials: int) -> ContinuousModel:
+    """Each matrix acts on the hand (2), the point that pulls it (2) and the light (1)."""
     level = Level(
         g=np.eye(5)[[0, 1, 4]],
         f=0.6 * (np.eye(5)[2:4] - np.eye(5)[:2]),
         x=[0, 0],
         v=[0, 0, 0],
-        g_precision=[4, 4, precision],
+        g_precision=[4, 4, flicker**-2],
         f_precision=8,
     )
-    continuous = ContinuousModel(level, eta_precision=sharp, orders=2, rate=20, batch=(trials,))
+    return ContinuousModel(level, eta_precision=SHARP, orders=2, rate=20, batch=(trials,))
+
+
+def play(settings: Settings, prize: Array, rng: np.random.Generator) -> list[Epoch]:
+    """Join the levels, and run every trial at once. An epoch is one glimpse."""
+    trials, discrete = len(prize), discrete_level(settings.penalty)
+    chooser = UpperLevel(discrete, link=0, terms={"pragmatic_value": 1}, seed=rng, batch=trials)
+    mover = continuous_level(settings.flicker, trials)
+    targets = np.array([[*AIMS[aim], AIMS[cup, 0]] for cup, aim in product(range(3), range(4))])
     # In the world nothing pulls the hand: it moves only by action. The light is over the prize.
     world = ContinuousWorld(
         f=np.eye(5)[[3, 4, 2]] * [[1], [1], [0]],
@@ -200,68 +210,85 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         smoothness=100,  # each glimpse holds still while it lasts
         batch=(trials,),
     )
-    epochs = simulate_hybrid(
-        chooser, targets, continuous, world, epochs=settings.glimpses, steps=STEPS, dt=DT, rng=rng
+    return simulate_hybrid(
+        chooser, targets, mover, world, epochs=settings.glimpses, steps=STEPS, dt=DT, rng=rng
     )
 
-    hand = np.concatenate([epoch.history.x[1:, :, :2] for epoch in epochs])  # [time, trial, 2]
+
+def reduction_error(epochs: list[Epoch], flicker: float) -> float:
+    """How far model reduction is from each cup's own Gaussian likelihood for a glimpse."""
     seen = np.array([epoch.history.y[-1, :, 2, 0] for epoch in epochs])  # [glimpse, trial]
-    beliefs = np.array([epoch.conclusion.marginals[0] for epoch in epochs])
-    aims = np.array([epoch.conclusion.action[:, 1] for epoch in epochs])
-
-    # The check on model reduction: each cup's own Gaussian likelihood for each glimpse.
-    direct = -((seen[..., None] - AIMS[:3, 0]) ** 2) / (1 / precision + 1 / sharp) / 2
+    direct = -((seen[..., None] - AIMS[:3, 0]) ** 2) / (flicker**2 + 1 / SHARP) / 2
     reduced = np.array([epoch.conclusion.log_evidence[:, WAIT::4] for epoch in epochs])
+    return np.abs(log_softmax(reduced) - log_softmax(direct)).max()
 
-    arrived = np.linalg.norm(hand[-1, :, None] - AIMS[:3], axis=-1) < 0.25
-    success, reaching = arrived[range(trials), prize].mean(), aims != WAIT
-    wait = np.where(reaching.any(axis=0), reaching.argmax(axis=0) + 1, len(aims)).mean()
-    glimpse, belief = (
-        np.arange(len(aims) + 1),
-        np.insert(beliefs[:, range(trials), prize], 0, 1 / 3, axis=0),
-    )
+
+def hands_figure(hand: Array, prize: Array, success: float, false_starts: float) -> Plot:
     paths = [
-        Line("", hand[:, i, 0], hand[:, i, 1], int(prize[i]), grow=True, faint=True)
-        for i in range(trials)
+        Line("", hand[:, i, 0], hand[:, i, 1], int(cup), grow=True, faint=True)
+        for i, cup in enumerate(prize)
     ]
     hands = [
         Points(f"prize {name}", hand[:, cup::3, 0], hand[:, cup::3, 1], cup, size=10)
         for cup, name in enumerate(CUPS)
     ]
+    return Plot(
+        "The continuous level: the hand",
+        f"The hand ends at the prize on {success:.0%} of the {len(prize)} trials. "
+        f"On {false_starts:.0%} of them, it aims at a wrong cup at some point.",
+        x=Axis("across the table", (-1.6, 1.6)),
+        y=Axis("", (-0.2, 2.3), ticks={}),
+        layers=[Points("", AIMS[:3, 0], AIMS[:3, 1], "reference", size=34), *paths, *hands],
+        equal=True,
+        frames=[f"glimpse {t // STEPS + 1}, time {(t + 1) * DT:g}" for t in range(len(hand))],
+    )
+
+
+def beliefs_figure(beliefs: Array, prize: Array, wait: float, penalty: float) -> Plot:
+    """`beliefs[glimpse, trial, cup]` is the discrete level's."""
+    glimpse, enough = np.arange(len(beliefs) + 1), penalty / (1 + penalty)
+    belief = np.insert(beliefs[:, range(len(prize)), prize], 0, 1 / 3, axis=0)
+    return Plot(
+        "The discrete level: which cup?",
+        f"On average, the hand waits through {wait:.1f} of the {len(beliefs)} glimpses. "
+        + (
+            f"Reaching beats waiting at a belief of {enough:.0%}."
+            if penalty
+            else "Reaching always beats waiting."
+        ),
+        x=Axis("glimpses"),
+        y=Axis("belief in the prize's cup", (0, 1), percent=True),
+        layers=[
+            *(Line("single trials", glimpse, one, "belief", faint=True) for one in belief.T[:12]),
+            Line("average", glimpse, belief.mean(axis=1), "prediction"),
+            Rule("sure enough to reach", y=enough),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    prize = np.arange(settings.trials) % 3
+
+    epochs = play(settings, prize, rng)
+
+    hand = np.concatenate([epoch.history.x[1:, :, :2] for epoch in epochs])  # [time, trial, 2]
+    beliefs = np.array([epoch.conclusion.marginals[0] for epoch in epochs])
+    aims = np.array([epoch.conclusion.action[:, 1] for epoch in epochs])  # [glimpse, trial]
+    arrived = np.linalg.norm(hand[-1, :, None] - AIMS[:3], axis=-1) < 0.25
+    success, reaching = arrived[range(len(prize)), prize].mean(), aims != WAIT
+    wait = np.where(reaching.any(axis=0), reaching.argmax(axis=0) + 1, len(aims)).mean()
+    false_starts = (reaching & (aims != prize)).any(axis=0).mean()
     return Result(
         values={
             "success": success,
             "at_a_cup": arrived.any(axis=-1).mean(),
             "wait": wait,
-            "false_starts": (reaching & (aims != prize)).any(axis=0).mean(),
+            "false_starts": false_starts,
             "least_belief_when_reaching": beliefs.max(axis=-1)[reaching].min(initial=1),
-            "reduction_error": np.abs(log_softmax(reduced) - log_softmax(direct)).max(),
+            "reduction_error": reduction_error(epochs, settings.flicker),
         },
         figures=[
-            Plot(
-                "The continuous level: the hand",
-                f"Of {trials} reaches, {success:.0%} end at the prize.",
-                x=Axis("across the table", (-1.6, 1.6)),
-                y=Axis("", (-0.2, 2.3), ticks={}),
-                layers=[Points("", AIMS[:3, 0], AIMS[:3, 1], "reference", size=34), *paths, *hands],
-                equal=True,
-                frames=[
-                    f"glimpse {t // STEPS + 1}, time {(t + 1) * DT:g}" for t in range(len(hand))
-                ],
-            ),
-            Plot(
-                "The discrete level: which cup?",
-                f"On average, the hand waits through {wait:.1f} of the {len(aims)} glimpses.",
-                x=Axis("glimpses"),
-                y=Axis("belief in the prize's cup", (0, 1), percent=True),
-                layers=[
-                    *(
-                        Line("single trials", glimpse, one, "belief", faint=True)
-                        for one in belief.T[:12]
-                    ),
-                    Line("average", glimpse, belief.mean(axis=1), "prediction"),
-                    Rule("sure enough to reach", y=settings.penalty / (1 + settings.penalty)),
-                ],
-            ),
+            hands_figure(hand, prize, success, false_starts),
+            beliefs_figure(beliefs, prize, wait, settings.penalty),
         ],
     )

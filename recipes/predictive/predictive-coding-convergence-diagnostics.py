@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook.engine.continuous import ContinuousModel, Level, track
-from cookbook.engine.trace import untraced
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points
 from cookbook.recipe import (
     Dial,
@@ -16,7 +16,10 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
+
+SENSORS = np.array([[1.0, 1.0], [1.0, -1.0]])
 
 recipe = Recipe(
     title="How fast do beliefs settle?",
@@ -114,31 +117,70 @@ recipe = Recipe(
 )
 
 
+def two_causes(settings: Settings) -> ContinuousModel:
+    """The model: one sensor reads the sum of the causes, and one their difference."""
+    level = Level(g=SENSORS, v=[0, 0], g_precision=[settings.total, settings.split])
+    return ContinuousModel(level, eta_precision=settings.prior, orders=1)
+
+
+def bowl_figure(time: Array, path: Array, bottom: Array, hessian: Array) -> Plot:
+    """The belief's path, across ellipses of equal free energy."""
+    eigenvalues, axes = np.linalg.eigh(hessian)
+    turn = np.linspace(0, 2 * np.pi, 61)
+    ring = np.column_stack([np.cos(turn), np.sin(turn)]) @ (axes / np.sqrt(eigenvalues)).T
+    radius = np.sqrt(bottom @ hessian @ bottom)
+    contours = [bottom + share * radius * ring for share in (0.05, 0.12, 0.25, 0.5, 1)]
+    moments = np.unique(np.geomspace(1, len(time), 36).round().astype(int)) - 1
+    shown, ratio = path[moments], eigenvalues[1] / eigenvalues[0]
+    return Plot(
+        "The way down the bowl",
+        f"The belief settles {ratio:.1f} times as fast in the steep direction as in the flat one."
+        if ratio > 1.05
+        else "The bowl is round, so the belief heads almost straight for the bottom.",
+        x=Axis("belief about the first cause", (-0.6, 4.2), crop=True),
+        y=Axis("belief about the second", (-1.6, 1.8), crop=True),
+        layers=[
+            Line("belief", shown[:, 0], shown[:, 1], "belief", grow=True),
+            *(Line("equal F", c[:, 0], c[:, 1], "free_energy", faint=True) for c in contours),
+            Points("belief", shown[:, :1], shown[:, 1:], "belief", size=11),
+            Points("posterior mean", bottom[0], bottom[1], "truth"),
+        ],
+        equal=True,
+        frames=[f"time {now:.3g}" for now in time[moments]],
+    )
+
+
+def decay_figure(time: Array, distance: Array, excess: Array, rate: float, slowest: float) -> Plot:
+    return Plot(
+        "What is left to go",
+        f"The distance ends up shrinking at a rate of {rate:.2f}; "
+        f"the smallest eigenvalue is {slowest:.2f}.",
+        x=Axis("time"),
+        y=Axis("share that remains", log=True),
+        layers=[
+            Line("distance", time, distance, "belief"),
+            Line("excess F", time, excess, "free_energy"),
+            Line("slowest rate", time, np.exp(-slowest * time), "reference"),
+        ],
+    )
+
+
 def run(settings: Settings) -> Result:
-    sensors = np.array([[1.0, 1.0], [1.0, -1.0]])
-    level = Level(g=sensors, v=[0, 0], g_precision=[settings.total, settings.split])
-    model = ContinuousModel(level, eta_precision=settings.prior, orders=1)
-    y = sensors @ settings.causes
+    model, y = two_causes(settings), SENSORS @ settings.causes
 
     with untraced():  # one very long step finds the minimum, and its curvature
         rest = track(model, [y, y], dt=1000, scheme="flow")
-    best, hessian = rest.mean("v1")[-1], rest.posterior_precision[-1]
-    eigenvalues, axes = np.linalg.eigh(hessian)
+    bottom, hessian = rest.mean("v1")[-1], rest.posterior_precision[-1]
+    eigenvalues = np.linalg.eigvalsh(hessian)
 
     # Watch for six of the slowest time constants, and measure the rate over the last one.
     descent = track(model, [y] * 241, dt=0.025 / eigenvalues[0], scheme="flow")
     time, path = descent.time, descent.mean("v1")
-    distance = np.linalg.norm(path - best, axis=1) / np.linalg.norm(best)
+    distance = np.linalg.norm(path - bottom, axis=1) / np.linalg.norm(bottom)
     rate = np.log(distance[-41] / distance[-1]) / (time[-1] - time[-41])
     excess = descent.free_energy - rest.free_energy[-1]
     excess = excess / excess[0]
 
-    turn = np.linspace(0, 2 * np.pi, 61)
-    ring = np.column_stack([np.cos(turn), np.sin(turn)]) @ (axes / np.sqrt(eigenvalues)).T
-    radius = np.sqrt(best @ hessian @ best)
-    contours = [best + share * radius * ring for share in (0.05, 0.12, 0.25, 0.5, 1)]
-    moments = np.unique(np.geomspace(1, 241, 36).round().astype(int)) - 1
-    shown = path[moments]
     return Result(
         values={
             "eigenvalues": eigenvalues,
@@ -146,36 +188,7 @@ def run(settings: Settings) -> Result:
             "remaining": distance[np.argmax(excess < 0.05)],
         },
         figures=[
-            Plot(
-                "Down the side, then along the floor",
-                "The belief drops quickly in the steep direction and slowly in the flat one."
-                if eigenvalues[1] > 1.5 * eigenvalues[0]
-                else "In a round bowl, the belief heads almost straight for the bottom.",
-                x=Axis("belief about the first cause", (-0.6, 4.2)),
-                y=Axis("belief about the second", (-1.6, 1.8)),
-                layers=[
-                    Line("belief", shown[:, 0], shown[:, 1], "belief", grow=True),
-                    *(
-                        Line("equal F", c[:, 0], c[:, 1], "free_energy", faint=True)
-                        for c in contours
-                    ),
-                    Points("belief", shown[:, :1], shown[:, 1:], "belief", size=11),
-                    Points("posterior mean", best[0], best[1], "truth"),
-                ],
-                equal=True,
-                frames=[f"time {now:.2f}" for now in time[moments]],
-            ),
-            Plot(
-                "What is left to go",
-                f"The distance ends up shrinking at a rate of {rate:.2f}; "
-                f"the smallest eigenvalue is {eigenvalues[0]:.2f}.",
-                x=Axis("time"),
-                y=Axis("share that remains", log=True),
-                layers=[
-                    Line("distance", time, distance, "belief"),
-                    Line("excess F", time, excess, "free_energy"),
-                    Line("slowest rate", time, np.exp(-eigenvalues[0] * time), "reference"),
-                ],
-            ),
+            bowl_figure(time, path, bottom, hessian),
+            decay_figure(time, distance, excess, rate, eigenvalues[0]),
         ],
     )

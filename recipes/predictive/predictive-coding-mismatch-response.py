@@ -3,12 +3,12 @@
 import numpy as np
 
 from cookbook.engine.continuous import ContinuousModel, Level, track
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot
 from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
-    Fixed,
     Law,
     Prediction,
     Preset,
@@ -16,6 +16,8 @@ from cookbook.recipe import (
     Result,
     Settings,
 )
+
+PERIOD, DT = 16, 0.3  # the steps from one tone to the next, and the length of a step
 
 recipe = Recipe(
     title="The mismatch response",
@@ -37,12 +39,13 @@ recipe = Recipe(
             "oddness", "How different the oddball is", 1.0, 0.0, 1.0, 0.05, quantity="observation"
         ),
         Dial("inertia", "Resistance to learning", 5.0, 3.0, 300.0, quantity="prior", log=True),
-        Fixed("precision", "Precision of each level's errors", 4.0),
+        Dial("precision", "Precision of each level's errors", 4.0, 1.0, 8.0, 0.1, "precision"),
     ],
     presets=[
         Preset("rigid", "Almost no learning", {"inertia": 300.0}),
         Preset("subtle", "A subtle oddball", {"oddness": 0.3}),
         Preset("long", "A long run first", {"standards": 10}),
+        Preset("imprecise", "Low precision", {"precision": 1.0}),
     ],
     prediction=Prediction(
         ask="The oddball is now only a little different from the usual tone. How large is its "
@@ -72,8 +75,13 @@ recipe = Recipe(
             fails_at="rigid",
         ),
         Finding(
-            "It evokes more than the very first tone did.",
-            lambda v, s: v.oddball > v.first,
+            "The mismatch, which is the oddball's response less the one before, is above 1.",
+            lambda v, s: v.oddball - v.standard > 1,
+            fails_at="imprecise",
+        ),
+        Finding(
+            "The oddball evokes over a tenth more than the very first tone did.",
+            lambda v, s: v.oddball > 1.1 * v.first,
             fails_at="subtle",
         ),
     ],
@@ -124,21 +132,16 @@ recipe = Recipe(
     things_to_try=[
         "Shorten the run of usual tones. How many does it take for an oddball to stand out?",
         "Find the oddness at which the oddball evokes just what the first tone did.",
+        "Compare *Low precision* with *Almost no learning*. Both shrink the mismatch. Which "
+        "response would tell them apart?",
         "Look at the firing during the oddball. Why is the usual tone's population still active?",
     ],
 )
 
 
-def run(settings: Settings) -> Result:
-    # Each tone swells and fades over the first half of its 16 steps.
-    count, period, dt = settings.standards + 1, 16, 0.3
-    envelope = np.maximum(np.sin(2 * np.pi * np.arange(period) / period), 0)
-    beat = np.tile(envelope, count)[:, None]
-    turn = settings.oddness * np.pi / 2
-    pitches = [[1.0, 0.0]] * settings.standards + [[np.cos(turn), np.sin(turn)]]
-    sound = beat * np.repeat(pitches, period, axis=0)
-
-    model = ContinuousModel(
+def listener(settings: Settings) -> ContinuousModel:
+    """The model: a belief about each of two pitches, under a level that learns which to expect."""
+    return ContinuousModel(
         Level(g=np.eye(2), v=[0, 0], g_precision=settings.precision),
         Level(
             g=lambda x, beat, theta: theta * beat,
@@ -152,13 +155,57 @@ def run(settings: Settings) -> Result:
         orders=1,
         learn={"theta2": settings.inertia},
     )
-    heard = track(model, sound, dt, eta=beat, scheme="flow")
-    potential = np.linalg.norm(heard.weighted_error("v1"), axis=1)
-    responses = potential.reshape(count, period).max(axis=1)
 
-    tone, firing = heard.time / (period * dt) + 0.75, heard.mean("v1")
-    last = (count - 1) * period
-    axis = Axis("tone")
+
+def tones(standards: int, oddness: float) -> tuple[Array, Array]:
+    """The beat, and the sound `[time, pitch]`. A tone swells and fades in half of its period."""
+    envelope = np.maximum(np.sin(2 * np.pi * np.arange(PERIOD) / PERIOD), 0)
+    beat = np.tile(envelope, standards + 1)[:, None]
+    turn = oddness * np.pi / 2
+    pitches = [[1.0, 0.0]] * standards + [[np.cos(turn), np.sin(turn)]]
+    return beat, beat * np.repeat(pitches, PERIOD, axis=0)
+
+
+def errors_figure(tone: Array, potential: Array, responses: Array) -> Plot:
+    last = len(tone) - PERIOD
+    repeat = f", {responses[-2]:.2f} for its last repeat" if len(responses) > 2 else ""
+    return Plot(
+        "Field potential: the errors",
+        f"The response is {responses[0]:.2f} for the first tone{repeat} "
+        f"and {responses[-1]:.2f} for the oddball.",
+        x=Axis("tone"),
+        y=Axis("size of the weighted error"),
+        layers=[
+            Line("oddball", tone[last:], potential[last:], "error"),
+            Line("usual tones", tone[: last + 1], potential[: last + 1], "prior"),
+        ],
+    )
+
+
+def beliefs_figure(tone: Array, firing: Array) -> Plot:
+    peaks = firing[:, 0].reshape(-1, PERIOD).max(axis=1)
+    repeat = f", and at {peaks[-2]:.2f} for its last repeat" if len(peaks) > 2 else ""
+    return Plot(
+        "Firing rates: the beliefs",
+        f"Belief in the usual pitch peaks at {peaks[0]:.2f} for the first tone{repeat}.",
+        x=Axis("tone"),
+        y=Axis("firing rate", (0, 1)),
+        layers=[
+            Line("usual pitch", tone, firing[:, 0], "belief"),
+            Line("other pitch", tone, firing[:, 1], "observation"),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    model = listener(settings)
+    beat, sound = tones(settings.standards, settings.oddness)
+
+    heard = track(model, sound, DT, eta=beat, scheme="flow")
+
+    potential = np.linalg.norm(heard.weighted_error("v1"), axis=1)
+    responses = potential.reshape(-1, PERIOD).max(axis=1)
+    tone = heard.time / (PERIOD * DT) + 0.75  # so that each tone peaks at its own number
     return Result(
         values={
             "responses": responses,
@@ -166,28 +213,5 @@ def run(settings: Settings) -> Result:
             "standard": responses[-2],
             "oddball": responses[-1],
         },
-        figures=[
-            Plot(
-                "Field potential: the errors",
-                f"The response goes from {responses[0]:.2f} to {responses[-2]:.2f} over the usual "
-                f"tones, and is {responses[-1]:.2f} for the oddball.",
-                x=axis,
-                y=Axis("size of the weighted error"),
-                layers=[
-                    Line("oddball", tone[last:], potential[last:], "error"),
-                    Line("usual tones", tone[: last + 1], potential[: last + 1], "prior"),
-                ],
-            ),
-            Plot(
-                "Firing rates: the beliefs",
-                f"Belief in the usual pitch peaks at {firing[:period, 0].max():.2f} for the first "
-                f"tone, and {firing[last - period : last, 0].max():.2f} for the last usual one.",
-                x=axis,
-                y=Axis("firing rate", (0, 1)),
-                layers=[
-                    Line("usual pitch", tone, firing[:, 0], "belief"),
-                    Line("other pitch", tone, firing[:, 1], "observation"),
-                ],
-            ),
-        ],
+        figures=[errors_figure(tone, potential, responses), beliefs_figure(tone, heard.mean("v1"))],
     )

@@ -4,7 +4,6 @@ import numpy as np
 
 from cookbook.engine.continuous import ContinuousModel, Level, track
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -17,6 +16,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
 
 recipe = Recipe(
@@ -83,7 +83,7 @@ recipe = Recipe(
 
             What matters is the step times the largest eigenvalue of the Hessian,
             $\Delta t\,\lambda_{\max}$, here {{ stiffness:.2f }}. Below 1 the belief glides in,
-            between 1 and 2 it rings, and above 2 it diverges. The engine's default,
+            between 1 and 2 it rings, and above 2 it diverges. The gradient flow's usual method,
             [local linearisation](equation:local-linearisation), allows for the slope changing
             during the step.
         """,
@@ -116,50 +116,62 @@ def two_levels(sensor: Array) -> ContinuousModel:
     return ContinuousModel(lower, Level(g=[[1]], v=0), orders=1, batch=sensor.shape)
 
 
-def run(settings: Settings) -> Result:
-    dt, y = settings.dt, np.full(settings.steps + 1, settings.datum)
-    model = two_levels(np.array(settings.sensor))
-    euler = track(model, y, dt, method="euler", scheme="flow")
-    with untraced():
-        smooth = track(model, y, dt, scheme="flow").mean("v1")[:, 0]
-        best = track(model, y[:2], 1000, scheme="flow").mean("v1")[-1, 0]
-        # The chosen precision, then a sweep that takes step × eigenvalue from near 0 to 2.6.
-        sensors = np.append(settings.sensor, np.linspace(0.1, 2.6, 51) / dt - 0.8)
-        sweep = track(two_levels(sensors), y, dt, method="euler", scheme="flow")
-
+def stability(sensors: Array, y: Array, dt: float) -> tuple[Array, Array]:
+    """For each precision, step × largest eigenvalue, and the last Euler step ÷ the one before."""
+    sweep = track(two_levels(sensors), y, dt, method="euler", scheme="flow")
     stiffness = dt * np.linalg.eigvalsh(sweep.posterior_precision[0])[:, -1]
     strides = np.hypot(*(np.diff(sweep.mean(name)[..., 0], axis=0) for name in ("v1", "v2")))
-    growth = strides[-1] / strides[-2]
-    belief = euler.mean("v1")[:, 0]
+    return stiffness, strides[-1] / strides[-2]
+
+
+def steps_figure(euler: Array, smooth: Array, growth: float) -> Plot:
+    return Plot(
+        "One equation, two ways to step",
+        f"By the end, each Euler step is {growth:.2f} times as long as the one before.",
+        x=Axis("step"),
+        y=Axis("belief at the lower level"),
+        layers=[
+            Line("Euler", range(len(euler)), euler, "error", dots=True),
+            Line("local linearisation", range(len(smooth)), smooth, "belief"),
+        ],
+    )
+
+
+def edge_figure(stiffness: Array, growth: Array) -> Plot:
+    """The first entry of each array is the reader's setting, and the rest are the sweep."""
+    return Plot(
+        "The edge of stability",
+        "The steps start to grow where step × largest eigenvalue passes 2. "
+        f"At your setting it is {stiffness[0]:.2f}.",
+        x=Axis("step × largest eigenvalue", (0, 3.2)),
+        y=Axis("last step ÷ the one before"),
+        layers=[
+            Rule("the edge", x=2),
+            Rule("the edge", y=1),
+            Line("Euler", stiffness[1:], growth[1:], "error"),
+            Points("your setting", stiffness[0], growth[0], "truth", size=12),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    model = two_levels(np.array(settings.sensor))
+    dt, y = settings.dt, np.full(settings.steps + 1, settings.datum)
+
+    euler = track(model, y, dt, method="euler", scheme="flow").mean("v1")[:, 0]
+    with untraced():
+        smooth = track(model, y, dt, scheme="flow").mean("v1")[:, 0]
+        at_rest = track(model, y[:2], 1000, scheme="flow").mean("v1")[-1, 0]
+        # The chosen precision, then a sweep that takes step × eigenvalue from near 0 to 2.6.
+        sensors = np.append(settings.sensor, np.linspace(0.1, 2.6, 51) / dt - 0.8)
+        stiffness, growth = stability(sensors, y, dt)
+
     return Result(
         values={
             "stiffness": stiffness[0],
             "growth": growth[0],
-            "overshoot": belief.max() - best,
-            "linearised_overshoot": smooth.max() - best,
+            "overshoot": euler.max() - at_rest,
+            "linearised_overshoot": smooth.max() - at_rest,
         },
-        figures=[
-            Plot(
-                "One equation, two ways to step",
-                f"By the end, each Euler step is {growth[0]:.2f} times as long as the one before.",
-                x=Axis("step"),
-                y=Axis("belief at the lower level"),
-                layers=[
-                    Line("Euler", range(len(y)), belief, "error", dots=True),
-                    Line("local linearisation", range(len(y)), smooth, "belief"),
-                ],
-            ),
-            Plot(
-                "The edge of stability",
-                "Across sensory precisions, the steps start to grow where this product passes 2.",
-                x=Axis("step × largest eigenvalue", (0, 3.2)),
-                y=Axis("last step ÷ the one before"),
-                layers=[
-                    Rule("the edge", x=2),
-                    Rule("the edge", y=1),
-                    Line("Euler", stiffness[1:], growth[1:], "error"),
-                    Points("your setting", stiffness[0], growth[0], "truth", size=12),
-                ],
-            ),
-        ],
+        figures=[steps_figure(euler, smooth, growth[0]), edge_figure(stiffness, growth)],
     )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cookbook.engine.continuous import ContinuousModel, Level, track
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Rule
 from cookbook.recipe import (
     Dial,
@@ -16,6 +17,9 @@ from cookbook.recipe import (
     Result,
     Settings,
 )
+
+DT, ON, OFF = 0.04, 20, 110  # the length of a step, and the steps between which the flash is on
+SIDES = [("attended", "belief"), ("ignored", "prior")]
 
 recipe = Recipe(
     title="Attention as gain",
@@ -116,50 +120,66 @@ recipe = Recipe(
 )
 
 
+def two_sides(precision: Array, prior: float) -> ContinuousModel:
+    """The model: a brightness on each side, with a prior that both are dark."""
+    level = Level(g=np.eye(2), v=[0, 0], g_precision=precision)
+    return ContinuousModel(level, eta_precision=prior, orders=1)
+
+
+def percepts_figure(
+    time: Array, flash: Array, belief: Array, threshold: float, noticed_after: Array
+) -> Plot:
+    attended, ignored = (
+        f"is noticed by time {when:.2f}" if np.isfinite(when) else "is never noticed"
+        for when in noticed_after
+    )
+    return Plot(
+        "One flash, two percepts",
+        f"The attended flash reaches {belief[OFF, 0]:.0%} of its true brightness, and {attended}. "
+        f"The ignored one reaches {belief[OFF, 1]:.0%}, and {ignored}.",
+        x=Axis("time since the flash began"),
+        y=Axis("brightness", (0, 1.05)),
+        layers=[
+            *(Line(name, time, belief[:, i], hue) for i, (name, hue) in enumerate(SIDES)),
+            Line("flash", time[:-1], flash[1:, 0], "observation", steps=True),
+            Rule("noticed", y=threshold, colour="evidence"),
+        ],
+    )
+
+
+def gate_figure(time: Array, push: Array) -> Plot:
+    return Plot(
+        "What gets through the gate",
+        f"At the flash, both raw errors are 1. Weighted by precision, they are {push[ON, 0]:.2f} "
+        f"on the attended side and {push[ON, 1]:.2f} on the ignored side.",
+        x=Axis("time since the flash began"),
+        y=Axis("precision-weighted error"),
+        layers=[Line(name, time[:-1], push[:, i], hue) for i, (name, hue) in enumerate(SIDES)],
+    )
+
+
 def run(settings: Settings) -> Result:
     precision = settings.sensory * np.array([settings.gain, 1.0])
-    model = ContinuousModel(
-        Level(g=np.eye(2), v=[0, 0], g_precision=precision), eta_precision=settings.prior, orders=1
-    )
-    dt, on, off = 0.04, 20, 110
+    model = two_sides(precision, settings.prior)
     flash = np.zeros((170, 2))
-    flash[on + 1 : off + 1] = 1  # each sample is what was seen over the step that led to it
-    seen = track(model, flash, dt, scheme="flow")
-    belief, time = seen.mean("v1"), seen.time - on * dt
+    flash[ON + 1 : OFF + 1] = 1  # each sample is what was seen over the step that led to it
+
+    seen = track(model, flash, DT, scheme="flow")
+    belief, time = seen.mean("v1"), seen.time - ON * DT
 
     # What drives each step: its sample less the belief that it starts from, times precision.
     push = precision * (flash[1:] - belief[:-1])
     noticed = belief > settings.threshold
-    sides: list[tuple[str, str]] = [("attended", "belief"), ("ignored", "prior")]
+    noticed_after = np.where(noticed.any(axis=0), time[noticed.argmax(axis=0)], np.inf)
     return Result(
         values={
-            "brightness": belief[off],
-            "raw_error": seen.error("y")[off],
-            "first_push": push[on],
-            "noticed_after": np.where(noticed.any(axis=0), time[noticed.argmax(axis=0)], np.inf),
+            "brightness": belief[OFF],
+            "raw_error": seen.error("y")[OFF],
+            "first_push": push[ON],
+            "noticed_after": noticed_after,
         },
         figures=[
-            Plot(
-                "One flash, two percepts",
-                f"The attended flash seems {belief[off, 0]:.0%} of its true brightness, "
-                f"and the ignored one {belief[off, 1]:.0%}.",
-                x=Axis("time since the flash began"),
-                y=Axis("brightness", (0, 1.05)),
-                layers=[
-                    *(Line(name, time, belief[:, i], hue) for i, (name, hue) in enumerate(sides)),
-                    Line("flash", time[:-1], flash[1:, 0], "observation", steps=True),
-                    Rule("noticed", y=settings.threshold, colour="evidence"),
-                ],
-            ),
-            Plot(
-                "What gets through the gate",
-                f"The same raw error passes upwards {settings.gain:.1f} times as strongly "
-                "on the attended side.",
-                x=Axis("time since the flash began"),
-                y=Axis("precision-weighted error"),
-                layers=[
-                    Line(name, time[:-1], push[:, i], hue) for i, (name, hue) in enumerate(sides)
-                ],
-            ),
+            percepts_figure(time, flash, belief, settings.threshold, noticed_after),
+            gate_figure(time, push),
         ],
     )

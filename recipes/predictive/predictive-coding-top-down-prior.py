@@ -3,6 +3,7 @@
 import numpy as np
 
 from cookbook.engine.continuous import ContinuousModel, Level, track
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points
 from cookbook.recipe import (
     Dial,
@@ -16,6 +17,8 @@ from cookbook.recipe import (
     Result,
     Settings,
 )
+
+VELOCITY = np.array([1.0, 0.0])  # how the diamond really moves
 
 recipe = Recipe(
     title="A prior makes an illusion",
@@ -84,9 +87,9 @@ recipe = Recipe(
             \dot\mu = N^\top\q{precision}{\Pi_y}\q{error}{(y-N\mu)} - \q{prior}{\Pi_v\,\mu}
             $$
 
-            The first term draws the belief to where the two lines of the figure cross. The second,
-            from the [[prior]], draws it to zero. They balance {{ angle:.0f }}° below the true
-            direction, at {{ speed:.0% }} of the true speed.
+            The first term draws the belief to where the two lines of the second figure cross. The
+            second term, from the [[prior]], draws it to zero. Where they balance, the direction is
+            out by {{ angle:.1f }}°, and the speed is {{ speed:.1% }} of the true one.
         """,
         derivation=r"""
             Set $\dot\mu=0$, with $y=Nv$:
@@ -109,57 +112,74 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    velocity = np.array([1.0, 0.0])
-    slants = np.radians(settings.tilt + settings.corner * np.array([-0.5, 0.5]))
-    edges = np.column_stack([np.cos(slants), np.sin(slants)])
-    normals = edges @ [[0, -1], [1, 0]]
-    y = normals @ velocity  # each edge's speed across itself
+def observer(normals: Array, settings: Settings) -> ContinuousModel:
+    """The model: each edge reports its speed across itself, and the prior expects no motion."""
+    level = Level(g=normals, v=[0, 0], g_precision=settings.contrast)
+    return ContinuousModel(level, eta_precision=settings.prior, orders=1)
 
-    model = ContinuousModel(
-        Level(g=normals, v=[0, 0], g_precision=settings.contrast),
-        eta_precision=settings.prior,
-        orders=1,
+
+def diamond(tilt: float, corner: float) -> tuple[Array, Array]:
+    """The directions of its two pairs of edges, and their normals, as rows."""
+    slants = np.radians(tilt + corner * np.array([-0.5, 0.5]))
+    edges = np.column_stack([np.cos(slants), np.sin(slants)])
+    return edges, edges @ [[0, -1], [1, 0]]
+
+
+def motion_figure(edges: Array, percept: Array, angle: float) -> Plot:
+    time = np.linspace(0, 3, 25)[:, None]
+    outline = 0.5 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) @ edges
+    true_path, seen_path = time * VELOCITY, time * percept
+    real, seen = outline + true_path[:, None], outline + seen_path[:, None]
+    heading = (
+        f"but seems to head {angle:.1f}° downwards" if angle >= 0.05 else "and seems to move level"
     )
+    return Plot(
+        "How it moves, and how it seems to",
+        f"The diamond moves level, {heading}. "
+        f"It seems to go at {np.hypot(*percept):.1%} of its true speed.",
+        x=Axis("across", (-1, 4)),
+        y=Axis("up", (-2.4, 1)),
+        layers=[
+            Line("true", real[..., 0], real[..., 1], "truth"),
+            Line("true", true_path[:, 0], true_path[:, 1], "truth", grow=True, faint=True),
+            Line("seen", seen[..., 0], seen[..., 1], "belief"),
+            Line("seen", seen_path[:, 0], seen_path[:, 1], "belief", grow=True, faint=True),
+        ],
+        equal=True,
+        frames=[f"time {now:.1f}" for now in time[:, 0]],
+    )
+
+
+def velocities_figure(edges: Array, percept: Array) -> Plot:
+    lines = VELOCITY + edges[:, None] * np.array([[-1.0], [0.3]])
+    return Plot(
+        "Velocities that fit each edge",
+        "Only the true velocity fits both edges exactly. The seen velocity is "
+        f"{np.linalg.norm(percept - VELOCITY):.2f} from it, and {np.linalg.norm(percept):.2f} "
+        "from the prior's mean of zero.",
+        x=Axis("rightward speed", (-0.2, 1.4)),
+        y=Axis("upward speed", (-1, 0.3)),
+        layers=[
+            *(Line("fits an edge", line[:, 0], line[:, 1], "likelihood") for line in lines),
+            Points("prior", 0, 0, "prior", size=12),
+            Points("true", VELOCITY[0], VELOCITY[1], "truth", size=12),
+            Points("seen", percept[0], percept[1], "belief", size=12),
+        ],
+        equal=True,
+    )
+
+
+def run(settings: Settings) -> Result:
+    edges, normals = diamond(settings.tilt, settings.corner)
+    model, y = observer(normals, settings), normals @ VELOCITY
+
     percept = track(model, [y] * 11, dt=200, scheme="flow").mean("v1")[-1]
+
+    # The posterior mean in closed form, to check the descent against.
     sensed = settings.contrast * normals.T
     exact = np.linalg.solve(sensed @ normals + settings.prior * np.eye(2), sensed @ y)
     angle = np.degrees(np.arctan2(0 - percept[1], percept[0]))
-
-    time = np.linspace(0, 3, 25)[:, None]
-    outline = 0.5 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) @ edges
-    true_path, seen_path = time * velocity, time * percept
-    real, seen = outline + true_path[:, None], outline + seen_path[:, None]
-    lines = velocity + edges[:, None] * np.array([[-1.0], [0.3]])
     return Result(
         values={"percept": percept, "exact": exact, "angle": angle, "speed": np.hypot(*percept)},
-        figures=[
-            Plot(
-                "How it moves, and how it seems to",
-                f"The diamond moves level, but seems to head {angle:.0f}° downwards.",
-                x=Axis("across", (-1, 4)),
-                y=Axis("up", (-2.4, 1)),
-                layers=[
-                    Line("true", real[..., 0], real[..., 1], "truth"),
-                    Line("true", true_path[:, 0], true_path[:, 1], "truth", grow=True, faint=True),
-                    Line("seen", seen[..., 0], seen[..., 1], "belief"),
-                    Line("seen", seen_path[:, 0], seen_path[:, 1], "belief", grow=True, faint=True),
-                ],
-                equal=True,
-                frames=[f"time {now:.1f}" for now in time[:, 0]],
-            ),
-            Plot(
-                "Velocities that fit each edge",
-                "Only the true velocity fits both edges exactly, and the prior pulls towards zero.",
-                x=Axis("rightward speed", (-0.2, 1.4)),
-                y=Axis("upward speed", (-1, 0.3)),
-                layers=[
-                    *(Line("fits an edge", line[:, 0], line[:, 1], "likelihood") for line in lines),
-                    Points("prior", 0, 0, "prior", size=12),
-                    Points("true", velocity[0], velocity[1], "truth", size=12),
-                    Points("seen", percept[0], percept[1], "belief", size=12),
-                ],
-                equal=True,
-            ),
-        ],
+        figures=[motion_figure(edges, percept, angle), velocities_figure(edges, percept)],
     )

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level, track
-from cookbook.engine.trace import untraced
-from cookbook.figures import Axis, Line, Plot, Points
+from cookbook.engine.continuous import ContinuousModel, Level, Run, track
+from cookbook.engine.probability import Array
+from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -16,7 +16,10 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
+
+ERRORS = {"y": "at the reading", "v1": "about today", "v2": "about the season"}
 
 recipe = Recipe(
     title="Predictions down, errors up",
@@ -124,61 +127,75 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    y, eta = settings.reading, settings.expected
-    model = ContinuousModel(
-        Level(g=[[1]], v=eta, g_precision=settings.sensor),  # today predicts the reading
-        Level(g=[[1]], v=eta, g_precision=settings.link),  # the season predicts today
+def day_and_season(settings: Settings) -> ContinuousModel:
+    """The model: the season predicts today, and today predicts the reading."""
+    return ContinuousModel(
+        Level(g=[[1]], v=settings.expected, g_precision=settings.sensor),
+        Level(g=[[1]], v=settings.expected, g_precision=settings.link),
         eta_precision=settings.prior,
         orders=1,
     )
+
+
+def exact_means(settings: Settings) -> Array:
+    """The posterior means of today and the season, by conditioning a joint Gaussian."""
+    variances = 1 / np.array([settings.prior, settings.link, settings.sensor])
+    season, today, reading = np.cumsum(variances)
+    gap = settings.reading - settings.expected
+    return settings.expected + np.array([today, season]) / reading * gap
+
+
+def chain_figure(passing: Run, y: float, eta: float, exact: Array) -> Plot:
+    beliefs, steps = np.hstack([passing.mean("v1"), passing.mean("v2")]), len(passing.time)
+    chain = np.column_stack([np.full(steps, y), beliefs, np.full(steps, eta)])
+    return Plot(
+        "A chain from reading to prior",
+        f"The beliefs head for the exact posterior, {exact[0]:.1f}° and {exact[1]:.1f}°.",
+        x=Axis("level", (-0.4, 3.4), ticks={0: "reading", 1: "today", 2: "season", 3: "prior"}),
+        y=Axis("temperature (°C)", (eta - 1, y + 1)),
+        layers=[
+            Line("errors", range(4), chain, "error"),
+            Points("exact", [1, 2], exact, "reference", size=19),
+            Points("beliefs", [1, 2], beliefs, "belief", size=11),
+            Points("given", [0, 3], [y, eta], "observation", size=11),
+        ],
+        frames=[f"time {now:.1f}" for now in passing.time],
+    )
+
+
+def errors_figure(passing: Run, at_rest: float) -> Plot:
+    errors = {label: passing.weighted_error(name)[:, 0] for name, label in ERRORS.items()}
+    ends = [error[-1] for error in errors.values()]
+    return Plot(
+        "The error climbs the levels",
+        f"The error starts at the senses. By time {passing.time[-1]:.0f}, the three lie between "
+        f"{min(ends):.2f} and {max(ends):.2f}. At rest, all are {at_rest:.2f}.",
+        x=Axis("time"),
+        y=Axis("precision-weighted error"),
+        layers=[
+            *(Line(label, passing.time, error) for label, error in errors.items()),
+            Rule("at rest", y=at_rest),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    model, y, eta = day_and_season(settings), settings.reading, settings.expected
+
     passing = track(model, np.full(41, y), dt=0.1, scheme="flow")
-    beliefs = np.hstack([passing.mean("v1"), passing.mean("v2")])
     with untraced():  # one very long step, to see where the beliefs end up
         rest = track(model, [y, y], dt=1000, start=passing.last, scheme="flow")
+
     settled = np.array([rest.mean("v1")[-1, 0], rest.mean("v2")[-1, 0]])
-
-    # The exact posterior, by conditioning a joint Gaussian on the reading.
-    season, today, reading = np.cumsum(
-        1 / np.array([settings.prior, settings.link, settings.sensor])
-    )
-    exact = eta + np.array([today, season]) / reading * (y - eta)
-
-    names = {"y": "at the reading", "v1": "about today", "v2": "about the season"}
-    chain = np.column_stack([np.full(41, y), beliefs, np.full(41, eta)])
+    weighted_errors = np.array([rest.weighted_error(name)[-1, 0] for name in ERRORS])
+    exact = exact_means(settings)
     return Result(
         values={
             "settled": settled,
             "exact": exact,
             "moved": settled - eta,
-            "weighted_errors": np.array([rest.weighted_error(name)[-1, 0] for name in names]),
+            "weighted_errors": weighted_errors,
             "largest_rise": np.diff(passing.free_energy).max(),
         },
-        figures=[
-            Plot(
-                "A chain from reading to prior",
-                f"The beliefs head for the exact posterior, {exact[0]:.1f}° and {exact[1]:.1f}°.",
-                x=Axis(
-                    "level", (-0.4, 3.4), ticks={0: "reading", 1: "today", 2: "season", 3: "prior"}
-                ),
-                y=Axis("temperature (°C)", (eta - 1, y + 1)),
-                layers=[
-                    Line("errors", range(4), chain, "error"),
-                    Points("exact", [1, 2], exact, "reference", size=19),
-                    Points("beliefs", [1, 2], beliefs, "belief", size=11),
-                    Points("given", [0, 3], [y, eta], "observation", size=11),
-                ],
-                frames=[f"time {now:.1f}" for now in passing.time],
-            ),
-            Plot(
-                "The error climbs the levels",
-                "The error starts at the senses, and spreads upwards until the levels balance.",
-                x=Axis("time"),
-                y=Axis("precision-weighted error"),
-                layers=[
-                    Line(label, passing.time, passing.weighted_error(name)[:, 0])
-                    for name, label in names.items()
-                ],
-            ),
-        ],
+        figures=[chain_figure(passing, y, eta, exact), errors_figure(passing, weighted_errors[0])],
     )
