@@ -1,11 +1,22 @@
 """A whole study: a table with a flaw in it, rival models, two groups, and what to report."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cookbook.engine.probability import Array
-from cookbook.fitting import fit, read_study, reversal, simulate, verdict
-from cookbook.fitting.report.figures import estimates, frequencies
-from cookbook.fitting.verdicts import group_findings
+from cookbook.figures import Plot, Rule
+from cookbook.fitting import (
+    Fit,
+    estimates,
+    fit,
+    frequencies,
+    group_findings,
+    read_study,
+    reversal,
+    simulate,
+    verdict,
+)
 from cookbook.recipe import (
     Choice,
     Dial,
@@ -21,6 +32,7 @@ from cookbook.recipe import (
 )
 
 PRECISION, GROUPS, TRIALS = 8.0, ["anxious"] * 16 + ["calm"] * 16, 90
+OURS = "active-inference"
 
 recipe = Recipe(
     title="A study from table to result",
@@ -114,9 +126,9 @@ recipe = Recipe(
             3. **Compare the models.** {{ headline }}.
             4. **Compare the groups,** by 9.5. {{ finding }}
 
-            Those values are the group model's, so they need not equal the figure's medians of
-            separate fits. Step 4 means something only if active inference survives step 3. A model
-            that loses still has parameters, and they may still differ.
+            Those values are the group model's, so they need not equal the medians of the separate
+            fits in the second figure. Step 4 means something only if active inference survives
+            step 3. A model that loses still has parameters, and they may still differ.
         """,
         derivation=r"""
             Why do a few false rows do so much harm? Suppose a subject picks the option that they
@@ -143,7 +155,7 @@ recipe = Recipe(
 def collect(settings: Settings, rng: np.random.Generator) -> dict[str, Array]:
     """The table that the experiment's software saved."""
     hazards = np.where(np.array(GROUPS) == "anxious", settings.hazard, settings.calm)
-    model, values = "active-inference", {"hazard": hazards, "precision": PRECISION, "repetition": 0}
+    model, values = OURS, {"hazard": hazards, "precision": PRECISION, "repetition": 0}
     if settings.truth != "active inference":
         model, values = "win-stay-lose-shift", {"win_stay": 2.5, "lose_shift": 1.0}
     study, _ = simulate(
@@ -163,26 +175,50 @@ def collect(settings: Settings, rng: np.random.Generator) -> dict[str, Array]:
     }
 
 
+def hazard_figure(result: Fit) -> Plot:
+    """Each subject's own estimate, captioned with what the group model makes of them all."""
+    found, parameter = result.groups[0], result.models[OURS].candidate.parameters[0]
+    return replace(
+        estimates(result, OURS, parameter),
+        summary=f"The group model puts the hazard at {found.reference_value:.0%} in the "
+        f"{found.reference} group and {found.group_value:.0%} in the {found.group} group. "
+        f"The probability that they differ is {found.probability:.0%}.",
+    )
+
+
+def precision_figure(result: Fit, planted: bool) -> Plot:
+    """A true precision exists only if the subjects really use active inference."""
+    ours = result.models[OURS]
+    figure = estimates(result, OURS, ours.candidate.parameters[1])
+    truth = f"the truth is {PRECISION:.0f}" if planted else "the rule of thumb has no precision"
+    return replace(
+        figure,
+        summary=f"The median estimate is {np.median(ours.parameters['precision']):.1f}; {truth}.",
+        layers=[*figure.layers, *[Rule("truth", y=PRECISION, colour="truth")] * planted],
+    )
+
+
 def run(settings: Settings, rng: np.random.Generator) -> Result:
     table = collect(settings, rng)
 
     study = read_study(table, "reversal", missed_if="too_slow=1" if settings.marked else None)
-    result = fit(study, ["active-inference", "win-stay-lose-shift"], starts=1, held_out=False)
+    result = fit(study, [OURS, "win-stay-lose-shift"], starts=1, held_out=False)
 
-    ours, hazard = result.models["active-inference"], result.groups[0]
+    hazard = result.groups[0]
     return Result(
         values={
             "rows": len(table["choice"]),
             "scored": result.trials.sum(),
             "protected_exceedance": result.comparison.random_effects.protected_exceedance,
             "headline": verdict(result).headline,
-            "precision": np.median(ours.parameters["precision"]),
+            "precision": np.median(result.models[OURS].parameters["precision"]),
             "hazards": [hazard.reference_value, hazard.group_value],
             "hazard_probability": hazard.probability,
             "finding": list(group_findings(result))[-1],
         },
         figures=[
-            estimates(result, "active-inference", ours.candidate.parameters[0]),
+            precision_figure(result, planted=settings.truth == "active inference"),
+            hazard_figure(result),
             frequencies(result),
         ],
     )

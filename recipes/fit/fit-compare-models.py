@@ -3,8 +3,9 @@
 import numpy as np
 
 from cookbook.engine.estimation.comparison import fixed_effects
+from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Series
-from cookbook.fitting import fit, reversal, simulate
+from cookbook.fitting import Study, fit, reversal, simulate
 from cookbook.recipe import (
     Choice,
     Dial,
@@ -16,6 +17,7 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    best,
 )
 
 MODELS = {
@@ -133,50 +135,64 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def experiment(settings: Settings, rng: np.random.Generator) -> Study:
+    """Subjects who all use the true model, at its typical parameters."""
     task = reversal().only(list(MODELS.values()))
     truth = task.candidate(MODELS[settings.truth])
     parameters = {p.name: TYPICAL[p.name] for p in truth.parameters}
     size = {"subjects": settings.subjects, "trials": settings.trials}
-    study, _ = simulate(task, truth.name, parameters=parameters, seed=rng, **size)
+    return simulate(task, truth.name, parameters=parameters, seed=rng, **size)[0]
+
+
+def lead_of(scores: Array) -> str:
+    """Which model has the highest score, and by how much."""
+    ahead, (second, first) = best(MODELS, scores, within=0.005), np.sort(scores)[-2:]
+    return f"{ahead} tie" if ahead.tied else f"{ahead} leads by {first - second:.2f} nats"
+
+
+def costs_figure(accuracy: Array, evidence: Array) -> Bars:
+    return Bars(
+        "Two costs: the shortest bar wins",
+        f"On fit alone, {lead_of(accuracy)}. After the penalties, {lead_of(evidence)}.",
+        categories=list(MODELS),
+        series=[
+            Series("fit lost to the best", accuracy.max() - accuracy, "accuracy"),
+            Series("penalty", accuracy - evidence, "complexity"),
+        ],
+        axis=Axis("nats"),
+        stacked=True,
+        horizontal=True,
+    )
+
+
+def posterior_figure(posterior: Array) -> Bars:
+    return Bars(
+        "The posterior over models",
+        f"The highest probability is {posterior.max():.0%}, for {best(MODELS, posterior)}.",
+        categories=list(MODELS),
+        series=[Series("posterior", posterior, "posterior")],
+        axis=Axis("probability", (0, 1), percent=True),
+        horizontal=True,
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    study = experiment(settings, rng)
 
     fits = fit(study, starts=1, held_out=False).models.values()
 
     accuracy = np.array([model.log_likelihood.sum() for model in fits])
-    evidence, log_bayes_factor, posterior = fixed_effects(
-        np.transpose([m.log_evidence for m in fits])
-    )
-    names, lead = list(MODELS), -np.sort(log_bayes_factor)[-2]
+    by_subject = np.transpose([model.log_evidence for model in fits])
+    evidence, log_bayes_factor, posterior = fixed_effects(by_subject)
     return Result(
         values={
             "log_bayes_factor": log_bayes_factor,
             "posterior": posterior,
-            "best_fit": names[accuracy.argmax()],
-            "best_evidence": names[evidence.argmax()],
-            "lead": lead,
+            "best_fit": str(best(MODELS, accuracy)),
+            "best_evidence": str(best(MODELS, evidence)),
+            "lead": -np.sort(log_bayes_factor)[-2],
             "sticky_fit": accuracy[2] - accuracy[1],
             "sticky_evidence": evidence[2] - evidence[1],
         },
-        figures=[
-            Bars(
-                "Two costs: the shortest bar wins",
-                f"After the penalties, {names[evidence.argmax()]} leads by {lead:.1f} nats.",
-                categories=names,
-                series=[
-                    Series("fit lost to the best", accuracy.max() - accuracy, "accuracy"),
-                    Series("penalty", accuracy - evidence, "complexity"),
-                ],
-                axis=Axis("nats"),
-                stacked=True,
-                horizontal=True,
-            ),
-            Bars(
-                "The posterior over models",
-                f"The probability of {names[evidence.argmax()]} is {posterior.max():.2f}.",
-                categories=names,
-                series=[Series("posterior", posterior, "posterior")],
-                axis=Axis("probability", (0, 1), percent=True),
-                horizontal=True,
-            ),
-        ],
+        figures=[costs_figure(accuracy, evidence), posterior_figure(posterior)],
     )

@@ -3,8 +3,7 @@
 import numpy as np
 
 from cookbook.figures import Axis, Bars, Series
-from cookbook.fitting import fit, reversal, simulate
-from cookbook.fitting.report.figures import estimates
+from cookbook.fitting import Study, estimates, fit, reversal, simulate
 from cookbook.recipe import (
     Choice,
     Dial,
@@ -15,7 +14,10 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    listed,
 )
+
+TYPICAL = {"hazard": -1.8, "precision": 2.0, "repetition": 0.3}  # on the fitted scales
 
 recipe = Recipe(
     title="Do the groups differ?",
@@ -46,15 +48,17 @@ recipe = Recipe(
         Preset("jumpy", "Patients expect swaps", {"planted": "hazard", "effect": 1.5}),
     ],
     prediction=Prediction(
-        ask="Make the groups the same. The test starts from even odds that their precision "
-        "differs. Where does it end?",
+        ask="Draw both groups from the same population. For each of the three parameters, the test "
+        "starts from even odds that the groups differ. Where does it end, on average?",
         options=["Below even odds", "Stuck at even odds", "Above even odds"],
         preset="null",
-        answer=lambda v: np.digitize(v.probability[1], [0.48, 0.52]),
+        answer=lambda v: np.digitize(np.mean(v.probability), [0.48, 0.52]),
         because="""
-            It falls to {{ probability[1]:.2f }}. A model with a difference spreads its bets over
-            many sizes of difference, and the data have ruled most of them out. Unlike a p-value,
-            this test can find [[evidence]] that nothing is there.
+            The three end at {{ probability[0]:.0% }}, {{ probability[1]:.0% }} and
+            {{ probability[2]:.0% }}. A model with a difference spreads its bets over many sizes of
+            difference, and the data rule most of them out. So, unlike a p-value, this test can find
+            [[evidence]] that nothing is there. Two samples can still differ by luck, so on some
+            seeds one probability ends above a half.
         """,
     ),
     claims=[
@@ -90,12 +94,13 @@ recipe = Recipe(
         equation=r"""
             The design $X$ has a column of ones, and a column that is $-\tfrac12$ for controls and
             $+\tfrac12$ for patients. So the second row of $\beta$ is the difference between the
-            groups, on each parameter's fitted scale. Each patient here is matched with a control,
-            and differs only by what you planted.
+            groups, on each parameter's fitted scale. Every subject here is drawn independently, as
+            this design assumes. The two populations differ only by what you planted, and the two
+            samples also differ by luck.
 
             The difference in log [[precision]] is estimated at {{ difference[1]:.2f }}. Model
             reduction compares that model with one that pins the difference at zero, and gives it a
-            probability of {{ probability[1]:.2f }}.
+            probability of {{ probability[1]:.0% }}.
         """,
         derivation=r"""
             Take one parameter. Dividing subject $n$'s posterior by its prior leaves a Gaussian
@@ -121,39 +126,49 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def experiment(settings: Settings, rng: np.random.Generator) -> Study:
+    """Two independent samples, whose populations differ only by the planted effect."""
     task = reversal().only(["active-inference"])
-    parameters = {p.name: p for p in task.candidates[0].parameters}
-
-    # Matched pairs, on the fitted scales: each patient is a control plus the planted effect.
-    true = {}
-    for name, typical in {"hazard": -1.8, "precision": 2.0, "repetition": 0.3}.items():
-        controls = rng.normal(typical, 0.4, settings.subjects)
-        patients = controls + settings.effect * (name == settings.planted)
-        true[name] = parameters[name].value(np.append(controls, patients))
     groups = ["controls"] * settings.subjects + ["patients"] * settings.subjects
+    effect = settings.effect * (np.array(groups) == "patients")
+    true = {
+        p.name: p.value(rng.normal(TYPICAL[p.name] + effect * (p.name == settings.planted), 0.4))
+        for p in task.candidates[0].parameters
+    }
     study, _ = simulate(
         task, subjects=len(groups), trials=settings.trials, parameters=true, groups=groups, seed=rng
     )
+    return study
+
+
+def differences_figure(probability: dict[str, float]) -> Bars:
+    reported = [name for name, chance in probability.items() if chance >= 0.95]
+    chances = listed([f"{chance:.0%} for {name}" for name, chance in probability.items()])
+    return Bars(
+        "Is there a difference?",
+        f"The probability is {chances}. "
+        + (f"A difference is reported in {listed(reported)}." if reported else "None is reported."),
+        categories=list(probability),
+        series=[Series("probability", list(probability.values()), "posterior")],
+        rules=[Series("reported above", 0.95, "reference")],
+        axis=Axis("probability of a difference", (0, 1), percent=True),
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    study = experiment(settings, rng)
 
     result = fit(study, starts=1, held_out=False)
-    probability = [row.probability for row in result.groups]
 
-    reported = [row.parameter for row in result.groups if row.probability >= 0.95]
+    probability = {row.parameter: row.probability for row in result.groups}
+    parameters = {p.name: p for p in result.models["active-inference"].candidate.parameters}
     return Result(
         values={
             "difference": [row.difference for row in result.groups],
-            "probability": probability,
+            "probability": list(probability.values()),
         },
         figures=[
-            Bars(
-                "Is there a difference?",
-                f"A difference is reported in {' and '.join(reported) or 'no parameter'}.",
-                categories=list(parameters),
-                series=[Series("probability", probability, "posterior")],
-                rules=[Series("reported above", 0.95, "reference")],
-                axis=Axis("probability of a difference", (0, 1), percent=True),
-            ),
+            differences_figure(probability),
             estimates(result, "active-inference", parameters[settings.planted]),
         ],
     )

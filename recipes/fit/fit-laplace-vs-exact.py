@@ -1,5 +1,6 @@
 """Laplace's estimate of the evidence, beside the integral that it stands for."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,13 @@ from cookbook.engine.estimation.gaussian import Gaussian
 from cookbook.engine.estimation.laplace import log_joint, variational_laplace
 from cookbook.engine.estimation.quadrature import quadrature
 from cookbook.engine.probability import Array, log_softmax
-from cookbook.figures import Axis, Line, Plot, Points, Rule
+from cookbook.figures import (
+    Axis,
+    Line,
+    Plot,
+    Points,
+    Rule,
+)
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -20,6 +27,10 @@ from cookbook.recipe import (
     Result,
     Settings,
 )
+
+# The prior is a hair off centre, so that one of two mirror-image peaks is the higher.
+PRIOR = Gaussian(np.array([0.01]), np.eye(1))
+PITCH = np.linspace(-3, 3, 1201)
 
 recipe = Recipe(
     title="When Laplace is wrong",
@@ -112,36 +123,69 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings) -> Result:
-    # The experiment as set, and then the same with every other gap.
-    gaps = np.append(settings.gap, np.linspace(0, 1, 21) ** 2)
-    tones = gaps[:, None] * [-0.5, 0.5]
+def log_answers(pitch: Array, tones: Array) -> Array:
+    """The model: ln P(like) and ln P(dislike) for each tone, given the favourite pitch."""
+    appeal = 2 - 2 * (tones - pitch) ** 2
+    return log_softmax(np.stack([appeal, 0 * appeal], axis=-1))
 
-    def log_answers(pitch: Array, tones: Array) -> Array:
-        """ln P(like) and ln P(dislike) for each tone."""
-        appeal = 2 - 2 * (tones - pitch) ** 2
-        return log_softmax(np.stack([appeal, 0 * appeal], axis=-1))
 
-    # A typical listener, who gives each answer exactly as often as expected.
+def experiments(tones: Array, settings: Settings) -> Callable[..., Array]:
+    """The log-likelihood for each pair of tones, when each answer comes as often as expected."""
     answers = settings.trials * np.exp(log_answers(settings.favourite, tones))
 
     def log_likelihood(theta: Array, which: Array) -> Array:
         return (answers[which] * log_answers(theta, tones[which])).sum(axis=(-2, -1))
 
-    # A prior a hair off centre, so that one of two mirror-image peaks is the higher.
-    prior = Gaussian(np.array([0.01]), np.eye(1))
-    found = variational_laplace(log_likelihood, prior, subjects=len(gaps))
+    return log_likelihood
 
-    pitch = np.linspace(-3, 3, 1201)
+
+def posterior_figure(density: Array, gaussian: Gaussian, tones: Array, error: float) -> Plot:
+    pitch = PITCH[::3]
+    return Plot(
+        "The posterior, and its stand-in",
+        f"Laplace's Gaussian sits at {gaussian.mean[0]:.2f}. Its estimate of the evidence "
+        f"is {np.exp(error):.0%} of the exact value.",
+        x=Axis("favourite pitch", (-3, 3)),
+        y=Axis("probability density"),
+        layers=[
+            Line("exact", pitch, density[::3], "posterior"),
+            Line("Laplace", pitch, np.exp(gaussian.log_density(pitch[:, None])), 1),
+            Points("tones", tones, [0, 0], "truth", size=10),
+        ],
+    )
+
+
+def errors_figure(gaps: Array, errors: Array) -> Plot:
+    """The first entry of each array is the reader's gap."""
+    return Plot(
+        "The error, at every gap",
+        f"At a gap of {gaps[0]:.2f}, the error in the log evidence is {errors[0]:.2f} nats.",
+        x=Axis("gap between the tones", (0, 1)),
+        y=Axis("Laplace minus exact, in nats"),
+        layers=[
+            Line("error", gaps[1:], errors[1:], "evidence"),
+            Points("your gap", gaps[0], errors[0], "evidence", size=13),
+            Rule("half the evidence", y=-np.log(2)),
+        ],
+    )
+
+
+def run(settings: Settings) -> Result:
+    # The experiment as set, and then the same with every other gap.
+    gaps = np.append(settings.gap, np.linspace(0, 1, 21) ** 2)
+    tones = gaps[:, None] * [-0.5, 0.5]
+    log_likelihood = experiments(tones, settings)
+
+    found = variational_laplace(log_likelihood, PRIOR, subjects=len(gaps))
     sums = [
-        quadrature(partial(log_likelihood, which=np.array(i)), prior, [pitch])
+        quadrature(partial(log_likelihood, which=np.array(i)), PRIOR, [PITCH])
         for i in range(len(gaps))
     ]
+
     errors = found.log_evidence - [evidence for evidence, _ in sums]
     exact, density = sums[0]
     gaussian = Gaussian(found.posterior.mean[0], found.posterior.precision[0])
-    peak = log_joint(found.log_likelihood[0], prior, gaussian.mean)
-
+    peak = log_joint(found.log_likelihood[0], PRIOR, gaussian.mean)
     return Result(
         values={
             "laplace": found.log_evidence[0],
@@ -151,28 +195,7 @@ def run(settings: Settings) -> Result:
             "height_of_mode": np.exp(peak - exact) / density.max(),
         },
         figures=[
-            Plot(
-                "The posterior, and its stand-in",
-                f"Laplace's Gaussian sits at {gaussian.mean[0]:.2f}, and accounts for "
-                f"{np.exp(errors[0]):.0%} of the evidence.",
-                x=Axis("favourite pitch", (-2, 2)),
-                y=Axis("probability density"),
-                layers=[
-                    Line("exact", pitch[::3], density[::3], "posterior"),
-                    Line("Laplace", pitch[::3], np.exp(gaussian.log_density(pitch[::3, None])), 1),
-                    Points("tones", tones[0], [0, 0], "truth", size=10),
-                ],
-            ),
-            Plot(
-                "The error, at every gap",
-                f"At a gap of {settings.gap:.2f} the log evidence is out by {errors[0]:.2f} nats.",
-                x=Axis("gap between the tones", (0, 1)),
-                y=Axis("Laplace minus exact, in nats"),
-                layers=[
-                    Line("error", gaps[1:], errors[1:], "evidence"),
-                    Points("your gap", settings.gap, errors[0], "evidence", size=13),
-                    Rule("half the evidence", y=-np.log(2)),
-                ],
-            ),
+            posterior_figure(density, gaussian, tones[0], errors[0]),
+            errors_figure(gaps, errors),
         ],
     )

@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from cookbook.figures import Axis, Bars, Series
-from cookbook.fitting import Subject, fit, reversal, simulate
-from cookbook.fitting.recovery import winners
-from cookbook.fitting.report.figures import confusion
+from cookbook.engine.probability import Array
+from cookbook.figures import (
+    Axis,
+    Bars,
+    Series,
+)
+from cookbook.fitting import Study, Subject, confusion, fit, reversal, simulate, winners
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -110,42 +113,54 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    care = settings.care
-    players = {
+def players(care: float) -> dict[str, dict[str, float]]:
+    """The four models, each with the parameters that its subjects really have."""
+    return {
         "active-inference": {"hazard": 0.06, "precision": 8 * care, "repetition": 0.5 * care},
         "rescorla-wagner": {"learning_rate": 0.35, "inverse_temperature": 6 * care},
         "win-stay-lose-shift": {"win_stay": 2.5 * care, "lose_shift": 1.0 * care},
         "chance": {},
     }
-    task = reversal().only(list(players))
+
+
+def experiment(settings: Settings, rng: np.random.Generator) -> Study:
+    """One study, which holds the subjects of each model in turn."""
+    models = players(settings.care)
+    task = reversal().only(list(models))
     size = {"subjects": settings.subjects, "trials": settings.trials}
     everyone: list[Subject] = []
-    for name, parameters in players.items():
+    for name, parameters in models.items():
         study, _ = simulate(task, name, parameters=parameters, seed=rng, **size)
         everyone += study.subjects
+    return replace(study, subjects=tuple(everyone))
 
-    result = fit(replace(study, subjects=tuple(everyone)), starts=1, held_out=False)
 
-    shares = winners(result).reshape(len(players), settings.subjects, -1).mean(axis=1)
+def readings_figure(shares: Array, deserved: Array) -> Bars:
+    return Bars(
+        "Two ways to read it",
+        f"When active inference wins, it deserves to {deserved[0]:.0%} of the time."
+        if shares[:, 0].any()
+        else "Active inference wins for no subject.",
+        categories=NAMES,
+        series=[
+            Series("wins, when true", np.diag(shares), "likelihood"),
+            Series("true, when it wins", deserved, "posterior"),
+        ],
+        axis=Axis("share of subjects", (0, 1), percent=True),
+        horizontal=True,
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    study = experiment(settings, rng)
+
+    result = fit(study, starts=1, held_out=False)
+
+    # shares[true model, winner]
+    shares = winners(result).reshape(len(NAMES), settings.subjects, -1).mean(axis=1)
     recognised = np.diag(shares)
     deserved = recognised / np.maximum(shares.sum(axis=0), 1e-12)
     return Result(
         values={"confusion": shares, "recognised": recognised.mean(), "deserved": deserved},
-        figures=[
-            confusion(shares, NAMES),
-            Bars(
-                "Two ways to read it",
-                f"When active inference wins, it deserves to {deserved[0]:.0%} of the time."
-                if shares[:, 0].any()
-                else "Active inference wins for no subject.",
-                categories=NAMES,
-                series=[
-                    Series("wins, when true", recognised, "likelihood"),
-                    Series("true, when it wins", deserved, "posterior"),
-                ],
-                axis=Axis("share of subjects", (0, 1), percent=True),
-                horizontal=True,
-            ),
-        ],
+        figures=[confusion(shares, NAMES), readings_figure(shares, deserved)],
     )

@@ -3,9 +3,10 @@
 import numpy as np
 
 from cookbook.engine.estimation.laplace import log_joint
-from cookbook.figures import Axis, Line, Plot, Points, Rule
-from cookbook.fitting import fit, reversal, simulate
-from cookbook.fitting.replay import replay, trial_terms
+from cookbook.engine.normal import Normal
+from cookbook.engine.probability import Array
+from cookbook.figures import Axis, Band, Line, Plot, Points, Rule
+from cookbook.fitting import ModelFit, Study, fit, replay, reversal, simulate, trial_terms
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -93,6 +94,10 @@ recipe = Recipe(
             a coin scores {{ coin:.1f }}. Climbing $\mathcal L$ plus the log [[prior]] gives a
             precision of {{ estimated_precision:.1f }}, with a 90% interval from
             {{ precision_interval[0]:.1f }} to {{ precision_interval[1]:.1f }}.
+
+            The interval can miss the truth. By luck alone, one in ten does. It misses more often
+            for a subject whom the prior thinks unlikely, because the fit then prefers an ordinary
+            subject who would make similar choices.
         """,
         derivation=r"""
             Write the probability of everything that happened as a product over trials. Each choice
@@ -113,18 +118,73 @@ recipe = Recipe(
     ),
     things_to_try=[
         "Cut the trials to 20, then raise them to 300. How does the interval for precision change?",
-        "Raise the belief in swaps to 0.45. How much of the past does the line now remember?",
+        "Raise the belief in swaps to 0.45. How much of the past do the bets now remember?",
         "Find the costliest trial. What had just happened, and what did the subject do?",
     ],
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
-    # A subject whose parameters we know, and then pretend not to.
+def experiment(settings: Settings, rng: np.random.Generator) -> tuple[Study, Array]:
+    """One subject's choices, and the true parameters, which the fit is not told."""
     true = {"precision": settings.precision, "hazard": settings.hazard, "repetition": 0.0}
-    study, theta = simulate(
-        reversal(), subjects=1, trials=settings.trials, parameters=true, seed=rng
+    return simulate(reversal(), subjects=1, trials=settings.trials, parameters=true, seed=rng)
+
+
+def precision_figure(model: ModelFit, truth: float) -> Plot:
+    """The prior and the posterior, which are Gaussian in the logarithm of precision."""
+    parameter = model.candidate.parameters[1]
+    mean, sd = model.theta[0, 1], np.sqrt(np.linalg.inv(model.posterior.precision[0])[1, 1])
+    prior, posterior = Normal(parameter.mean, parameter.sd), Normal(mean, sd)
+    low, high = model.intervals["precision"][0]
+    x, inside = np.geomspace(0.05, 100, 200), np.geomspace(low, high, 40)
+    return Plot(
+        "What the choices say about precision",
+        f"The estimate is {np.exp(mean):.1f}, with a 90% interval from {low:.1f} to {high:.1f}. "
+        f"The truth is {truth:.1f}.",
+        x=Axis("precision", (0.05, 100), log=True),
+        y=Axis("density of its logarithm"),
+        layers=[
+            Band(
+                "90% interval", inside, 0 * inside, posterior.density(np.log(inside)), "posterior"
+            ),
+            Line("posterior", x, posterior.density(np.log(x)), "posterior"),
+            Line("prior", x, prior.density(np.log(x)), "prior"),
+            Rule("truth", x=truth, colour="truth"),
+        ],
     )
+
+
+def bets_figure(right: Array, won: Array, log_actions: Array, terms: Array) -> Plot:
+    t = np.arange(1, len(terms) + 1)
+    return Plot(
+        "The choices, and the model's bets",
+        f"The model gives a typical choice a probability of {np.exp(terms.mean()):.0%}.",
+        x=Axis("trial", (0, len(t) + 1)),
+        y=Axis("", (-0.14, 1.14), ticks={0: "left", 0.5: "even", 1: "right"}),
+        layers=[
+            Line("model's bet", t, np.exp(log_actions[:, 1]), "action"),
+            Points("chose, won", t[won], 1.14 * right[won] - 0.07, "evidence", size=6),
+            Points("chose, lost", t[~won], 1.14 * right[~won] - 0.07, "error", size=6),
+        ],
+    )
+
+
+def terms_figure(terms: Array, worst_tenth: float) -> Plot:
+    return Plot(
+        "Each trial's share",
+        f"The terms add up to {terms.sum():.0f}, where a coin's add up to "
+        f"{len(terms) * np.log(0.5):.0f}. The worst tenth cost {worst_tenth:.0%} of the total.",
+        x=Axis("trial", (0, len(terms) + 1)),
+        y=Axis("log probability of the choice"),
+        layers=[
+            Points("fitted model", np.arange(1, len(terms) + 1), terms, "likelihood", size=6),
+            Rule("a coin", y=np.log(0.5)),
+        ],
+    )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    study, theta = experiment(settings, rng)
 
     model = fit(study, ["active-inference"], held_out=False).models["active-inference"]
 
@@ -135,9 +195,6 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     worst_tenth = np.sort(terms)[: len(terms) // 10].sum() / terms.sum()
     at_estimate = log_joint(model.log_likelihood, candidate.prior, model.theta)
     at_truth = log_joint(trial_terms(candidate, theta, trials).sum(), candidate.prior, theta)
-
-    t = np.arange(1, settings.trials + 1)
-    right, won = trials.choices[0], trials.outcomes[0] == 1
     return Result(
         values={
             "estimated_precision": model.parameters["precision"][0],
@@ -150,26 +207,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "gain_over_truth": (at_estimate - at_truth)[0],
         },
         figures=[
-            Plot(
-                "The choices, and the model's bets",
-                f"The model gives a typical choice a probability of {np.exp(terms.mean()):.0%}.",
-                x=Axis("trial", (0, settings.trials + 1)),
-                y=Axis("", (-0.14, 1.14), ticks={0: "left", 0.5: "even", 1: "right"}),
-                layers=[
-                    Line("model's bet", t, np.exp(log_actions[0, :, 1]), "action"),
-                    Points("chose, won", t[won], 1.14 * right[won] - 0.07, "evidence", size=6),
-                    Points("chose, lost", t[~won], 1.14 * right[~won] - 0.07, "error", size=6),
-                ],
-            ),
-            Plot(
-                "Each trial's share",
-                f"The worst tenth of the trials cost {worst_tenth:.0%} of the total.",
-                x=Axis("trial", (0, settings.trials + 1)),
-                y=Axis("log probability of the choice"),
-                layers=[
-                    Points("fitted model", t, terms, "likelihood", size=6),
-                    Rule("a coin", y=np.log(0.5)),
-                ],
-            ),
+            precision_figure(model, settings.precision),
+            bets_figure(trials.choices[0], trials.outcomes[0] == 1, log_actions[0], terms),
+            terms_figure(terms, worst_tenth),
         ],
     )

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cookbook.fitting import fit, reversal, simulate
-from cookbook.fitting.recovery import parameter_recovery
-from cookbook.fitting.report.figures import true_and_recovered
+from cookbook.engine.probability import Array
+from cookbook.fitting import Study, fit, parameter_recovery, reversal, simulate, true_and_recovered
 from cookbook.recipe import (
     Dial,
     Explanations,
@@ -109,18 +108,20 @@ recipe = Recipe(
 )
 
 
-def run(settings: Settings, rng: np.random.Generator) -> Result:
+def experiment(settings: Settings, rng: np.random.Generator) -> tuple[Study, Array]:
+    """Draw each subject from the prior, or from a population that the prior is wrong about."""
     task = reversal().only(["active-inference"])
-    parameters = task.candidates[0].parameters
-
-    # Draw each subject from the prior, or from a population that the prior is wrong about.
     true = {
         p.name: p.value(rng.normal(p.mean + settings.shift * p.sd, p.sd, settings.subjects))
-        for p in parameters
+        for p in task.candidates[0].parameters
     }
-    study, theta = simulate(
+    return simulate(
         task, subjects=settings.subjects, trials=settings.trials, parameters=true, seed=rng
     )
+
+
+def run(settings: Settings, rng: np.random.Generator) -> Result:
+    study, theta = experiment(settings, rng)
 
     model = fit(study, starts=1, held_out=False).models["active-inference"]
     found = parameter_recovery(model, theta)
@@ -130,5 +131,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "correlation": [each.correlation for each in found],
             "coverage": np.mean([each.covered for each in found]),
         },
-        figures=[true_and_recovered(found[i], parameters[i]) for i in (1, 0)],
+        figures=[true_and_recovered(found[i], model.candidate.parameters[i]) for i in (1, 0)],
     )

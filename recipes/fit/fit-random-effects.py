@@ -4,7 +4,6 @@ import numpy as np
 
 from cookbook.engine.estimation.comparison import fixed_effects, random_effects
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import untraced
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
     Dial,
@@ -16,7 +15,11 @@ from cookbook.recipe import (
     Recipe,
     Result,
     Settings,
+    untraced,
 )
+
+# The sizes of outlier that are swept. Random effects cost more to compute, so they get fewer.
+SIZES, FEW = np.linspace(0, 150, 151), [0, 1, 2, 4, 7, 12, 60, 150]
 
 recipe = Recipe(
     title="One subject against the rest",
@@ -124,58 +127,66 @@ recipe = Recipe(
 )
 
 
+def log_evidence(others: Array, outlier: float) -> Array:
+    """The study, as `[subject, model]`. Only differences matter, so B's is 0."""
+    for_A = np.append(others, -outlier)
+    return np.column_stack([for_A, np.zeros_like(for_A)])
+
+
+def verdicts_figure(
+    outlier: float, summing: list[float], voting: list[float], fixed: float, protected: float
+) -> Plot:
+    return Plot(
+        "Two verdicts as the outlier grows",
+        f"Summing gives A a probability of {fixed:.0%}; random effects give it {protected:.0%}.",
+        x=Axis("the outlier's evidence for B, in nats", (0, 150)),
+        y=Axis("probability that A wins", (-0.03, 1.03), percent=True),
+        layers=[
+            Line("random effects", FEW, voting, "posterior"),
+            Line("summed evidence", SIZES, summing, "surprise"),
+            Rule("your outlier", x=outlier),
+        ],
+    )
+
+
+def subjects_figure(for_A: Array, votes: Array) -> Plot:
+    return Plot(
+        "What each subject says",
+        f"The others give A {for_A[:-1].sum():.0f} nats and the outlier {for_A[-1]:.0f}, for a "
+        f"total of {for_A.sum():.0f}. As votes, A has {votes[0]:.1f} and B has {votes[1]:.1f}.",
+        x=Axis("subject", (0, len(for_A) + 1)),
+        y=Axis("log Bayes factor, A over B"),
+        layers=[
+            Rule("no preference", y=0),
+            Points("the others", np.arange(1, len(for_A)), for_A[:-1], "evidence", size=10),
+            Points("the outlier", len(for_A), for_A[-1], "surprise", size=13),
+        ],
+    )
+
+
 def run(settings: Settings) -> Result:
     # Each subject's log Bayes factor for A over B. The others vary about the typical value.
     others = settings.typical * np.linspace(1.6, 0.4, settings.others)
+    table = log_evidence(others, settings.outlier)
 
-    def log_evidence(outlier: float) -> Array:
-        """`[subject, model]`. Only differences matter, so B's is 0."""
-        for_A = np.append(others, -outlier)
-        return np.column_stack([for_A, np.zeros_like(for_A)])
+    fixed, random = fixed_effects(table).posterior[0], random_effects(table)
+    with untraced():  # the same two verdicts, for outliers of other sizes
+        summing = [fixed_effects(log_evidence(others, size)).posterior[0] for size in SIZES]
+        voting = [random_effects(log_evidence(others, n)).protected_exceedance[0] for n in FEW]
 
-    table = log_evidence(settings.outlier)
-    fixed, random = fixed_effects(table), random_effects(table)
-
-    sizes, few = np.linspace(0, 150, 151), [0, 1, 2, 4, 7, 12, 60, 150]
-    with untraced():
-        summing = [fixed_effects(log_evidence(size)).posterior[0] for size in sizes]
-        voting = [random_effects(log_evidence(size)).protected_exceedance[0] for size in few]
-
-    for_A, protected = table[:, 0], random.protected_exceedance[0]
+    protected = random.protected_exceedance[0]
     return Result(
         values={
-            "summed": for_A.sum(),
-            "fixed": fixed.posterior[0],
+            "summed": table[:, 0].sum(),
+            "fixed": fixed,
             "votes": random.alpha - 1,
             "exceedance": random.exceedance[0],
             "risk": random.omnibus_risk,
             "protected": protected,
-            "protected_at_60": voting[few.index(60)],
+            "protected_at_60": voting[FEW.index(60)],
         },
         figures=[
-            Plot(
-                "Two verdicts as the outlier grows",
-                f"Summing gives A a probability of {fixed.posterior[0]:.2f}; "
-                f"random effects give it {protected:.2f}.",
-                x=Axis("the outlier's evidence for B, in nats", (0, 150)),
-                y=Axis("probability that A wins", (-0.03, 1.03), percent=True),
-                layers=[
-                    Line("random effects", few, voting, "posterior"),
-                    Line("summed evidence", sizes, summing, "surprise"),
-                    Rule("your outlier", x=settings.outlier),
-                ],
-            ),
-            Plot(
-                "What each subject says",
-                f"The others add up to {others.sum():.0f} nats for A, "
-                f"against the outlier's {settings.outlier:.0f} for B.",
-                x=Axis("subject", (0, len(for_A) + 1)),
-                y=Axis("log Bayes factor, A over B"),
-                layers=[
-                    Rule("no preference", y=0),
-                    Points("the others", np.arange(1, len(for_A)), others, "evidence", size=10),
-                    Points("the outlier", len(for_A), for_A[-1], "surprise", size=13),
-                ],
-            ),
+            verdicts_figure(settings.outlier, summing, voting, fixed, protected),
+            subjects_figure(table[:, 0], random.alpha - 1),
         ],
     )

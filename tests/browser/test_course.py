@@ -57,6 +57,15 @@ def test_a_guess_is_final_and_is_judged(visit):
     )
 
 
+def test_a_guess_about_a_preset_shows_that_run(visit):
+    page = visit("learn/chapter/9/comparing-models/")
+    expect(page.locator("cb-card:defined")).to_be_visible()
+    summary = page.locator("cb-card .summary").first
+    expect(summary).to_contain_text("After the penalties, active inference leads")
+    page.locator("cb-guess").get_by_role("button", name="The plain one").click()
+    expect(summary).to_contain_text("After the penalties, Rescorla–Wagner leads")
+
+
 def test_a_preset_named_in_the_text_can_be_pressed(visit):
     page = visit(BAYES)
     expect(page.locator("cb-card:defined")).to_be_visible()

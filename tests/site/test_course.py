@@ -69,6 +69,12 @@ def test_a_lesson_says_to_press_only_buttons_that_its_recipe_has(lesson):
     assert set(pressed) <= labels | {"Play", "Defaults"}
 
 
+@every_lesson
+def test_a_guess_names_only_a_preset_that_its_recipe_has(lesson):
+    names = {preset.name for preset in load_named(lesson.recipes[0]).recipe.presets}
+    assert set(re.findall(r'<cb-guess preset="(.*?)">', source(lesson))) <= names
+
+
 def test_numbers_come_from_the_run_that_they_name():
     text = (
         "{{ posterior[1]:.4f }} {{ tails.posterior[1]:.4f }} "
