@@ -138,7 +138,7 @@ def garden(settings: Settings) -> tuple[Array, Array]:
 def update_figure(seen: str, prior: Array, likelihood: Array, posterior: Array) -> Bars:
     return Bars(
         f"It {seen}",
-        f"Belief in the frog is {prior[0]:.0%} before, and {posterior[0]:.0%} after.",
+        f"Belief in the frog goes from {prior[0]:.0%} to {posterior[0]:.0%}.",
         categories=["frog", "apple"],
         series=[
             Series("prior", prior, "prior"),

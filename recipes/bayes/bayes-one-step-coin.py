@@ -131,8 +131,7 @@ def two_coins(settings: Settings) -> tuple[Array, Array]:
 def update_figure(flip: str, prior: Array, posterior: Array) -> Bars:
     return Bars(
         "Before and after the flip",
-        f"Belief in the biased coin is {prior[1]:.0%} before the flip, "
-        f"and {posterior[1]:.0%} after seeing {flip}.",
+        f"Seeing {flip} takes belief in the biased coin from {prior[1]:.0%} to {posterior[1]:.0%}.",
         categories=["fair coin", "biased coin"],
         series=[Series("prior", prior, "prior"), Series("posterior", posterior, "posterior")],
         axis=Axis("probability", (0, 1), percent=True),
