@@ -21,8 +21,9 @@ from cookbook.fitting.auditing import audit, locate
 from cookbook.fitting.fitter import Fit, fit
 from cookbook.fitting.recovery import Recovery, check_recovery, recover
 from cookbook.fitting.study import Study
+from cookbook.fitting.tables.folders import paths_in
 from cookbook.fitting.tables.layout import Layout
-from cookbook.fitting.tables.reader import paths_in, read_study
+from cookbook.fitting.tables.reader import read_study
 from cookbook.fitting.tasks.task import Task
 from cookbook.fitting.verdicts import cautions, featured, group_findings, verdict
 
@@ -120,10 +121,12 @@ def _print(result: Fit, recovery: Recovery | None) -> None:
 
 
 def _print_audit(trials: list[dict[str, Any]]) -> None:
+    several = len({trial["block"] for trial in trials}) > 1
     for trial in trials:
+        block = f"block {trial['block']}, " * several
         happened = f"chose {trial['choice']}, saw {trial['outcome'] or 'nothing'}"
         happened = happened if trial["choice"] else "missed"
-        print(f"\n{trial['subject']}, trial {trial['trial']}: {happened}")
+        print(f"\n{trial['subject']}, {block}trial {trial['trial']}: {happened}")
         rows = [
             [
                 name,

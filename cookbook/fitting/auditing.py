@@ -47,27 +47,33 @@ def scores(result: Results, subjects: range) -> Iterator[tuple[int, dict[str, Sc
         yield from found.items()
 
 
-def locate(study: Study, subject: str, trial: int | None) -> int:
-    """The subject's place in the study, if they and their trial exist."""
+def locate(study: Study, subject: str, trial: float | None) -> tuple[int, list[int]]:
+    """The subject's place in the study, and that of each of their trials with this number."""
     names = [each.name for each in study.subjects]
     if subject not in names:
         raise ValueError(f"no subject is called {subject!r}; there are {listed(names, 4)}")
-    last = len(study.subjects[names.index(subject)].choices)
-    if trial is not None and not 1 <= trial <= last:
-        raise ValueError(f"{subject!r} has the trials 1 to {last}, not {trial}")
-    return names.index(subject)
+    numbers = study.subjects[names.index(subject)].numbering().trials
+    if not (places := [t for t, number in enumerate(numbers) if trial in (None, number)]):
+        raise ValueError(
+            f"{subject!r} has the trials {min(numbers)} to {max(numbers)}, not {trial}"
+        )
+    return names.index(subject), places
 
 
 def audit(result: Results, subject: str, trial: int | None = None) -> list[dict[str, Any]]:
-    """For each of a subject's trials, or one (from 1): what happened, and each model's score."""
-    i, task = locate(result.study, subject, trial), result.study.task
-    _, choices, outcomes, starts, _ = result.study.subjects[i]
-    models, blocks = next(scores(result, range(i, i + 1)))[1], starts.cumsum()
+    """For each of a subject's trials, or one: what happened, and each model's score.
+
+    Trials have the numbers that the table gave them, and otherwise count from 1. Where the
+    numbers start again in each block, `trial` picks out one in every block.
+    """
+    (i, places), task = locate(result.study, subject, trial), result.study.task
+    choices, outcomes = result.study.subjects[i][1:3]
+    models, own = next(scores(result, range(i, i + 1)))[1], result.study.subjects[i].numbering()
     return [
         {
             "subject": subject,
-            "trial": t + 1,
-            "block": int(blocks[t]),
+            "trial": own.trials[t],
+            "block": own.blocks[t],
             "choice": (*task.choices, None)[choices[t]],
             "outcome": (*task.outcomes, None)[outcomes[t]],
             "models": {
@@ -80,5 +86,5 @@ def audit(result: Results, subject: str, trial: int | None = None) -> list[dict[
                 for name, s in models.items()
             },
         }
-        for t in (range(len(choices)) if trial is None else [trial - 1])
+        for t in places
     ]

@@ -2,7 +2,7 @@
 
 import io
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,9 +16,11 @@ from cookbook.fitting.recovery import recover
 from cookbook.fitting.report.document import Report
 from cookbook.fitting.simulation import simulate
 from cookbook.fitting.study import Study
-from cookbook.fitting.tables.layout import Layout
-from cookbook.fitting.tables.reader import read_study, sheets_of, tables_of_folder
-from cookbook.fitting.tables.sheet import File, number
+from cookbook.fitting.tables.files import File
+from cookbook.fitting.tables.folders import read_tables, sift
+from cookbook.fitting.tables.layout import Layout, Question, flag, typed
+from cookbook.fitting.tables.reader import read_study
+from cookbook.fitting.tables.sheet import number
 from cookbook.fitting.tasks.bandit import bandit
 from cookbook.fitting.tasks.reversal import reversal
 
@@ -47,11 +49,15 @@ def example(kind: str) -> dict[str, Any]:
 
 
 def tables_among(paths: list[str]) -> list[str]:
-    """Loose files, and the tables of each folder."""
+    """The files whose contents are needed. The others come with no data, to be accounted for."""
     found = []
     for top in sorted({path.split("/")[0] for path in paths}):
         inside = [path[len(top) + 1 :] for path in paths if path.startswith(f"{top}/")]
-        found += [f"{top}/{path}" for path in tables_of_folder(inside)] if inside else [top]
+        found += (
+            [f"{top}/{p}" for p, why_not in sift(inside).items() if not why_not]
+            if inside
+            else [top]
+        )
     return found
 
 
@@ -59,12 +65,20 @@ def inspect(files: Files, options: Options) -> dict[str, Any]:
     """The first rows, and either how the study was read or why it could not be."""
     found: dict[str, Any] = {"command": _command(files, options), "columns": [], "preview": []}
     try:
-        sheets, people = sheets_of(_files(files), None, Layout(choice=options.get("choice") or ""))
+        given = _given(options)
+        how = Layout(**{k: v for k, v in given.items() if k in Layout.__dataclass_fields__})
+        sheets, people, _ = read_tables(_files(files), None, how)
         titles = (t for sheet in (*sheets[:2], people) if sheet for t in sheet.header)
         found["columns"] = [t for t in dict.fromkeys(titles) if t and number(t) is None]
         rows = [sheets[0].header, *sheets[0].rows[:PREVIEW_ROWS]]
         found["preview"] = [row[:PREVIEW_COLUMNS] for row in rows]
         study = _study(files, options)
+    except Question as asked:
+        answers = [
+            {"case": case, "typed": typed(each), "options": _as_fields(each)}
+            for case, each in asked.answers.items()
+        ]
+        return found | {"problem": asked.question, "answers": answers}
     except ValueError as error:
         return found | {"problem": str(error)}
     return found | {
@@ -119,8 +133,19 @@ def _files(files: Files) -> list[File]:
     return [File(file["name"], file["data"]) for file in files]
 
 
-def _study(files: Files, options: Options) -> Study:
+def _given(options: Options) -> Options:
+    """The form's fields as `read_study` takes them. Semicolons part the conditions on rows."""
     given = {name: value for name, value in options.items() if value and name != "recover"}
+    rows = [condition.strip() for condition in given.pop("rows", "").split(";")]
+    return given | ({"rows": list(filter(None, rows))} if any(rows) else {})
+
+
+def _as_fields(options: Mapping[str, Any]) -> Options:
+    return {name: "; ".join(v) if isinstance(v, list) else v for name, v in options.items()}
+
+
+def _study(files: Files, options: Options) -> Study:
+    given = _given(options)
     if text := given.get("reliability"):
         given["reliability"] = number(text)
         if given["reliability"] is None:
@@ -130,14 +155,11 @@ def _study(files: Files, options: Options) -> Study:
 
 def _command(files: Files, options: Options) -> str:
     """The same fit, in a terminal."""
-    folder, *others = {file["name"].split("/")[0] for file in files}
-    whole = not others and "/" in files[0]["name"] and len(files) > 2
-    words = [folder] if whole else [file["name"] for file in files]
-    words = [f"./{word}" if word.startswith("-") else word for word in words]
-    for name, value in options.items():
-        flag = f"--{name.replace('_', '-')}"
-        if value:
-            words += [flag] if value is True else [f"{flag}={value}"]
+    tops = dict.fromkeys(file["name"].split("/")[0] for file in files)
+    words = [f"./{top}" if top.startswith("-") else top for top in tops]
+    for name, given in (_given(options) | {"recover": options.get("recover")}).items():
+        for value in filter(None, given if isinstance(given, list) else [given]):
+            words.append(flag(name) if value is True else f"{flag(name)}={value}")
     return shlex.join(["cookbook", "fit", *words, "--out=results"])
 
 

@@ -1,5 +1,6 @@
 """Walk a candidate through trials: forced to take a subject's choices (9.2), or making its own."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 
 import numpy as np
@@ -42,6 +43,27 @@ def trial_terms(candidate: Candidate, theta: Array, trials: Trials) -> Array:
     """`[subject, trial]`: each choice's share of the log-likelihood, and 0 where it was missed."""
     log_actions, _ = replay(candidate, theta, trials)
     return choice_log_likelihood(log_actions, one_hot(trials.choices, candidate.options))
+
+
+def first_impossible(candidate: Candidate, trials: Trials) -> int | None:
+    """The first of one subject's trials that the model rules out, at the centre of its prior."""
+
+    def ruled_out(length: int) -> bool:
+        # A last, missed trial shows what the outcome before it did to the model's beliefs.
+        seen = [np.append(table[0, :length], NOTHING) for table in trials[:2]]
+        part = Trials.of([(*seen, np.append(trials.starts[0, :length], not length))])
+        try:
+            with np.errstate(all="ignore"):
+                log_actions = replay(candidate, candidate.prior.mean[None], part)[0][0]
+        except (ValueError, ArithmeticError):
+            return True
+        chosen = log_actions[part.made[0], part.choices[part.made]]
+        return bool(np.isnan(log_actions).any() or np.isinf(chosen).any())
+
+    length = int(trials.lengths[0])
+    if not ruled_out(length) or ruled_out(0):  # the fault lies with no one trial
+        return None
+    return bisect_left(range(1, length), True, key=ruled_out)
 
 
 def likelihood(candidate: Candidate, trials: Trials) -> LogLikelihood:

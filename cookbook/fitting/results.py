@@ -20,6 +20,7 @@ from cookbook.engine.probability import Array
 from cookbook.engine.showing import Table, number
 from cookbook.fitting._running import Mapper, Row, plan, run_job
 from cookbook.fitting.candidate import Candidate, values_of
+from cookbook.fitting.replay import first_impossible
 from cookbook.fitting.study import Study
 
 MAX_GROUPS = 12
@@ -209,6 +210,11 @@ def fit_each(study: Study, starts: int, held_out: bool, mapper: Mapper) -> dict[
     rows: dict[str, dict[int, Row]] = {c.name: {} for c in study.task.candidates}
     for k, done in mapper(run_job, jobs):
         rows[jobs[k].candidate.name].update(zip(jobs[k].subjects, done, strict=True))
+    for candidate in study.task.candidates:
+        for i, row in rows[candidate.name].items():
+            t = first_impossible(candidate, study.trials([i])) if "failure" in row else None
+            if t is not None:
+                row["failure"] = f"{study.subjects[i].place(t)}: {row['failure']}"
     everyone, names = range(len(study.subjects)), [subject.name for subject in study.subjects]
     fits = (
         ModelFit.of(c, [rows[c.name][i] for i in everyone], names) for c in study.task.candidates

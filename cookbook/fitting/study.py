@@ -17,6 +17,34 @@ MAX_TRIALS = 2_000_000
 MAX_TRIALS_EACH = 20_000
 
 
+class Entry(NamedTuple):
+    """One line of the account of a study's files: what became of some rows, or of a whole file.
+
+    Attributes:
+        file: Its name.
+        fate: For rows, `scored`, `missed` or `not a trial`. For a file, `skipped`, or what it
+            gave instead of trials: `participants` or `outcomes`.
+        why: The reason, for whatever was not scored.
+        size: How many trials, or other rows.
+        rows: Their numbers, as a spreadsheet shows them. Scored rows are all the rest.
+    """
+
+    file: str
+    fate: str
+    why: str = ""
+    size: int = 0
+    rows: tuple[int, ...] = ()
+
+
+class Origin(NamedTuple):
+    """Each trial as the researcher's own table has it."""
+
+    blocks: Sequence[int | str]
+    trials: Sequence[float]
+    files: Sequence[str] = ()
+    rows: Sequence[int] = ()  # 0 where a missed trial has none
+
+
 class Subject(NamedTuple):
     """Choices and outcomes index the task's labels, and are -1 where there was none."""
 
@@ -25,6 +53,19 @@ class Subject(NamedTuple):
     outcomes: Array
     starts: Array  # whether each trial begins a block
     group: str = ""
+    origin: Origin | None = None
+
+    def numbering(self) -> Origin:
+        """The table's own blocks and trial numbers. Without a table, both count from 1."""
+        if self.origin and len(self.origin.trials) == len(self.choices):
+            return self.origin
+        return Origin(self.starts.cumsum().tolist(), range(1, len(self.choices) + 1))
+
+    def place(self, index: int) -> str:
+        """Where a trial stands, for a message."""
+        _, trials, files, rows = self.numbering()
+        row = f", row {rows[index]}" if rows and rows[index] else ""
+        return f"{files[index]}{row}, trial {trials[index]}" if files else f"trial {trials[index]}"
 
 
 @dataclass(frozen=True)
@@ -36,12 +77,14 @@ class Study:
         subjects: Each subject's trials.
         notes: What the reader of the table had to assume, or thinks you should check.
         simulated: Whether a model made the choices.
+        account: What became of each file and row that was read.
     """
 
     task: Task
     subjects: tuple[Subject, ...]
     notes: tuple[str, ...] = ()
     simulated: bool = False
+    account: tuple[Entry, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.subjects:

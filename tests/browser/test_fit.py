@@ -1,6 +1,8 @@
 """The fitting page gives the terminal's result, and keeps the reader's data to itself."""
 
+import gzip
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -16,6 +18,7 @@ from tests.browser.driving import (
 )
 from tests.fitting.public_data import folder
 from tests.fitting.results import assert_same
+from tests.fitting.tables.reading import SAMPLES, workbook
 
 
 @pytest.fixture
@@ -106,6 +109,54 @@ def test_a_simulated_study_is_labelled_stoppable_and_fits_a_phone(visit):
     assert not scrolls_sideways(alone) and not serious_findings(alone)
 
 
+def test_each_reader_comes_from_the_site_with_the_first_file_that_needs_it(visit, host, tmp_path):
+    text = (SAMPLES / "clean.csv").read_text()
+    host.requests.clear()
+    page = visit("fit/")
+    steps = [
+        ("Søren", "a.csv", lambda t: t.encode("cp1252"), ["charset_normalizer"]),
+        ("Niño", "b.txt", lambda t: t.encode("utf-16"), []),
+        ("José", "c.csv.gz", lambda t: gzip.compress(t.encode()), ["gzip"]),
+        ("Hélène", "d.xlsx", lambda t: workbook(data=t), ["openpyxl"]),
+    ]
+    expected = []
+    for name, file, save, packs in steps:
+        (tmp_path / file).write_bytes(save(text.replace("p1", name)))
+        choose(page, "Choose files", tmp_path / file)
+        expect(page.locator(".preview td").first).to_have_text(name)
+        expect(page.locator("cb-fit .read")).to_contain_text("38 scored, 2 missed")
+        expected += packs
+        pattern = r"/(charset_normalizer|gzip|openpyxl|\w+-rest)-\w+\.pack"
+        assert re.findall(pattern, " ".join(host.requests)) == expected
+    licences = page.request.get(f"{host.url}assets/licences.txt").text()
+    assert all(name in licences for name in ("charset-normalizer", "openpyxl", "et-xmlfile"))
+
+
+def test_a_question_is_answered_on_the_page_and_every_row_is_accounted_for(page):
+    choose(page, "Choose files", SAMPLES / "jspsych.csv")
+    page.get_by_label("Choice", exact=True).select_option("response")
+    page.get_by_label("Outcome", exact=True).select_option("reward")
+    expect(page.locator(".question")).to_contain_text("is this row a trial?")
+    expect(button(page, "Fit the models")).to_be_disabled()
+    assert not serious_findings(page)
+    page.get_by_role("button", name="--rows screen=pick").click()
+    expect(page.get_by_label("Rows that are trials")).to_have_value("screen=pick")
+    expect(page.locator("cb-fit .read")).to_contain_text("81 left out by --rows")
+
+    choose(page, "Choose files", SAMPLES / "own-names.csv")
+    for label, column in {"Subject": "id", "Choice": "key", "Outcome": "paid"}.items():
+        page.get_by_label(label, exact=True).select_option(column)
+    expect(page.locator("cb-fit .read")).to_contain_text("1 subject · 38 choices scored")
+
+    choose(page, "Choose files", SAMPLES / "rest-breaks.csv")
+    page.get_by_role("button", name="only a rest").click()
+    expect(page.get_by_label("Block", exact=True)).to_have_value("none")
+    report = report_of(page)
+    report.get_by_label("From trial").fill("21")
+    expect(report.locator("#audit tbody tr").first).to_contain_text(re.compile("^321"))
+    expect(report.locator("#audit tfoot tr").last).to_contain_text("-12.2")
+
+
 def test_fitzgeralds_folder_gives_the_terminals_result(page):
     data = folder("fitzgerald2017_reversal")
     choose(page, "Choose a folder", data)
@@ -113,6 +164,7 @@ def test_fitzgeralds_folder_gives_the_terminals_result(page):
     expect(page.locator(".doubt")).to_contain_text("--missed-if chose_old")
     page.get_by_label("Missed where this is blank").fill("chose_old")
     expect(page.locator("cb-fit .read")).to_contain_text("9,817 choices scored")
+    expect(page.locator("cb-fit .read")).to_contain_text("3 skipped")
     report_of(page)
     study = read_study(data, "reversal", choice="condchosen", missed_if="chose_old")
     found = json.loads(downloaded(page, button(page, "result.json")))

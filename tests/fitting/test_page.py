@@ -3,6 +3,7 @@ import shlex
 import pytest
 
 from cookbook.fitting import page
+from tests.fitting.tables.reading import SAMPLES
 
 FILES = [{"name": "my $(data).csv", "data": b"subject,key,outcome\n" + b"a,0,1\na,1,0\n" * 9}]
 
@@ -20,6 +21,26 @@ def test_a_problem_still_shows_the_columns_and_the_command_keeps_names_as_text()
     assert "no column 'choice'" in seen["problem"] and "key" in seen["columns"]
     words = ["cookbook", "fit", "my $(data).csv", "--task=reversal", "--missed=-1", "--out=results"]
     assert shlex.split(seen["command"]) == words
+
+
+def test_a_header_is_found_whatever_its_columns_are_called():
+    own = [{"name": "own.csv", "data": (SAMPLES / "own-names.csv").read_bytes()}]
+    options = {"task": "reversal", "choice": "", "subject": ""}
+    assert page.inspect(own, options)["columns"] == ["id", "arm", "trial", "key", "paid"]
+    screens = [{"name": "s.csv", "data": b"screen,key\ncue,1\nchoice,2\ncue,3\nchoice,4\n"}]
+    assert page.inspect(screens, options)["columns"] == ["screen", "key"]
+
+
+def test_a_question_comes_with_answers_that_the_form_and_the_terminal_take():
+    text = "phase,screen,choice,outcome\n" + "".join(
+        f"{phase},fixation,,\n{phase},pick,l,1\n" for phase in ["practice"] + ["main"] * 3
+    )
+    files, options = [{"name": "t.csv", "data": text.encode()}], {"task": "reversal"}
+    for _ in range(2):
+        options |= page.inspect(files, options)["answers"][0]["options"]
+    seen = page.inspect(files, options)
+    assert seen["reading"]["Trials"] == "3 scored, 0 missed"
+    assert "--rows=screen=pick --rows=phase=main" in seen["command"]
 
 
 def test_a_folder_gives_its_tables_only():

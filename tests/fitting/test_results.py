@@ -25,7 +25,7 @@ from cookbook.fitting._running import jobs
 from cookbook.fitting.behaviour import behaviour, measures
 from cookbook.fitting.study import Subject
 from cookbook.fitting.tables.evidence import compare_table
-from cookbook.fitting.tables.sheet import File
+from cookbook.fitting.tables.files import File
 from cookbook.fitting.tasks.rivals import RescorlaWagner
 from cookbook.fitting.trials import one_hot
 from cookbook.fitting.verdicts import cautions
@@ -139,7 +139,8 @@ def test_ridges_and_failures_are_reported_and_the_rest_go_on():
         "outcome": ["win"] * 164,
     }
     found = fit(read_study(columns, bandit(3).adding(Product())), ["product", "chance"])
-    assert found.excluded == {"error": "product: no third arm", "absent": "every trial was missed"}
+    error = "product: the table, row 162, trial 2: no third arm"
+    assert found.excluded == {"error": error, "absent": "every trial was missed"}
     said = " ".join(cautions(found))
     assert "gamma and preference cannot be told apart" in said
     assert "'error'" in said and "'absent'" in said

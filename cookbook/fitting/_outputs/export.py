@@ -36,6 +36,7 @@ def to_json(result: Results, recovery: Recovery | None = None) -> dict[str, Any]
             "version": VERSION,
             "task": {"name": task.name, "choices": task.choices, "outcomes": task.outcomes},
             "simulated": result.study.simulated,
+            "account": [entry._asdict() for entry in result.study.account],
             "verdict": verdict(result)._asdict(),
             "cautions": list(cautions(result)),
             "models": {name: _model(result, name) for name in result.models},
@@ -148,9 +149,9 @@ def _trials(result: Results) -> Iterator[Sequence[Any]]:
     header = "model", "subject", "block", "trial", "choice", "outcome", *options
     yield *header, "log_likelihood", "equation_id"
     for i, models in scores(result, range(len(result.study.subjects))):
-        name, choices, outcomes, starts, _ = result.study.subjects[i]
+        name, choices, outcomes, *_ = subject = result.study.subjects[i]
         labels = np.array([*task.choices, ""])[choices], np.array([*task.outcomes, ""])[outcomes]
-        happened = [x.tolist() for x in (starts.cumsum(), np.arange(len(starts)) + 1, *labels)]
+        happened = [*subject.numbering()[:2], *(each.tolist() for each in labels)]
         for model, own in models.items():
             each = np.where(choices >= 0, own.log_likelihood, np.nan)
             numbers = np.vstack([own.actions.T, each]).round(10).tolist()

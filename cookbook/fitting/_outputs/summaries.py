@@ -8,6 +8,7 @@ from cookbook.engine.showing import number
 from cookbook.fitting.recovery import Recovery
 from cookbook.fitting.results import Comparison, Results, mean
 from cookbook.fitting.study import Study
+from cookbook.fitting.tables.account import described
 from cookbook.fitting.tables.sheet import listed
 from cookbook.fitting.verdicts import featured
 
@@ -31,13 +32,15 @@ def blocks_each(study: Study) -> str:
 
 
 def reading(study: Study) -> dict[str, str]:
-    """What each label was taken to mean."""
+    """What became of each file and row, and what each label was taken to mean."""
     task = study.task
-    read = {"Options": listed(task.choices[: -1 if task.hint else None])}
+    read = described(study.account) | {"Options": listed(task.choices[: -1 if task.hint else None])}
     if task.wins:
         read["Outcomes"] = f"{task.outcomes[0]!r} is a loss, and {task.outcomes[1]!r} a win"
     else:
         read["Outcomes"] = listed(task.outcomes)
+    if unseen := sum(int(((s.choices >= 0) & (s.outcomes < 0)).sum()) for s in study.subjects):
+        read["Choices with no outcome"] = f"{unseen:,}, scored but not learned from"
     if task.hint:
         pairs = zip(task.outcomes[2:], task.choices, strict=False)
         named = ", ".join(f"{outcome!r} names {option!r}" for outcome, option in pairs)

@@ -12,10 +12,22 @@
 
   const subject = select(data.subjects.map((each) => each.name));
   const model = select(data.models);
-  const first = make("input", { type: "number", min: 1, value: 1 });
+  const first = make("input", { type: "number" });
+  const numbers = () => data.subjects[subject.value].numbers;
+  let from = 0; // the place of the first trial shown, whatever its number
   const move = (by) => () => {
-    first.value = Math.min(Math.max(1, Number(first.value) + by), first.max);
+    from = Math.min(Math.max(0, from + by), numbers().trials.length - 1);
+    first.value = numbers().trials[from];
     draw();
+  };
+  subject.oninput = move(0);
+  first.oninput = () => {
+    // Where the numbers start again in each block, stay in the block that is shown.
+    const { trials, blocks } = numbers();
+    const wanted = Number(first.value);
+    const here = trials.findIndex((n, t) => n === wanted && blocks[t] === blocks[from]);
+    from = here >= 0 ? here : trials.findIndex((n) => n >= wanted);
+    if (from < 0) from = trials.length - 1;
   };
   const fitted = make("p", { className: "quiet" });
   const table = make("table");
@@ -54,8 +66,7 @@
     const shown = Number(model.value);
     const order = [shown, ...[...data.models.keys()].filter((k) => k !== shown)];
     const surprises = own.models.map((each) => each && unpack(each.surprise));
-    first.max = own.choices.length;
-    const from = Math.min(Math.max(1, Math.floor(first.value)), own.choices.length) - 1;
+    const { trials, blocks } = own.numbers;
     const values = Object.entries(own.models[shown]?.parameters ?? {});
     fitted.textContent = own.models[shown]
       ? values.map(([name, value]) => `${name} = ${value}`).join(", ") || "No free parameters."
@@ -67,21 +78,23 @@
       return make(
         "tr",
         {},
-        make("th", { scope: "row" }, t + 1),
+        ...(blocks.length ? [make("td", {}, blocks[t])] : []),
+        make("th", { scope: "row" }, trials[t]),
         make("td", {}, data.choices[choice] ?? "missed"),
         make("td", {}, data.outcomes[own.outcomes[t]] ?? "none"),
         surprises[shown] ? posterior(surprises[shown], t, choice) : make("td"),
         ...order.map((k) => number(term(k))),
       );
     });
+    const headings = ["Block", "Trial", "Choice", "Outcome", "Action posterior"];
+    if (!blocks.length) headings.shift();
     const total = (label, key) =>
       make(
         "tr",
         {},
-        make("th", { scope: "row", colSpan: 4 }, label),
+        make("th", { scope: "row", colSpan: headings.length }, label),
         ...order.map((k) => number(own.models[k]?.[key].toFixed(1) ?? "")),
       );
-    const headings = ["Trial", "Choice", "Outcome", "Action posterior"];
     const head = make(
       "tr",
       {},
@@ -99,7 +112,7 @@
       ),
     );
   }
-  draw();
+  move(0)();
 
   // Inside the site's page, the frame grows to fit.
   if (parent !== window) {

@@ -3,6 +3,7 @@
 import json
 from base64 import b64encode
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from cookbook.engine.showing import number
 from cookbook.fitting.auditing import scores
 from cookbook.fitting.report.markup import Html, joined, paragraph, tag
 from cookbook.fitting.results import Results
+from cookbook.fitting.study import Subject
 
 MOST_NUMBERS = 2_000_000  # about 5 MB
 
@@ -26,6 +28,7 @@ def explorer(result: Results) -> Html:
     subjects = [
         {
             "name": study.subjects[i].name,
+            "numbers": _numbers(study.subjects[i]),
             "choices": study.subjects[i].choices.tolist(),
             "outcomes": study.subjects[i].outcomes.tolist(),
             "models": [
@@ -55,6 +58,12 @@ def explorer(result: Results) -> Html:
             tag("script", asset("explorer.js")),
         ]
     )
+
+
+def _numbers(subject: Subject) -> dict[str, list[Any]]:
+    """The table's own trial numbers, and its blocks if it has several."""
+    blocks, trials, *_ = subject.numbering()
+    return {"trials": list(trials), "blocks": list(blocks) if len(set(blocks)) > 1 else []}
 
 
 def _packed(nats: np.ndarray) -> str:

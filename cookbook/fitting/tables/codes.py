@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from cookbook.fitting.tables.layout import Layout
-from cookbook.fitting.tables.runs import Cells, Run, canonical
-from cookbook.fitting.tables.sheet import listed, number
+from cookbook.fitting.tables.layout import Layout, Question
+from cookbook.fitting.tables.runs import Cells, Run
+from cookbook.fitting.tables.sheet import listed, number, shown, spelt
 
 LOSSES = ("loss", "lose", "lost", "no reward", "unrewarded", "incorrect", "wrong", "false", "no")
 WINS = ("win", "won", "reward", "rewarded", "correct", "true", "yes")
-NO_RESPONSE = ("none", "miss", "missed", "missing", "timeout", "no response", "-", ".")
+MANY_BLANKS = 5  # with this many, and only one outcome besides, the other was never written
 
 
 class Value(NamedTuple):
@@ -21,7 +21,7 @@ class Value(NamedTuple):
     times: int
 
 
-Values = dict[str, Value]  # by canonical spelling
+Values = dict[str, Value]  # by `spelt`
 
 
 class Census(NamedTuple):
@@ -39,25 +39,19 @@ class Codes(NamedTuple):
     hint: bool
 
 
-def skipped(layout: Layout, named: Sequence[str] = ()) -> set[str]:
-    """The choices that mean no response."""
-    options = map(canonical, (*layout.choices, *named))
-    return {"", *map(canonical, layout.missed), *set(NO_RESPONSE).difference(options)}
-
-
-def take_census(runs: Iterable[Run], missed: set[str], hint: str | None) -> Census:
+def take_census(runs: Iterable[Run], hint: str | None) -> Census:
     census = Census({}, {}, {}, set())
     for run in runs:
         pairs: dict[tuple[str, str], list[int]] = {}
         for i, pair in enumerate(zip(run.choices.text, run.outcomes.text, strict=True)):
             pairs.setdefault(pair, []).append(i)
         for (choice, outcome), where in pairs.items():
-            if canonical(choice) in missed:
+            if not choice:
                 continue
             _count(census.choices, run.choices, where)
-            if canonical(outcome):
-                census.answered.add(canonical(choice))
-                kind = census.hints if canonical(choice) == hint else census.outcomes
+            if outcome:
+                census.answered.add(spelt(choice))
+                kind = census.hints if spelt(choice) == hint else census.outcomes
                 _count(kind, run.outcomes, where)
     return census
 
@@ -76,19 +70,42 @@ def win_or_lose_codes(census: Census, layout: Layout, hint: str | None, arms: in
     if layout.hint_outcomes and not asked:
         raise ValueError("--hint-outcomes needs --hint, the choice that asks for a hint")
     chosen = {key: value for key, value in census.choices.items() if key != hint}
-    options = _options(chosen, census.answered, layout.choices, arms)
-    outcomes = _loss_and_win(census.outcomes, layout.outcomes)
+    # Where only one outcome is written, an option may well have none.
+    answered = census.answered if len(census.outcomes) > 1 else set(chosen)
+    options = _options(chosen, answered, layout.choices, arms)
+    outcomes = _loss_and_win(census.outcomes, layout.outcomes, layout.blank_outcome)
     if not asked:
         return Codes(options, outcomes, hint=False)
     hints = _hints(census.hints, layout.hint_outcomes, options)
     return Codes((*options, _shown(asked)), outcomes + hints, hint=True)
 
 
+def ask_about_blanks(runs: Sequence[Run], labels: Sequence[str], hint: str | None) -> None:
+    """Some programs write nothing when nothing was won."""
+    written = []
+    for run in runs:
+        chose = [t for t, choice in enumerate(run.choices.text) if choice and spelt(choice) != hint]
+        blanks = [t for t in chose if not run.outcomes.text[t]]
+        written.append((run, blanks, {spelt(run.outcomes.text[t]) for t in chose} - {""}))
+    only_wins = all(seen <= {spelt(labels[1])} for _, _, seen in written)
+    for run, blanks, seen in written:
+        if len(seen) == 1 and len(blanks) >= (1 if only_wins else MANY_BLANKS):
+            has, lacks = ("win", "loss") if spelt(labels[1]) in seen else ("loss", "win")
+            raise Question(
+                f"{run.outcomes.place(blanks[0])}: is this blank a {lacks}? The only outcome that "
+                f"is written for {run.subject!r} is a {has}.",
+                {
+                    f"a blank is a {lacks}": {"blank_outcome": lacks},
+                    "no outcome was shown there": {"blank_outcome": "unseen"},
+                },
+            )
+
+
 def among(
     values: Values, labels: Sequence[str], advice: str, size: int | None = None
 ) -> tuple[str, ...]:
     """Check that the labels are distinct, and that the table holds no others."""
-    keys = set(map(canonical, labels))
+    keys = set(map(spelt, labels))
     if len(keys - {""}) != len(labels) or len(labels) < 2 or size not in (None, len(labels)):
         raise ValueError(
             f"{advice} needs {size or 'two or more'} different values: {listed(labels)}"
@@ -134,7 +151,7 @@ def _options(
     ]
 
 
-def _loss_and_win(seen: Values, given: Sequence[str]) -> tuple[str, ...]:
+def _loss_and_win(seen: Values, given: Sequence[str], blank: str | None) -> tuple[str, ...]:
     if given:
         return among(seen, given, "--outcomes", 2)
     sides: dict[bool, str] = {}
@@ -147,14 +164,14 @@ def _loss_and_win(seen: Values, given: Sequence[str]) -> tuple[str, ...]:
                 f"{_seen(seen)}, and this task has two. Name them with --outcomes LOSS,WIN, and "
                 "mark any missed trials with --missed or --missed-if."
             )
-    return tuple(_shown(seen[sides[won]]) if won in sides else f"(no {name})"
-                 for won, name in ((False, "loss"), (True, "win")))  # fmt: skip
+    loss, win = (name if name == blank else f"(no {name})" for name in ("loss", "win"))
+    return tuple(_shown(seen[sides[w]]) if w in sides else (loss, win)[w] for w in (False, True))
 
 
 def _hints(seen: Values, given: Sequence[str], options: Sequence[str]) -> tuple[str, ...]:
     if given:
         return among(seen, given, "--hint-outcomes", 2)
-    if seen.keys() <= set(map(canonical, options)):
+    if seen.keys() <= set(map(spelt, options)):
         return tuple(options)
     if len(seen) == 2 and all(number(key) is not None for key in (*seen, *options)):
         codes = _ordered(seen)
@@ -168,8 +185,8 @@ def _hints(seen: Values, given: Sequence[str], options: Sequence[str]) -> tuple[
 
 def _count(values: Values, cells: Cells, where: list[int]) -> None:
     text = cells.text[where[0]]
-    value = values.get(canonical(text)) or Value(text, cells.place(where[0]), 0)
-    values[canonical(text)] = value._replace(times=value.times + len(where))
+    value = values.get(spelt(text)) or Value(text, cells.place(where[0]), 0)
+    values[spelt(text)] = value._replace(times=value.times + len(where))
 
 
 def _ordered(values: Values) -> list[str]:
@@ -179,11 +196,6 @@ def _ordered(values: Values) -> list[str]:
 
 def _rarest(values: Values) -> str:
     return min(values, key=lambda key: values[key].times)
-
-
-def shown(cell: str) -> str:
-    """A word as it was typed, and a number in its shortest form."""
-    return cell if number(cell) is None else canonical(cell)
 
 
 def _shown(value: Value) -> str:

@@ -7,23 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from cookbook.fitting.results import Comparison, compare
-from cookbook.fitting.tables.runs import rows_by_name
-from cookbook.fitting.tables.sheet import (
-    SUBJECT_COLUMNS,
-    File,
-    Sheet,
-    is_blank,
-    load,
-    number,
-    parse,
-)
+from cookbook.fitting.tables.files import File, load
+from cookbook.fitting.tables.people import rows_by_name
+from cookbook.fitting.tables.sheet import SUBJECT_COLUMNS, Sheet, is_blank, number, only_sheet
 
 THOUSANDS = re.compile(r"\D?[1-9]\d{0,2}(,\d{3})+")  # or else decimals: nothing shows which
 
 
 def compare_table(source: str | Path | File) -> Comparison:
     """A column `subject`, then one of log evidence for each model. A blank excludes its subject."""
-    sheet = parse(load(source), SUBJECT_COLUMNS)
+    sheet = only_sheet(load(source), SUBJECT_COLUMNS)
     names = sheet.find(*SUBJECT_COLUMNS)
     if names is None:
         raise ValueError(f"{sheet.name} needs a column 'subject', then a column for each model")

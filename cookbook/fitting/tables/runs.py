@@ -1,18 +1,19 @@
-"""Cut sheets of any shape into runs: one subject's trials, in order, still as text."""
+"""Cut tables into runs: one subject's trials from one file, in order, still as text."""
 
 import re
-import unicodedata
-from collections import Counter, defaultdict
+from bisect import bisect
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
-from pathlib import PurePath
 from typing import NamedTuple
 
-from cookbook.fitting.tables.layout import Layout
-from cookbook.fitting.tables.sheet import SUBJECT_COLUMNS, Sheet, fold, is_blank, listed, number
+from cookbook.fitting.study import check_size
+from cookbook.fitting.tables.layout import Layout, Question
+from cookbook.fitting.tables.rows import Table
+from cookbook.fitting.tables.sheet import Sheet, canonical, number, shown
 
-SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "mean", "average", "median")
+NO_ROW = "with no row, where the trial numbers skip"
+LONGEST_GAP = 5  # more trials than this in a row are not taken for misses unasked
 
 
 class Cells(NamedTuple):
@@ -21,177 +22,106 @@ class Cells(NamedTuple):
 
 
 class Run(NamedTuple):
+    """Each list has an entry for each trial. An empty one stands for a column that is not there."""
+
     subject: str
     source: str
-    choices: Cells
+    choices: Cells  # blank where the trial was missed
     outcomes: Cells
-    starts: list[bool]  # whether each trial begins a block
+    missed: list[str]  # why; blank where the trial is scored
+    lines: list[int]  # 0 where the trial has no row
+    blocks: list[str]
+    numbers: list[float]
     group: Cells | None
 
 
-@lru_cache(maxsize=4096)
-def canonical(cell: str) -> str:
-    """One spelling for each value: `1.0` is `1`, `Left` is `left`, and `NaN` is blank."""
-    value = number(cell := unicodedata.normalize("NFKC", cell))
-    text = " ".join(cell.split()).casefold() if value is None else f"{value + 0.0:.15g}"
-    return "" if is_blank(text) else text
-
-
-def subject_column(sheet: Sheet, layout: Layout) -> int | None:
-    if layout.subject:
-        return sheet.require(layout.subject, "--subject")
-    return sheet.find(*SUBJECT_COLUMNS)
-
-
-def names_in(sheet: Sheet, column: int) -> list[str]:
-    names = sheet.cells(column)
-    if "" in names:
-        raise ValueError(f"{sheet.place(names.index(''), column)}: the subject has no name")
-    spellings: dict[str, str] = {}
-    for name, rows in Counter(names).items():
-        key = unicodedata.normalize("NFKC", name).casefold()
-        if rows == 1 and key in SUMMARY_ROWS:
-            place = sheet.place(names.index(name), column)
-            raise ValueError(f"{place}: is {name!r} a subject? Remove the row, or rename them.")
-        if spellings.setdefault(key, name) != name:
-            raise ValueError(
-                f"{sheet.place(names.index(name), column)}: is {name!r} the same subject as "
-                f"{spellings[key]!r}? Spell them alike, or more differently."
-            )
-    return names
-
-
-def rows_by_name(sheet: Sheet, column: int) -> dict[str, int]:
-    """For a sheet with one row a subject."""
-    rows: dict[str, int] = {}
-    for row, name in enumerate(names_in(sheet, column)):
-        if rows.setdefault(name, row) != row:
-            first = sheet.lines[rows[name]]
-            raise ValueError(f"{sheet.place(row, column)}: {name!r} is also in row {first}")
-    return rows
-
-
-def long_runs(sheet: Sheet, layout: Layout, group: str | None) -> Iterator[Run]:
-    """A row is a trial."""
-    if sheet.find(layout.choice) is None and len(_trial_columns(sheet, "")) > 9:
-        raise ValueError(f"{sheet.name} seems to have a column for each trial. If so, add --wide.")
-    choice = sheet.require(layout.choice, "--choice")
-    several = sheet.find(layout.outcome) is None
-    parts = layout.outcome.split("+") if several else [layout.outcome]
-    outcome = [sheet.require(part, "--outcome") for part in parts]
-    block = sheet.require(layout.block, "--block") if layout.block else sheet.find("block")
-    trial = sheet.require(layout.trial, "--trial") if layout.trial else sheet.find("trial")
-    grouping = sheet.find(group) if group else None
-
-    choices = sheet.cells(choice)
-    if layout.missed_if:
-        name, _, value = layout.missed_if.partition("=")
-        marks = sheet.cells(sheet.require(name, "--missed-if"))
-        mark = canonical(value.strip())
-        choices = ["" if canonical(m) == mark else c for c, m in zip(choices, marks, strict=True)]
-    outcomes = sheet.cells(outcome[0])
-    for column in outcome[1:]:
-        pairs = zip(outcomes, sheet.cells(column), strict=True)
-        outcomes = [f"{canonical(a)}+{canonical(b)}".strip("+") for a, b in pairs]
-    blocks = [""] * len(choices) if block is None else _blocks(sheet, block)
+def long_runs(table: Table, subjects: dict[str, list[int]], how: Layout) -> Iterator[Run]:
+    """A run for each subject, given their rows."""
+    sheet, columns = table.sheet, table.columns
+    blocks = [] if columns.block is None else _blocks(sheet, columns.block)
+    numbers = [] if columns.trial is None else _trial_numbers(sheet, columns.trial)
+    if numbers:
+        subjects = {s: _in_order(table, rows, numbers, blocks, how) for s, rows in subjects.items()}
+    counting = bool(numbers) and _counts_trials(sheet, list(subjects.values()), numbers, how)
+    taken = _numbers_of_others(table) if counting else {}
+    grouping = sheet.find(how.group or "group")
     groups = [] if grouping is None else sheet.cells(grouping)
-    counts = [] if trial is None else _trial_numbers(sheet, trial)
+    choices = ["" if why else c for c, why in zip(table.choices, table.missed, strict=True)]
 
-    for subject, rows in rows_of_subjects(sheet, layout).items():
-        if trial is not None:
-            rows = _in_order(sheet, trial, rows, counts, blocks)
+    def cells(text: list[str], column: int, lines: list[int], rows: Sequence[int | None]) -> Cells:
+        return Cells(
+            ["" if row is None else text[row] for row in rows],
+            lambda i: f"{sheet.name}, row {lines[rows[i] or 0]}, column {sheet.header[column]!r}",
+        )
+
+    for subject, own in subjects.items():
+        trials = [(row, numbers[row] if numbers else 0, True) for row in own]
+        if counting:
+            others = taken.get("" if columns.subject is None else subject, set())
+            trials = list(_with_gaps(table, own, numbers, blocks, others, how))
+        rows = [row if present else None for row, _, present in trials]
         yield Run(
             subject,
             sheet.name,
-            _down(sheet, choice, choices, rows),
-            _down(sheet, outcome[0], outcomes, rows),
-            [True] + [blocks[a] != blocks[b] for a, b in pairwise(rows)],
-            None if grouping is None else _down(sheet, grouping, groups, rows),
+            cells(choices, columns.choice, sheet.lines, rows),
+            cells(table.outcomes, columns.outcomes[0], table.outcome_lines, rows),
+            [NO_ROW if row is None else table.missed[row] for row in rows],
+            [0 if row is None else sheet.lines[row] for row in rows],
+            [blocks[row] for row, _, _ in trials] if blocks else [],
+            [count for _, count, _ in trials] if numbers else [],
+            None if grouping is None else cells(groups, grouping, sheet.lines, rows),
         )
 
 
-def wide_runs(sheets: Sequence[Sheet], layout: Layout, group: str | None) -> Iterator[Run]:
-    """A row is a subject: one sheet of choices and one of outcomes, or one sheet of both."""
-    if len(sheets) > 2:
-        raise ValueError(
-            f"--wide takes the choices' file and the outcomes', not {len(sheets)} files"
-        )
-    hold_outcomes = re.compile("outcome|reward|feedback", re.IGNORECASE).search
-    sheets = sorted(sheets, key=lambda sheet: bool(hold_outcomes(PurePath(sheet.name).name)))
-    choices, outcomes = sheets[0], sheets[-1]
-    asked, seen = (
-        _trial_columns(sheet, stem) or (_trial_columns(sheet, "") if len(sheets) == 2 else {})
-        for sheet, stem in ((choices, layout.choice), (outcomes, layout.outcome))
+def starts_of(runs: Sequence[Run], how: Layout, afresh: bool) -> list[bool]:
+    """Where one subject's learning starts anew. `afresh` is whether the task's blocks always do."""
+    starts: list[bool] = []
+    for before, run in zip([None, *runs], runs, strict=False):
+        changes = [a != b for a, b in pairwise(run.blocks or [""] * len(run.lines))]
+        if how.block is None and not afresh and run.numbers:
+            if any(changes) and all(a < b for a, b in pairwise(run.numbers)):
+                _ask_about_rests(run, changes.index(True) + 1, "block")
+            if before and before.numbers and before.numbers[-1] < run.numbers[0]:
+                _ask_about_rests(run, 0, "file")
+        starts.append(before is None or how.block != "none")
+        starts += [change and how.block not in ("none", "file") for change in changes]
+    return starts
+
+
+def ask_about_shared_gaps(runs: Sequence[Run], how: Layout) -> None:
+    """People do not all miss the same trial."""
+    if how.gaps or len(runs) < 3:
+        return
+    gaps = (
+        {n for n, line in zip(run.numbers, run.lines, strict=False) if not line} for run in runs
     )
-    if not asked or not seen:
-        raise ValueError(
-            f"{(outcomes if asked else choices).name} has no numbered columns. --wide takes two "
-            f"files with columns 1, 2, ...; or one with {layout.choice}1, {layout.outcome}1, ..."
-        )
-    who = [rows_by_name(sheet, subject_column(sheet, layout) or 0) for sheet in (choices, outcomes)]
-    for kind, odd in ("subjects", who[0].keys() ^ who[1]), ("trials", asked.keys() ^ seen):
-        if odd:
-            raise ValueError(
-                f"the choices in {choices.name} and the outcomes in {outcomes.name} "
-                f"differ in the {kind} {listed(map(str, sorted(odd)))}"
-            )
-    for subject, row in who[0].items():
-        rows = (choices, row), (outcomes, who[1][subject])
-        found = (_across(s, r, [c]) for s, r in rows if group and (c := s.find(group)) is not None)
-        yield Run(
-            subject,
-            choices.name,
-            _across(*rows[0], list(asked.values())),
-            _across(*rows[1], list(seen.values())),
-            [True] + [False] * (len(asked) - 1),
-            next(found, None),
-        )
+    if shared := set.intersection(*gaps):
+        raise _gap_question(f"{runs[0].source}: nobody has a row for trial {min(shared):.15g}.")
 
 
-def _down(sheet: Sheet, column: int, cells: list[str], rows: list[int]) -> Cells:
-    return Cells([cells[row] for row in rows], lambda i: sheet.place(rows[i], column))
+def _ask_about_rests(run: Run, trial: int, unit: str) -> None:
+    raise Question(
+        f"{run.source}, row {run.lines[trial]}: a new {unit} begins, but the trial numbers run on. "
+        "Did the task start afresh here?",
+        {
+            "it was only a rest, and what was learned still held": {"block": "none"},
+            f"each {unit} starts afresh": {"block": unit},
+        },
+    )
 
 
-def _across(sheet: Sheet, row: int, columns: list[int]) -> Cells:
-    cells = sheet.rows[row]
-    if len(cells) <= max(columns):
-        raise ValueError(f"{sheet.place(row, len(cells))}: the row ends before this column")
-    return Cells([cells[c].strip() for c in columns], lambda i: sheet.place(row, columns[i]))
-
-
-def _trial_columns(sheet: Sheet, stem: str) -> dict[int, int]:
-    """Trial number -> column, for headers such as `choice_7`; with no stem, `7` or `trial 7`."""
-    pattern = re.compile(rf"{re.escape(fold(stem)) or '(?:t|trial|x|v)?'}(\d+)")
-    found: dict[int, int] = {}
-    for column, title in enumerate(sheet.header):
-        if (match := pattern.fullmatch(fold(title))) and (
-            found.setdefault(int(match[1]), column) != column
-        ):
-            raise ValueError(f"{sheet.name}, column {column + 1}: trial {match[1]} comes twice")
-    return dict(sorted(found.items()))
-
-
-def rows_of_subjects(sheet: Sheet, layout: Layout) -> dict[str, list[int]]:
-    column = subject_column(sheet, layout)
-    if column is None:
-        likely = sheet.find("id", "subj", "sub", "sid", "pid", "ppt", "person", "animal", "name")
-        if likely is not None and len(set(cells := sheet.cells(likely))) > 1:
-            row = next(row for row, cell in enumerate(cells) if cell != cells[0])
-            raise ValueError(
-                f"{sheet.place(row, likely)}: is {cells[row]!r} another subject? If so, add "
-                f"--subject {sheet.header[likely]}; if not, add a column 'subject'."
-            )
-        stem = PurePath(sheet.name).stem
-        bids = re.match(r"sub-[A-Za-z0-9]+(?=_)", stem)
-        return {bids[0] if bids else stem: list(range(len(sheet.rows)))}
-    rows = defaultdict(list)
-    for row, name in enumerate(names_in(sheet, column)):
-        rows[name].append(row)
-    return rows
+def _gap_question(what: str) -> Question:
+    answers = {
+        "the trials with no row were missed": {"gaps": "missed"},
+        "only the numbers skip, and no trial was missed": {"gaps": "ignored"},
+    }
+    return Question(what, answers)
 
 
 def _blocks(sheet: Sheet, column: int) -> list[str]:
-    blocks = [canonical(cell) for cell in sheet.cells(column)]
+    """Each row's block, in one spelling; an empty list if the column is blank throughout."""
+    cells = sheet.cells(column)
+    blocks = list(map(canonical, cells))
     if "" in blocks and any(blocks):
         raise ValueError(f"{sheet.place(blocks.index(''), column)}: the trial has no block")
     sizes = Counter(blocks)
@@ -199,36 +129,97 @@ def _blocks(sheet: Sheet, column: int) -> list[str]:
     if 0 < len(words) < len(sizes) and (stray := [name for name in words if sizes[name] == 1]):
         place = sheet.place(blocks.index(stray[0]), column)
         raise ValueError(f"{place}: is {stray[0]!r} a block of one trial? The others are numbered.")
-    return blocks
+    spellings = {canonical(cell): shown(cell) for cell in reversed(dict.fromkeys(cells))}
+    return [spellings[block] for block in blocks] if any(blocks) else []
+
+
+def _trial_number(cell: str) -> float | None:
+    return number(re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", cell))
 
 
 def _trial_numbers(sheet: Sheet, column: int) -> list[float]:
     cells = sheet.cells(column)
-    values = {cell: number(re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", cell)) for cell in set(cells)}
+    values = {cell: _trial_number(cell) for cell in set(cells)}
     counts = []
     for row, cell in enumerate(cells):
         if (count := values[cell]) is None:
-            raise ValueError(f"{sheet.place(row, column)}: {cell!r} is not a trial number")
+            raise ValueError(
+                f"{sheet.place(row, column)}: {cell!r} is not a trial number. Correct it, or "
+                "add --trial none to take the rows in their order."
+            )
         counts.append(count)
     return counts
 
 
 def _in_order(
-    sheet: Sheet, column: int, rows: list[int], counts: list[float], blocks: list[str]
+    table: Table, rows: list[int], numbers: list[float], blocks: list[str], how: Layout
 ) -> list[int]:
     """By trial number; where the numbers restart in each block, by block first."""
-    if len({counts[row] for row in rows}) == len(rows):
-        return sorted(rows, key=counts.__getitem__)
+    if len({numbers[row] for row in rows}) == len(rows):
+        return sorted(rows, key=numbers.__getitem__)
+    if (
+        not blocks
+        and how.block == "none"
+        and all(numbers[a] != numbers[b] for a, b in pairwise(rows))
+    ):
+        return rows
     met: dict[tuple[str, float], int] = {}
     for row in rows:
-        if (first := met.setdefault((blocks[row], counts[row]), row)) != row:
+        if (first := met.setdefault((blocks[row] if blocks else "", numbers[row]), row)) != row:
             raise ValueError(
-                f"{sheet.place(row, column)}: trial {counts[row]:g} is also in row "
-                f"{sheet.lines[first]}. If they are different subjects or blocks, name that "
-                "column with --subject or --block; if not, remove one."
+                f"{table.sheet.place(row, table.columns.trial or 0)}: trial {numbers[row]:g} is "
+                f"also in row {table.sheet.lines[first]}. If they are different subjects or "
+                "blocks, name that column with --subject or --block. If a trial has several rows, "
+                "pick out those with its choice by --rows COLUMN=VALUE. Otherwise remove one."
             )
     names = list(dict.fromkeys(blocks[row] for row in rows))
     if all(number(name) is not None for name in names):
         names.sort(key=float)
     rank = {name: i for i, name in enumerate(names)}
-    return sorted(rows, key=lambda row: (rank[blocks[row]], counts[row]))
+    return sorted(rows, key=lambda row: (rank[blocks[row]], numbers[row]))
+
+
+def _counts_trials(sheet: Sheet, runs: list[list[int]], numbers: list[float], how: Layout) -> bool:
+    """Whether a number with no row is a missed trial. A count of screens goes 2, 5, 8 instead."""
+    if how.gaps:
+        return how.gaps == "missed"
+    steps = Counter(numbers[b] - numbers[a] for rows in runs for a, b in pairwise(rows))
+    screens = how.trial == "trial_index" and "time_elapsed" in sheet.header
+    return not screens and steps[1] == max(steps.values(), default=1)
+
+
+def _numbers_of_others(table: Table) -> dict[str, set[float | None]]:
+    """For each subject, the numbers on rows that are not trials."""
+    others, columns, taken = table.others, table.columns, dict[str, set[float | None]]()
+    names = [""] * len(others.rows) if columns.subject is None else others.peek(columns.subject)
+    for name, cell in zip(names, others.peek(columns.trial or 0), strict=True):
+        taken.setdefault(name, set()).add(_trial_number(cell))
+    return taken
+
+
+def _with_gaps(
+    table: Table,
+    rows: list[int],
+    numbers: list[float],
+    blocks: list[str],
+    others: set[float | None],
+    how: Layout,
+) -> Iterator[tuple[int, float, bool]]:
+    """Each trial's row, its number, and whether that row is its own or the one before the gap."""
+    # Where a trial's number is on all of its screens, those screens do not explain a gap.
+    others = others if others.isdisjoint(numbers[row] for row in rows) else set()
+    total, taken = len(rows), sorted(n for n in others if n is not None)
+    for row, following in pairwise([*rows, rows[-1]]):
+        yield row, numbers[row], True
+        last, resumed = numbers[row], numbers[following]
+        if resumed <= last + 1 or last % 1 or resumed % 1:
+            continue
+        size = int(resumed - last) - 1 - (bisect(taken, resumed) - bisect(taken, last))
+        if size > LONGEST_GAP and not how.gaps:
+            # Blocks are often numbered from 101, 201 and so on.
+            if resumed % 100 < 2 or (blocks and blocks[row] != blocks[following]):
+                continue
+            place = table.sheet.place(following, table.columns.trial or 0)
+            raise _gap_question(f"{place}: the numbers jump from {last:.15g} to {resumed:.15g}.")
+        check_size(total := total + size, total)
+        yield from ((row, n, False) for n in range(int(last) + 1, int(resumed)) if n not in others)

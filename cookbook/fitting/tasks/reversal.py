@@ -39,6 +39,7 @@ def reversal(hint: bool = False, reliability: float = RELIABILITY) -> Task:
         world=Swapping(hint, reliability),
         wins=True,
         hint=hint,
+        blocks_afresh=False,
     )
 
 

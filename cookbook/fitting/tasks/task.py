@@ -31,6 +31,8 @@ class Task:
             the task can be fitted, but not simulated.
         wins: Whether outcomes 0 and 1 are a loss and a win.
         hint: Whether the last choice asks for a hint, and outcomes 2 and 3 answer it.
+        blocks_afresh: Whether every block starts the task afresh. If blocks may be mere rests,
+            the reader asks about a table whose trial numbers run on through them.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Task:
     world: Worlds | None = None
     wins: bool = False
     hint: bool = False
+    blocks_afresh: bool = True
 
     def __post_init__(self) -> None:
         names = [candidate.name for candidate in self.candidates]

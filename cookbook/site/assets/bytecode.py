@@ -8,7 +8,7 @@ import shutil
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -29,10 +29,20 @@ COMPILER = [
 ]
 
 
+def wheel(pin: str) -> Path:
+    """A package's own wheel for Pyodide, as published."""
+    download = partial(_pip, ["download", pin, "--dest"])
+    return next(cache.folder(cache.entry("wheel", [pin], PLATFORM), download).glob("*.whl"))
+
+
 def numpy_wheel() -> Path:
-    """NumPy's own wheel for Pyodide, as published."""
-    download = partial(_pip, ["download", *NUMPY, "--dest"])
-    return next(cache.folder(cache.entry("wheel", NUMPY, PLATFORM), download).glob("*.whl"))
+    return wheel(*NUMPY)
+
+
+def runnable(pins: Iterable[str]) -> Files:
+    """What the page needs of these packages' wheels."""
+    files = (item for pin in pins for item in read_zip(wheel(pin)).items())
+    return {name: data for name, data in files if _is_runnable(name)}
 
 
 def libraries() -> Path:
@@ -41,8 +51,7 @@ def libraries() -> Path:
     def fill(out: Path) -> None:
         print("Compiling Python and NumPy for the page (once)...", file=sys.stderr)
         shutil.copy(PYODIDE / "python_stdlib.zip", out / "python.zip")
-        numpy = read_zip(numpy_wheel())
-        write_zip(out / "numpy.zip", {n: data for n, data in numpy.items() if _is_runnable(n)})
+        write_zip(out / "numpy.zip", runnable(NUMPY))
         _in_pyodide(out, {"compile": ["python.zip", "numpy.zip"], "optimise": True})
 
     return cache.folder(cache.entry("libraries", *_versions()), fill)
@@ -64,18 +73,20 @@ def compiled(sources: Files) -> Files:
     return files
 
 
-def modules_loaded_by(imports: Iterable[str]) -> list[str]:
+def modules_loaded_by(imports: Iterable[str], pins: Sequence[str] = ()) -> list[str]:
     """Every module that Pyodide reads to start and make these imports. Frozen ones it has."""
     names, source = sorted(imports), libraries()
 
     def fill(out: Path) -> None:
         with tempfile.TemporaryDirectory() as work, zipfile.ZipFile(source / "numpy.zip") as numpy:
             numpy.extractall(work)
+            for pin in pins:
+                shutil.unpack_archive(wheel(pin), work, "zip")
             loaded = _in_pyodide(Path(work), {"import": names, "stdlib": f"{source}/python.zip"})
         (out / "modules.json").write_text(loaded)
 
     script = (WEB / "scripts" / "python.mjs").read_bytes()
-    folder = cache.folder(cache.entry("imports", source.name, script, names), fill)
+    folder = cache.folder(cache.entry("imports", source.name, script, names, *pins), fill)
     return json.loads((folder / "modules.json").read_text())
 
 

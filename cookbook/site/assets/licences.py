@@ -3,7 +3,7 @@
 import zipfile
 from collections.abc import Iterator
 
-from cookbook.site.assets import bytecode, node
+from cookbook.site.assets import bytecode, node, packs
 from cookbook.site.assets.layout import WEB
 
 # Pyodide's npm package has no licence file.
@@ -17,7 +17,7 @@ They are under the PSF License Agreement: https://docs.python.org/3/license.html
 
 
 def notices() -> str:
-    sections = [("Pyodide and Python", PYODIDE), *_numpy(), *_npm()]
+    sections = [("Pyodide and Python", PYODIDE), *_numpy(), *_readers(), *_npm()]
     return "\n\n".join(f"{title}\n{'=' * len(title)}\n\n{text.strip()}" for title, text in sections)
 
 
@@ -27,6 +27,13 @@ def _numpy() -> Iterator[tuple[str, str]]:
             part = name.partition(".dist-info/licenses/")[2]
             if part and not part.endswith("/"):
                 yield f"NumPy: {part}", wheel.read(name).decode()
+
+
+def _readers() -> Iterator[tuple[str, str]]:
+    for pin in (pin for reader in packs.READERS.values() for pin in reader.pins):
+        for name, text in bytecode.read_zip(bytecode.wheel(pin)).items():
+            if ".dist-info/" in name and name.rpartition("/")[2].startswith("LICEN"):
+                yield f"{pin.replace('==', ' ')}: {name.rpartition('/')[2]}", text.decode()
 
 
 def _npm() -> Iterator[tuple[str, str]]:

@@ -12,7 +12,7 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cookbook.locations import PACKAGE
 from cookbook.site.assets import bytecode, cache
@@ -33,6 +33,23 @@ NOT_IN_THE_PAGE = {
 ON_DEMAND = ["equations", "fitting", "labs", "workbench"]
 # NumPy imports these on first use, where no import statement of ours shows it.
 IMPLIED_IMPORTS = {"numpy.random", "numpy.ma", "numpy.rec", "numpy.strings", "encodings.utf_8_sig"}
+
+
+class Reader(NamedTuple):
+    """A library that reads one kind of file. Its pack comes when the first such file does."""
+
+    pins: tuple[str, ...]
+    implied: tuple[str, ...] = ()  # what it imports only once it has a file to read
+
+
+READERS = {
+    "charset_normalizer": Reader(
+        ("charset-normalizer==3.5.3",),
+        ("encodings.cp1252", "encodings.utf_16", "encodings.utf_16_be", "encodings.utf_16_le"),
+    ),
+    "openpyxl": Reader(("openpyxl==3.1.5", "et-xmlfile==2.0.0"), ("encodings.cp437",)),
+    "gzip": Reader(()),
+}
 
 
 def engine_sources() -> Files:
@@ -57,7 +74,9 @@ def write_runtime(engine: Files, public: Path) -> dict[str, Any]:
         )
 
     code, *code_rest = _engine_packs(bytecode.compiled(engine))
-    needed = set(bytecode.modules_loaded_by(IMPLIED_IMPORTS | set(_library_imports(engine))))
+    imports = IMPLIED_IMPORTS | set(_library_imports(engine)) - {*READERS, "zipfile"}
+    needed = set(bytecode.modules_loaded_by(imports))
+    readers = [_reader_pack(name, needed) for name in READERS]
     python, python_rest = _split("python", needed)
     numpy, numpy_rest = _split("numpy", needed)
 
@@ -71,7 +90,7 @@ def write_runtime(engine: Files, public: Path) -> dict[str, Any]:
         "lock": {"info": lock["info"], "packages": {}},
         "python": publish(python),
         "packages": [publish(numpy), publish(code)],
-        "rest": [publish(pack) for pack in (python_rest, numpy_rest, *code_rest)],
+        "rest": [publish(pack) for pack in (*readers, python_rest, numpy_rest, *code_rest)],
     }
 
 
@@ -86,6 +105,18 @@ def _engine_packs(files: Files) -> list[Path]:
         if own:
             later.append(_pack(package, own, [f"cookbook.{package}"]))
     return [_pack("engine", files), *later]
+
+
+def _reader_pack(name: str, present: set[str]) -> Path:
+    """With the parts of the standard library that it adds, so that it is one small download."""
+    pins, implied = READERS[name]
+    added = set(bytecode.modules_loaded_by([name, *implied], pins)) - present
+    files = bytecode.compiled(bytecode.runnable(pins))
+    for library in "python", "numpy":
+        files |= bytecode.read_zip(bytecode.libraries() / f"{library}.zip")
+    return _pack(
+        name, {path: data for path, data in files.items() if _module(path) in added}, [name]
+    )
 
 
 def _library_imports(sources: Files) -> Iterator[str]:

@@ -1,7 +1,7 @@
 import pytest
 
 from cookbook.fitting.tables.evidence import compare_table
-from cookbook.fitting.tables.sheet import File
+from cookbook.fitting.tables.files import File
 
 
 def compare(text):

@@ -2,19 +2,11 @@ import numpy as np
 import pytest
 
 from cookbook.fitting import read_study, reversal, simulate, study
-from cookbook.fitting.tables.sheet import File
+from cookbook.fitting.tables.files import File
+from tests.fitting.tables.reading import read, trials
 
 CLEAN = "subject,trial,choice,outcome\nann,1,0,1\nann,2,,\nann,3,1,0\nbob,1,1,1\nbob,2,0,0\n"
 EXPECTED = {"ann": ([0, -1, 1], [1, -1, 0]), "bob": ([1, 0], [1, 0])}
-
-
-def read(*texts, task="reversal", names=("t.csv", "u.csv", "v.csv"), **options):
-    files = [File(name, text.encode()) for name, text in zip(names, texts, strict=False)]
-    return read_study(files, task, **options)
-
-
-def trials(found):
-    return {s.name: (s.choices.tolist(), s.outcomes.tolist()) for s in found.subjects}
 
 
 def long(*pairs):
@@ -166,6 +158,7 @@ def test_a_simulated_study_survives_its_own_table():
         ([long("0,1", "1,0,7")], {}, "t.csv, row 3, column 4"),
         ([long("0,1", "1")], {}, "row 3, column 'outcome': the row ends"),
         ([long("0,1", '"1,0', "0,1", "0,1")], {}, "t.csv, row 3"),
+        (['choice,outcome,note\n0,1,"oops\n1,0,\n0,1,\n'], {}, "row 2: a quotation mark"),
         ([long(",", ",")], {}, "every trial is marked as missed"),
         (["Title\n\n" + CLEAN.replace("bob,2", ",2")], {}, "row 8, column 'subject'"),
         ([CLEAN.replace("bob,2", "bob,1")], {}, "row 6, column 'trial': trial 1 is also in row 5"),
@@ -196,9 +189,7 @@ def test_what_is_ambiguous_is_named(texts, options, message):
         read(*texts, **options)
 
 
-def test_other_encodings_and_oversize_studies_are_refused(monkeypatch):
-    with pytest.raises(ValueError, match=r"t\.csv, row 5: not UTF-8"):
-        read_study(File("t.csv", CLEAN.replace("bob", "böb").encode("cp1252")), "reversal")
+def test_an_oversize_study_is_refused(monkeypatch):
     monkeypatch.setattr(study, "MAX_TRIALS", 4)
     with pytest.raises(ValueError, match="5 trials are over the limit of 4"):
         read(CLEAN)

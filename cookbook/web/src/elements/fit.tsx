@@ -132,7 +132,7 @@ function Fitting() {
           <Preview rows={seen.preview} />
           <Form options={study.options} seen={seen} set={change} />
           <div aria-live="polite">
-            <Reading seen={seen} />
+            <Reading seen={seen} set={change} />
           </div>
           <div class="toolbar">
             <button

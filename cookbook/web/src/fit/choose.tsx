@@ -22,7 +22,7 @@ export function Picker(props: {
         hidden
         multiple
         aria-label={props.label}
-        {...(props.folder ? { webkitdirectory: true } : { accept: ".csv,.tsv,.txt" })}
+        {...(props.folder ? { webkitdirectory: true } : { accept: ".csv,.tsv,.txt,.xlsx,.gz" })}
         onChange={({ currentTarget }) => {
           const found = chosen(currentTarget);
           if (found.length) props.onFiles(found);
@@ -55,7 +55,7 @@ export function Choose(props: {
             if (event.dataTransfer?.files.length) props.onFiles(dropped(event.dataTransfer));
           }}
         >
-          <b>Drop CSV or TSV files here</b>
+          <b>Drop CSV, TSV or Excel files here</b>
           <div class="toolbar">
             <Picker label="Choose files" look="primary" onFiles={props.onFiles} />
             <Picker label="Choose a folder" folder onFiles={props.onFiles} />

@@ -26,10 +26,12 @@ export async function dropped(transfer: DataTransfer): Promise<Found[]> {
 }
 
 async function below(entry: FileSystemEntry | null): Promise<Found[]> {
-  if (!entry || entry.name.startsWith(".")) return [];
+  if (!entry) return [];
+  const path = entry.fullPath.slice(1);
+  if (entry.name.startsWith(".")) return path.includes("/") ? [[path, new File([], path)]] : [];
   if (entry.isFile) {
     const file = await new Promise<File>((...ends) => (entry as FileSystemFileEntry).file(...ends));
-    return [[entry.fullPath.slice(1), file]];
+    return [[path, file]];
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const found: Found[] = [];
@@ -40,15 +42,15 @@ async function below(entry: FileSystemEntry | null): Promise<Found[]> {
   }
 }
 
-/** Loose files, and from each folder those that `cookbook fit FOLDER` would take. */
+/** Every file. Those that cannot be tables are only named, so that the account can list them. */
 export async function read(found: Found[]): Promise<Table[]> {
   const paths = found.map(([path]) => path);
   const wanted = await runtime.call<string[]>("cookbook.fitting.page:tables_among", { paths });
-  const files = new Map(found);
-  if (!wanted.length) throw new Error("There is no .csv or .tsv file there.");
+  const tables = new Set(wanted);
+  if (!tables.size) throw new Error("There is no .csv, .tsv, .txt or .xlsx file there.");
   return Promise.all(
-    wanted.map(async (name) => {
-      const file = files.get(name) as File;
+    found.map(async ([name, file]) => {
+      if (!tables.has(name)) return { name, data: new Uint8Array() };
       if (file.size > MAX_BYTES) throw new Error(`${name} is over the limit of 200 MB a file.`);
       return { name, data: new Uint8Array(await file.arrayBuffer()) };
     }),

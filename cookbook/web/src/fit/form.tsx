@@ -9,6 +9,8 @@ export interface Inspection {
   columns: string[];
   preview: string[][];
   problem?: string;
+  /** Where the problem is a question: each case, and the options that say so. */
+  answers?: { case: string; typed: string; options: Options }[];
   counts?: Record<string, number>;
   reading?: Record<string, string>;
   notes?: string[];
@@ -16,7 +18,18 @@ export interface Inspection {
 
 const COLUMNS = { subject: "Subject", choice: "Choice", outcome: "Outcome", group: "Group" };
 const RARER_COLUMNS = { block: "Block", trial: "Trial number" };
+/** What a menu offers besides Automatic and, for a column's menu, the columns. */
+const WORDS: Record<string, Record<string, string>> = {
+  subject: { file: "Each file is a subject", folder: "Each folder is a subject" },
+  group: { none: "No groups" },
+  block: { none: "Learning runs on throughout", file: "Each file starts afresh" },
+  trial: { none: "The rows are in order" },
+  gaps: { missed: "Missed trials", ignored: "Ignored" },
+  blank_outcome: { loss: "A loss", win: "A win", unseen: "Not shown" },
+};
+const MEANINGS = { gaps: "Numbers with no row are", blank_outcome: "A blank outcome is" };
 const VALUES = {
+  rows: ["Rows that are trials", "such as screen=pick; day=1"],
   missed: ["Choices that mean a miss", "such as -1"],
   missed_if: ["Missed where this is blank", "such as rt, or slow=1"],
   hint: ["The choice that asks for a hint", "such as 2"],
@@ -24,14 +37,19 @@ const VALUES = {
   choices: ["Every option, in order", "such as left,right"],
   outcomes: ["The loss, then the win", "such as 0,1"],
   reliability: ["How often the better wins", "0.8"],
+  groups: ["Every group", "such as 1,2,3,4,5,6"],
+  sheet: ["The workbook's sheet", "its name, or all"],
+  bids_task: ["The BIDS label to fit", "such as reversal"],
 };
+
+const flag = (name: string) => `--${name.replace("_", "-")}`;
 
 function Field(props: { name: string; label: string; children: ComponentChildren }) {
   return (
     <div class="field">
       <label for={`fit-${props.name}`}>{props.label}</label>
       {props.children}
-      <code>--{props.name.replace("_", "-")}</code>
+      <code>{flag(props.name)}</code>
     </div>
   );
 }
@@ -83,12 +101,17 @@ export function Form(props: { options: Options; seen: Inspection; set(change: Op
     value: String(options[name] ?? ""),
     onInput: (event: Event) => set({ [name]: (event.currentTarget as HTMLInputElement).value }),
   });
-  const columns = (labels: object) =>
+  const menus = (labels: object, columns = seen.columns) =>
     Object.entries(labels).map(([name, label]) => (
       <Field key={name} name={name} label={label}>
         <select {...bound(name)}>
           <option value="">Automatic</option>
-          {seen.columns.map((column) => (
+          {Object.entries(WORDS[name] ?? {}).map(([word, meaning]) => (
+            <option key={word} value={word}>
+              {meaning}
+            </option>
+          ))}
+          {columns.map((column) => (
             <option key={column} value={column}>
               {column}
             </option>
@@ -96,10 +119,11 @@ export function Form(props: { options: Options; seen: Inspection; set(change: Op
         </select>
       </Field>
     ));
-  // The fields unfold when a message points to one of them, and stay so.
+  // The fields unfold when a message points to one of them or an answer fills one, and stay so.
   const unfold = (details: HTMLDetailsElement | null) => {
     const said = [seen.problem, ...(seen.notes ?? [])].join();
-    if (details && /--(missed|hint|choices|outcomes|block|trial|wide)/.test(said)) {
+    const folded = Object.keys({ ...VALUES, ...RARER_COLUMNS, ...MEANINGS, wide: "" });
+    if (details && folded.some((name) => options[name] || said.includes(flag(name)))) {
       details.open = true;
     }
   };
@@ -112,17 +136,18 @@ export function Form(props: { options: Options; seen: Inspection; set(change: Op
             <option value="bandit">Bandit</option>
           </select>
         </Field>
-        {columns(COLUMNS)}
+        {menus(COLUMNS)}
       </div>
       <details ref={unfold}>
-        <summary>Missed trials, hints, blocks and wide tables</summary>
+        <summary>Missed trials, hints, blocks, other rows and wide tables</summary>
         <div class="fields">
           {Object.entries(VALUES).map(([name, [label, placeholder]]) => (
             <Field key={name} name={name} label={label as string}>
               <input type="text" spellcheck={false} placeholder={placeholder} {...bound(name)} />
             </Field>
           ))}
-          {columns(RARER_COLUMNS)}
+          {menus(RARER_COLUMNS)}
+          {menus(MEANINGS, [])}
         </div>
         <Tick
           label="A row is a subject, and a column is a trial (--wide)"
@@ -134,18 +159,35 @@ export function Form(props: { options: Options; seen: Inspection; set(change: Op
   );
 }
 
-export function Reading({ seen }: { seen: Inspection }) {
+export function Reading({ seen, set }: { seen: Inspection; set(change: Options): void }) {
+  if (seen.answers) {
+    return (
+      <div class="notice doubt question">
+        <p>{seen.problem}</p>
+        {seen.answers.map((answer) => (
+          <button key={answer.typed} type="button" onClick={() => set(answer.options)}>
+            <span>{answer.case}</span> <code>{answer.typed}</code>
+          </button>
+        ))}
+      </div>
+    );
+  }
   if (seen.problem) return <p class="notice error">{seen.problem}</p>;
-  const counts = Object.entries(seen.counts ?? {});
+  const counts = Object.entries(seen.counts ?? {}).map(
+    ([name, n]) => `${n.toLocaleString("en-GB")} ${n === 1 ? name.replace(/s\b/, "") : name}`,
+  );
   return (
     <>
       <div class="notice read">
-        <b>{counts.map(([name, n]) => `${n.toLocaleString("en-GB")} ${name}`).join(" · ")}</b>
-        {Object.entries(seen.reading ?? {}).map(([name, meaning]) => (
-          <div key={name}>
-            {name}: {meaning}
-          </div>
-        ))}
+        <b>{counts.join(" · ")}</b>
+        <dl>
+          {Object.entries(seen.reading ?? {}).map(([name, meaning]) => (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{meaning}</dd>
+            </div>
+          ))}
+        </dl>
       </div>
       {seen.notes?.map((note) => (
         <p key={note} class="notice doubt">

@@ -24,7 +24,9 @@ async function start(): Promise<(request: Request) => Promise<void>> {
   const missing = new Set(MANIFEST.rest);
 
   bridge.fetch_on_import((module: string) => {
-    const pack = [...missing].find(({ modules }) => modules.includes(module));
+    // Another pack may have brought a part of a package, so a submodule can be asked for first.
+    const holds = (name: string) => `${module}.`.startsWith(`${name}.`);
+    const pack = [...missing].find(({ modules }) => modules.some(holds));
     if (!pack) return false;
     const inflated: PyBuffer = bridge.inflate(fetchPackNow(pack));
     install(pyodide.FS, inflated.toJs());
