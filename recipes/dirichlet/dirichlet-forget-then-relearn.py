@@ -169,11 +169,14 @@ def try_every_rate(good: float, rng: np.random.Generator) -> Array:
 def plot_reversal(expected: Array, delay: Array, settings: Settings) -> Plot:
     days = np.arange(1, len(expected) + 1)
     truth = np.where(days > settings.reversal, 1 - settings.good, settings.good)
-    when = [f"on day {n:.0f}" if np.isfinite(n) else "not within this run" for n in delay]
+    when = [
+        f"on day {settings.reversal + n:.0f}" if np.isfinite(n) else "not within this run"
+        for n in delay
+    ]
     return Plot(
         "One reversal",
-        f"Counting from the reversal, the forgetful birds are first below 50% {when[0]}, "
-        f"and the others {when[1]}.",
+        f"After the reversal at day {settings.reversal}, the forgetful birds are first below 50% "
+        f"{when[0]}, and the others {when[1]}.",
         x=Axis("day"),
         y=Axis("chance of a berry", (0, 1), percent=True),
         layers=[

@@ -188,6 +188,7 @@ def table(title: str, summary: str, A: Array) -> Heatmap:
         columns=FRUITS,
         column_title="fruit",
         colour="likelihood",
+        limits=(0, 0.8),
     )
 
 

@@ -245,7 +245,7 @@ def plot_first_moves(votes: Array, went: Array, fed: float, rats: int) -> Bars:
         f"The cue gets {votes[CUE]:.0%} of the vote and each arm {votes[LEFT]:.0%}. Of {rats} "
         f"rats, {went[CUE]:.0%} go to the cue, and {fed:.0%} end with food.",
         categories=PLACES,
-        series=[Series("the fixed policies' vote", votes, "policy"), Series("rats", went, 1)],
+        series=[Series("the fixed policies' vote", votes, "policy"), Series("rats", went, 0)],
         axis=Axis("share", (0, 1), percent=True),
     )
 
