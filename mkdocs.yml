@@ -87,6 +87,7 @@ nav:
           - guides/from-pymdp-or-spm.md
           - guides/infer-a-sequence.md
           - guides/fit-your-data.md
+          - guides/read-your-tables.md
           - guides/fit-your-own-task.md
           - guides/fit-two-public-studies.md
       - Reference:

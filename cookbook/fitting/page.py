@@ -68,7 +68,7 @@ def inspect(files: Files, options: Options) -> dict[str, Any]:
         given = _given(options)
         how = Layout(**{k: v for k, v in given.items() if k in Layout.__dataclass_fields__})
         sheets, people, _ = read_tables(_files(files), None, how)
-        titles = (t for sheet in (*sheets[:2], people) if sheet for t in sheet.header)
+        titles = (t for sheet in (*sheets, people) if sheet for t in sheet.header)
         found["columns"] = [t for t in dict.fromkeys(titles) if t and number(t) is None]
         rows = [sheets[0].header, *sheets[0].rows[:PREVIEW_ROWS]]
         found["preview"] = [row[:PREVIEW_COLUMNS] for row in rows]

@@ -19,13 +19,16 @@ from cookbook.site.terms import read_terms
 from tests.cli.clusters import dask
 from tests.docs.blocks import block, blocks
 from tests.fitting.public_data import GUIDE, folder
+from tests.fitting.tables.reading import SAMPLES
 from tests.site.serving import free_port, started
 
 FITTING = "docs/guides/fit-your-data.md"
+TABLES = "docs/guides/read-your-tables.md"
 TESTED = {
     ("docs/guides/add-terms-and-notebooks.md", "toml"),
     (GUIDE, "console"),  # its `cookbook` lines are run by tests/cli/test_public_studies.py
     (FITTING, "text"),
+    (TABLES, "text"),
     ("docs/reference/course.md", "json"),  # by tests/browser/test_course.py
     ("docs/reference/course.md", "markdown"),
     ("docs/reference/development.md", "html"),
@@ -61,6 +64,12 @@ def test_the_simplest_table_is_read(tmp_path):
     (tmp_path / "ann.csv").write_text(blocks(FITTING, "text")[0][1], encoding="utf-8")
     (ann,) = read_study(tmp_path / "ann.csv", "reversal").subjects
     assert (ann.name, ann.choices.tolist()) == ("ann", [0, 0, -1, 1])
+
+
+def test_the_account_is_what_the_command_prints(capsys):
+    options = "--task=reversal", "--choice=pick.keys", "--outcome=reward", "--models=chance"
+    assert main(["fit", str(SAMPLES / "psychopy.csv"), *options]) == 0
+    assert block(TABLES, "text") in capsys.readouterr().out
 
 
 @pytest.mark.full

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any, NamedTuple
@@ -27,7 +28,8 @@ FIT_FILES = re.compile(r"(subjects|parameters|trials|evidence|groups|recovery)\.
 # These are skipped as a matter of course. Any other file that is skipped might be someone's data.
 HIDDEN, NO_TABLE, FITTED = "hidden", "not a table", "written by an earlier fit"
 NOT_BIDS, OTHER_TASK = "not a BIDS file of behaviour", "of another task"
-ROUTINE = (HIDDEN, NO_TABLE, FITTED, NOT_BIDS, OTHER_TASK, "not the sheet that was asked for")
+OTHER_SHEET = "not the sheet that was asked for"
+ROUTINE = (HIDDEN, NO_TABLE, FITTED, NOT_BIDS, OTHER_TASK, OTHER_SHEET)
 
 
 class Found(NamedTuple):
@@ -142,39 +144,60 @@ def _sheets(wanted: list[tuple[Found, File]], how: Layout, skipped: dict[str, st
                 raise
             skipped[each.name] = "not text"
 
-    def holds_trials(grid: Grid) -> bool:
-        return mentions(grid, ("1", f"{how.choice}1") if how.wide else columns)
+    numbered = [f"{stem}1" for stem in ("", "t", "trial", "x", "v", how.choice)]
+    marks = numbered if how.wide else [how.choice]
+    expected = [*columns, how.subject or "", *SUBJECT_COLUMNS]
+    likely = {
+        each.name: [tab for tab, grid in tabs.items() if mentions(grid, marks)]
+        for each, tabs in opened
+    }
+    if not any(likely.values()) and not (how.wide and opened):
+        return _for_naming_columns(opened, expected)
 
     def skip(whys: dict[str, str]) -> None:
-        if len(whys) < len(opened):  # otherwise the fault is the columns', and is named later
-            skipped.update(whys)
-            opened[:] = [pair for pair in opened if pair[0].name not in whys]
+        skipped.update(whys)
+        opened[:] = [pair for pair in opened if pair[0].name not in whys]
 
     lacking = "with no numbered columns" if how.wide else f"with no column {how.choice!r}"
-    loose = [(each, tabs) for each, tabs in opened if each.inside]
-    skip({each.name: lacking for each, tabs in loose if not any(map(holds_trials, tabs.values()))})
+    for each, tabs in list(opened):
+        # A plain table with outcomes but no choices is more likely a faulty file than another kind.
+        plain = re.fullmatch(r"[^/]*\.[ct]sv", each.inside) and mentions(tabs[""], columns)
+        if each.inside and not likely[each.name] and not plain and any(likely.values()):
+            skipped[each.name] = lacking
+    skip(dict(skipped))
     skip(_other_tasks([each.name for each, _ in opened], how))
     skip(dict(_spare([each for each, _ in opened if each.inside])))
-    if not opened:
-        raise ValueError(f"there is no table to read: expected {', '.join(SUFFIXES)} files")
-    opened.sort(key=lambda pair: suffix(pair[0].name) == ".txt" and not _any_table(pair[1]))
 
-    sheets, expected = [], (*columns, how.subject or "", *SUBJECT_COLUMNS)
+    sheets = []
     for each, tabs in opened:
-        likely = [tab for tab, grid in tabs.items() if holds_trials(grid)]
-        chosen = _tabs(each.name, tabs, likely, how)
+        chosen = _tabs(each.name, tabs, likely[each.name], how)
         for tab, grid in tabs.items():
             name = f"{each.name} [{tab}]" if len(tabs) > 1 else each.name
             if tab in chosen:
                 sheets.append(parse(name, grid, expected, tab if len(chosen) > 1 else ""))
             elif any(map(any, grid)):
-                skipped[name] = ROUTINE[-1] if tab in likely else lacking
+                skipped[name] = OTHER_SHEET if tab in likely[each.name] else lacking
     return sheets
 
 
-def _any_table(tabs: dict[str, Grid]) -> bool:
-    """Prose, such as a README, has no two rows of one width."""
-    return any(len(g) > 1 and len(g[0]) == len(g[1]) > 1 for g in tabs.values())
+def _for_naming_columns(
+    opened: list[tuple[Found, dict[str, Grid]]], expected: list[str]
+) -> list[Sheet]:
+    """No file has the column of choices. The refusal will list those of the likeliest table."""
+    sheets, errors = [], []
+    for each, tabs in opened:
+        for grid in tabs.values():
+            try:
+                sheets.append(parse(each.name, grid, expected))
+            except ValueError as error:
+                errors.append(error)
+    if not sheets:
+        kinds = ", ".join(SUFFIXES)
+        raise errors[0] if errors else ValueError(f"there is no table to read: expected {kinds}")
+    sizes = Counter[tuple[str, ...]]()
+    for sheet in sheets:
+        sizes[tuple(sheet.header)] += len(sheet.rows) * len(sheet.header)
+    return sorted(sheets, key=lambda sheet: -sizes[tuple(sheet.header)])
 
 
 def _tabs(name: str, tabs: dict[str, Grid], likely: list[str], how: Layout) -> list[str]:

@@ -161,7 +161,10 @@ class Roster:
 def names_in(sheet: Sheet, column: int) -> list[str]:
     names = [unicodedata.normalize("NFC", name) for name in sheet.cells(column)]
     if "" in names:
-        raise ValueError(f"{sheet.place(names.index(''), column)}: the subject has no name")
+        advice = "Fill it in, or remove the row" if any(names) else "Try --subject file"
+        raise ValueError(
+            f"{sheet.place(names.index(''), column)}: the subject has no name. {advice}."
+        )
     spellings: dict[str, str] = {}
     for name, rows in Counter(names).items():
         key = unicodedata.normalize("NFKC", name).casefold()

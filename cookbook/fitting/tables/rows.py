@@ -4,9 +4,10 @@ It sets aside only what plainly is no trial. Where rows might be either, `screen
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import compress, pairwise, takewhile
 from typing import NamedTuple
 
 from cookbook.fitting.tables.layout import Layout, Question
@@ -15,13 +16,16 @@ from cookbook.fitting.tables.sheet import (
     SUBJECT_COLUMNS,
     Sheet,
     canonical,
+    fold,
     listed,
     spelt,
 )
 
 NO_RESPONSE = ("none", "miss", "missed", "missing", "timeout", "no response", "-", ".")
 NO_CHOICE = "with no choice"
-LOOP = re.compile(r"(.*\.)?thisN")  # PsychoPy fills in this counter on each row inside a loop
+# PsychoPy fills in a loop's counters on each row inside it. The first kind that is there is used.
+COUNTERS = (r".+\.thisN", r".+\.this(TrialN|RepN|Index)", r"this(N|TrialN|RepN)")
+NUMBERING = re.compile(r"trial(n|nr|no|num|number|id|count)")
 RESPONSE = re.compile(r"rt\b|rt_|.*[._ ]rt$|(reaction|response).?time|latency|correct|acc", re.I)
 
 
@@ -81,17 +85,16 @@ def trials_in(sheet: Sheet, how: Layout, words: Words) -> Table:
 
     for column, meets in _conditions(sheet, how).items():
         set_aside(f"left out by --rows, on {sheet.header[column]!r}", meets.__getitem__)
-    loops = _loops(sheet)
-    played = _played_loops(sheet, loops, [row for row in kept if choices[row]], how)
-    if played:
-        set_aside("outside the loop of trials", lambda row: loops[row] in played)
-    keys = {"trial number": columns.trial, "subject": columns.subject, "block": columns.block}
+    set_aside("outside the loop of trials", _in_the_loop(sheet, choices, kept, how).__getitem__)
+    likely = (c for c, title in enumerate(sheet.header) if NUMBERING.fullmatch(fold(title)))
+    counter = next(likely, None) if columns.trial is None else columns.trial
+    keys = {"trial number": counter, "subject": columns.subject, "block": columns.block}
     for what, key in keys.items():
         marks = [] if key is None else list(map(canonical, sheet.peek(key)))
         if any(marks) and not all(marks):
             rows = zip(marks, choices, outcomes, strict=True)
             set_aside(f"with no {what}, choice or outcome", list(map(any, rows)).__getitem__)
-        if any(marks) and key == columns.trial:  # a numbered row is a trial, whatever it lacks
+        if any(marks) and key == counter:  # a numbered row is a trial, whatever it lacks
             break
 
     trials = replace(sheet.take(kept), aside=aside)
@@ -182,27 +185,32 @@ def refuse_if_none(tables: Sequence[Table], how: Layout) -> None:
         raise ValueError("no row meets every condition of --rows, so there is no trial to fit")
 
 
-def _loops(sheet: Sheet) -> list[tuple[int, ...]]:
-    """The counters that are filled in on each row; an empty list if the sheet has none."""
-    counters = {c: sheet.peek(c) for c, title in enumerate(sheet.header) if LOOP.fullmatch(title)}
-    rows = zip(*counters.values(), strict=True)
-    return [tuple(c for c, n in zip(counters, row, strict=True) if canonical(n)) for row in rows]
-
-
-def _played_loops(
-    sheet: Sheet, loops: list[tuple[int, ...]], chosen: Iterable[int], how: Layout
-) -> set[tuple[int, ...]]:
-    played = [loops[row] for row in chosen] if loops else []
-    if len(kinds := set(played)) > 1 and "all" not in how.rows:
-        main = max(sorted(kinds), key=played.count)
-        own = [c for c in main if not all(c in kind for kind in kinds)] or main
-        names = [sheet.header[c] for c in own[-1:]]
+def _in_the_loop(sheet: Sheet, choices: list[str], kept: list[int], how: Layout) -> list[bool]:
+    """For each row, whether PsychoPy wrote it for one turn of a loop in which people chose."""
+    titles = list(enumerate(sheet.header))
+    found = ([c for c, title in titles if re.fullmatch(pattern, title)] for pattern in COUNTERS)
+    counters = {c: list(map(canonical, sheet.peek(c))) for c in next(filter(None, found), [])}
+    loops = [frozenset(compress(counters, row)) for row in zip(*counters.values(), strict=True)]
+    played = Counter(loops[row] for row in kept if choices[row]) if counters else {}
+    if not played:
+        return [True] * len(choices)
+    main = max(played, key=played.__getitem__)
+    if "all" not in how.rows and (own := main - frozenset.intersection(*played)):
+        name = sheet.header[max(own)]
         raise Question(
             f"{sheet.name} has choices in more than one loop, and one of them may be practice.",
-            {f"the trials are the rows with a {n!r}": {"rows": [*how.rows, n]} for n in names}
-            | {"the choices in every loop count": {"rows": [*how.rows, "all"]}},
+            {
+                f"the trials are the rows with a {name!r}": {"rows": [*how.rows, name]},
+                "the choices in every loop count": {"rows": [*how.rows, "all"]},
+            },
         )
-    return kinds
+    # A loop inside that of the trials, such as one for rests, splits a turn over two rows.
+    turns = [[counters[c][row] for c in main] for row in range(len(loops))]
+    inside = [loop in played for loop in loops]
+    for before, row in pairwise(range(len(loops))):
+        if loops[row] < loops[before] in played and turns[row] == turns[before]:
+            inside[row] = bool(choices[row])
+    return inside
 
 
 def _outcome_rows(

@@ -142,7 +142,7 @@ def _suspicion(title: str, kinds: dict[str, Kind], spaced: bool, first: Table) -
     jspsych = "trialindex" in map(fold, first.sheet.header)
 
     def is_practice(value: str) -> bool:
-        if PRACTICE.match(title.casefold()) and "." not in title:
+        if re.fullmatch(r"(is)?practi[cs]e(trial|block)?", fold(title)):
             return value in ("1", "true", "yes")
         return bool(PRACTICE.match(value))
 
@@ -167,11 +167,13 @@ def _suspicion(title: str, kinds: dict[str, Kind], spaced: bool, first: Table) -
     few = (
         len(trials) <= (MOST_KINDS if jspsych else 3) <= 4 * sum(k.chosen for k in trials.values())
     )
+    unnumbered = first.columns.trial is None
     signs = (
         any(map(is_practice, others)),
         any(SCREEN.search(value) for value in words) and (named or not judges or has_misses),
         named and bool(words or jspsych or has_misses or len(trials) == 1),
-        not judges and bool(words) and few and first.columns.trial is None,
+        not judges and unnumbered and few and bool(words),
+        not judges and unnumbered and has_misses and "" in others,
         not judges and spaced and (has_misses or any(others) or len(trials) == 1),
     )
     if not any(signs) or (len(trials) > 1 and any("," in k.spelling for k in trials.values())):

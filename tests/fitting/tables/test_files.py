@@ -114,6 +114,14 @@ def test_a_subject_is_named_after_the_part_of_the_path_that_is_theirs(tmp_path, 
     assert names(folder(tmp_path, dict.fromkeys(paths, ONE))) == ["VP01", "VP02"]
 
 
+def test_other_files_in_a_folder_do_not_hide_the_columns_of_the_data(tmp_path):
+    contents = dict.fromkeys(["VP1/data.csv", "VP2/data.csv"], "key,paid\nl,1\nr,0\n")
+    contents |= {"About.txt": "Hi\nOne, two, three", "Design.xlsx": workbook(a="paid\n1\n0")}
+    with pytest.raises(ValueError, match="no column 'choice'; it has 'key', 'paid'"):
+        names(folder(tmp_path, contents))
+    assert names(tmp_path, choice="key", outcome="paid") == ["VP1", "VP2"]
+
+
 def test_a_path_that_could_name_two_people_is_asked_about(tmp_path):
     folder(tmp_path, dict.fromkeys(["x/a.csv", "x/b.csv", "y/a.csv"], ONE))
     found = [names(tmp_path, **each) for each in answers(names, tmp_path)]

@@ -200,6 +200,21 @@ def test_practice_is_asked_about(titles, practice, main, proposal):
     assert [len(read(text, **each).subjects[0].choices) for each in offered] == [18, 21]
 
 
+def test_a_loop_of_rests_inside_the_trials_adds_no_trial():
+    rows = ["0,,l,1", "1,0,r,0", "1,,,", "2,0,None,", "2,,,", "3,,None,", "4,,l,0"]
+    study = read("\n".join(["trials.thisN,rests.thisN,choice,outcome", *rows]))
+    assert trials(study)["t"][0] == [0, 1, -1, -1, 0]
+
+
+def test_a_row_that_lacks_what_even_a_missed_trial_has_is_not_taken_for_one():
+    rows = [f"{t},{play}" for t, play in enumerate(PLAYS)]
+    text = "\n".join(["subject,trial_nr,choice,outcome", *(f"a,{r}" for r in [*rows, ",,"])])
+    assert fates(read(text))["not a trial", "with no trial number, choice or outcome"] == 1
+    rows = [f"a,{'xy'[t % 2]},{play}" for t, play in enumerate([*PLAYS, ","])]
+    text = "\n".join(["subject,picture,choice,outcome", *rows, "a,,,"])
+    assert answers(read, text)[0] == {"rows": ["picture=x,y"]}
+
+
 def test_screens_that_nothing_names_are_still_noticed():
     text = "onset,choice,outcome\n" + "".join(f"{t},,\n{t}.5,{p}\n" for t, p in enumerate(PLAYS))
     assert answers(read, text)[0] == {"rows": ["choice"]}
