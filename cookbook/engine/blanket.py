@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.continuous.checks import finite
+from cookbook.engine.checks import finite
 from cookbook.engine.estimation.gaussian import log_determinant
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import emit

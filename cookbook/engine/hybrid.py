@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cookbook.engine import checks
 from cookbook.engine.bayes import bayes_rule
 from cookbook.engine.checks import as_distribution
-from cookbook.engine.continuous import checks, energy
+from cookbook.engine.continuous import energy
+from cookbook.engine.continuous._reading import per_component
 from cookbook.engine.continuous.generalised import at_rest, flatten
-from cookbook.engine.continuous.run import Run
+from cookbook.engine.continuous.run import ContinuousRun
 from cookbook.engine.estimation.gaussian import Gaussian
 from cookbook.engine.estimation.reduction import reduce_gaussian
 from cookbook.engine.probability import Array
@@ -31,7 +33,7 @@ def mean_target(outcomes: ArrayLike, targets: ArrayLike) -> Array:
     return eta
 
 
-def target_evidence(run: Run, targets: ArrayLike) -> Array:
+def target_evidence(run: ContinuousRun, targets: ArrayLike) -> Array:
     """How well each of `targets[k, cause]` explains the last moment of a run (B.40).
 
     Returns:
@@ -77,7 +79,7 @@ def recognise(y: ArrayLike, targets: ArrayLike, precision: ArrayLike) -> Recogni
     """
     y = np.atleast_1d(checks.finite("y", y))
     targets = _targets(targets, y.shape[-1])
-    precision = checks.per_component("precision", precision, y.shape[:-1], y.shape[-1])
+    precision = per_component("precision", precision, y.shape[:-1], y.shape[-1])
     if precision.min() < 0:
         raise ValueError(f"precision cannot be below 0, but has {precision.min():g}")
     # The square is expanded, so that no array needs an axis for both targets and channels.

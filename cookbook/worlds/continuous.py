@@ -7,13 +7,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.continuous import checks
-from cookbook.engine.continuous.filtering import Belief, Coupling, advance
+from cookbook.engine import checks
+from cookbook.engine.continuous._flow import Coupling, FlowBelief, advance
+from cookbook.engine.continuous._reading import (
+    DIVERGED,
+    Function,
+    Map,
+    at_step,
+    per_component,
+    series,
+    shaped,
+    vector,
+)
 from cookbook.engine.continuous.generalised import at_rest, generalise
 from cookbook.engine.continuous.integrate import Method, is_euler, local_linearisation
-from cookbook.engine.continuous.maps import Function, Map
 from cookbook.engine.continuous.model import ContinuousModel
-from cookbook.engine.continuous.run import Run, first_belief, prior_series
+from cookbook.engine.continuous.run import ContinuousRun, first_belief, prior_series
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import emit
 
@@ -73,17 +82,15 @@ class ContinuousWorld:
         vectorised: bool = False,
         batch: Sequence[int] = (),
     ) -> None:
-        self.batch = tuple(checks.count("batch", size) for size in batch)
-        self.x = checks.vector("the world's x", x, self.batch)
-        self.u = checks.vector("the world's u", u, self.batch)
+        self.batch = tuple(checks.whole_number("batch", size, 1) for size in batch)
+        self.x = vector("the world's x", x, self.batch)
+        self.u = vector("the world's u", u, self.batch)
         self.smoothness = checks.positive("smoothness", smoothness)
         point, states = (self.x, self.u), self.x.shape[-1]
         self.f = Map("the world's f", f, f_jacobian, *point, vectorised=vectorised, size=states)
         self.g = Map("the world's g", g, g_jacobian, *point, vectorised=vectorised)
-        self.state_noise = checks.per_component("state_noise", state_noise, self.batch, states)
-        self.sensor_noise = checks.per_component(
-            "sensor_noise", sensor_noise, self.batch, self.g.size
-        )
+        self.state_noise = per_component("state_noise", state_noise, self.batch, states)
+        self.sensor_noise = per_component("sensor_noise", sensor_noise, self.batch, self.g.size)
         if min(self.state_noise.min(), self.sensor_noise.min()) < 0:
             raise ValueError(
                 "state_noise and sensor_noise are standard deviations: none is below 0"
@@ -104,29 +111,44 @@ class History(NamedTuple):
     y: Array
 
 
-def sense(world: ContinuousWorld, x: Array, u: Array, force: Array) -> tuple[Array, Array]:
-    """The noiseless generalised sensations ỹ, and how they depend on a steady action (8.2).
+def state_space(
+    f: Map, g: Map, point: Array, flow_noise: Array, sensor_noise: Array
+) -> tuple[Array, Array, Array, Array]:
+    """ẋ = f + ω_x and y = g + ω_y (4.15) at a `point` (x, v), and then the Jacobians of f and g."""
+    (flow, f_jacobian), (sensed, g_jacobian) = f(point), g(point)
+    return flow + flow_noise, sensed + sensor_noise, f_jacobian, g_jacobian
+
+
+def sense(
+    world: ContinuousWorld, x: Array, u: Array, force: Array, noise: Array
+) -> tuple[Array, Array]:
+    """The generalised sensations ỹ, and how they depend on a steady action (8.2).
 
     Args:
         world: The world.
         x: Its states.
         u: The action.
         force: What is added to the flow, `[..., state, order]`. It sets the number of orders.
+        noise: What is added to the sensations, `[..., channel, order]`.
 
     Returns:
         ỹ as `[..., channel, order]`, and ∂ỹ/∂u as `[..., channel, order, action]`.
     """
     point, states, orders = np.concatenate([x, u], axis=-1), x.shape[-1], force.shape[-1]
-    (flow, f_jacobian), (value, g_jacobian) = world.f(point), world.g(point)
+    flow, y, f_jacobian, g_jacobian = state_space(
+        world.f, world.g, point, force[..., 0], noise[..., 0]
+    )
     motion = at_rest(point, orders)
     influence = np.zeros((*point.shape[:-1], orders, point.shape[-1], u.shape[-1]))
     influence[..., 0, states:, :] = np.eye(u.shape[-1])
     for order in range(1, orders):
-        motion[..., :states, order] = flow + force[..., order - 1]
+        motion[..., :states, order] = flow
         influence[..., order, :states, :] = f_jacobian @ influence[..., order - 1, :, :]
-        flow = np.matvec(f_jacobian, motion[..., order])
+        flow = np.matvec(f_jacobian, motion[..., order]) + force[..., order]
     sensitivity = (g_jacobian[..., None, :, :] @ influence).swapaxes(-2, -3)
-    return generalise(value, g_jacobian, motion), sensitivity
+    tilde = generalise(y, g_jacobian, motion)
+    tilde[..., 1:] += noise[..., 1:]
+    return tilde, sensitivity
 
 
 def move(
@@ -136,7 +158,7 @@ def move(
     flow, jacobian = world.f(np.concatenate([x, u], axis=-1))
     flow, jacobian = flow + force, jacobian[..., : x.shape[-1]]
     moved = x + (flow * dt if euler else local_linearisation(jacobian, flow, dt))
-    if not np.abs(moved).max() < checks.DIVERGED:
+    if not np.abs(moved).max() < DIVERGED:
         raise ValueError("the states diverged under the world's f")
     return moved
 
@@ -163,10 +185,10 @@ def generate(
     force, steady, noise = _disturbances(world, steps, dt, orders, rng, push)
     path = [world.x]
     for index in range(steps - 1):
-        with checks.at_step(index):
+        with at_step(index):
             path.append(move(world, path[-1], world.u, steady[index], dt))
     x = np.array(path)
-    y = sense(world, x, np.broadcast_to(world.u, (steps, *world.u.shape)), force)[0] + noise
+    y = sense(world, x, np.broadcast_to(world.u, (steps, *world.u.shape)), force, noise)[0]
     emit("state-space", x=x, y=y[..., 0])
     return History(dt * np.arange(steps), x, y)
 
@@ -181,9 +203,9 @@ def simulate(
     eta: ArrayLike | None = None,
     push: ArrayLike | None = None,
     sensitivity: ArrayLike | None = None,
-    start: tuple[Belief, ArrayLike] | None = None,
+    start: tuple[FlowBelief, ArrayLike] | None = None,
     method: Method = "local-linearisation",
-) -> tuple[Run, History]:
+) -> tuple[ContinuousRun, History]:
     """Put an agent in a world, where it perceives (4.20) and acts by reflex (4.22).
 
     Args:
@@ -210,26 +232,25 @@ def simulate(
         )
     arcs = None
     if sensitivity is not None:
-        arcs = checks.shaped("sensitivity", sensitivity, model.batch, senses, model.orders, actions)
+        arcs = shaped("sensitivity", sensitivity, model.batch, senses, model.orders, actions)
     force, steady, y = _disturbances(world, steps, dt, model.orders, rng, push)
     priors = prior_series(model, eta, steps)
     beliefs = [first_belief(model, start[0] if start else None, world.u)]
-    checks.shaped("the belief's action", beliefs[0].action, world.batch, actions)
-    path = [checks.shaped("x", start[1], world.batch, world.x.shape[-1]) if start else world.x]
+    shaped("the belief's action", beliefs[0].action, world.batch, actions)
+    path = [shaped("x", start[1], world.batch, world.x.shape[-1]) if start else world.x]
     for index in range(steps):
         now = beliefs[index]
-        with checks.at_step(now.step):
-            sensed, response = sense(world, path[index], now.action, force[index])
-        y[index] += sensed
+        with at_step(now.step):
+            y[index], response = sense(world, path[index], now.action, force[index], y[index])
         if index == steps - 1:
             break
         coupling = Coupling(response if arcs is None else arcs, response)
         beliefs.append(advance(model, now, y[index], priors[index], dt, coupling, euler))
         emit("model-and-process", x=path[index], action=now.action, y=y[index][..., 0])
         action = now.action if euler else (now.action + beliefs[-1].action) / 2
-        with checks.at_step(now.step):
+        with at_step(now.step):
             path.append(move(world, path[index], action, steady[index], dt, euler))
-    run = Run(model, beliefs, y, priors, dt)
+    run = ContinuousRun(model, beliefs, y, priors, dt)
     return run, History(run.time, np.array(path), y)
 
 
@@ -242,7 +263,11 @@ def _disturbances(
     push: ArrayLike | None,
 ) -> tuple[Array, Array, Array]:
     """The generalised force on the flow, its mean over each step, and the sensors' noise."""
-    checks.count("steps", steps), checks.positive("dt", dt), checks.count("orders", orders)
+    (
+        checks.whole_number("steps", steps, 1),
+        checks.positive("dt", dt),
+        checks.whole_number("orders", orders, 1),
+    )
     if rng is None and (world.state_noise.any() or world.sensor_noise.any()):
         raise ValueError("this world has noise, so it needs an rng: np.random.default_rng(seed)")
     force, noise = (
@@ -253,7 +278,7 @@ def _disturbances(
     )
     steady = (force[:-1, ..., 0] + force[1:, ..., 0]) / 2
     if push is not None:
-        pushes = checks.series("push", push, world.batch, world.x.shape[-1])
+        pushes = series("push", push, world.batch, world.x.shape[-1])
         if len(pushes) != steps:
             raise ValueError(f"push has {len(pushes)} steps, but the run has {steps}")
         force[..., 0] += pushes

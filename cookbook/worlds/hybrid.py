@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.continuous import checks
+from cookbook.engine import checks
 from cookbook.engine.continuous.model import ContinuousModel
-from cookbook.engine.continuous.run import Run
+from cookbook.engine.continuous.run import ContinuousRun
 from cookbook.engine.hybrid import mean_target, target_evidence
 from cookbook.engine.levels import Conclusion, UpperLevel
 from cookbook.engine.probability import Array
@@ -25,7 +25,7 @@ class Epoch(NamedTuple):
     """
 
     eta: Array
-    run: Run
+    run: ContinuousRun
     history: History
     conclusion: Conclusion
 
@@ -60,8 +60,8 @@ def simulate_hybrid(
     """
     if upper.setup.lead != model.batch:
         raise ValueError(f"the levels have batches of shape {upper.setup.lead} and {model.batch}")
-    samples, done, start = checks.count("steps", steps) + 1, [], None
-    for _ in range(checks.count("epochs", epochs)):
+    samples, done, start = checks.whole_number("steps", steps, 1) + 1, [], None
+    for _ in range(checks.whole_number("epochs", epochs, 1)):
         eta = mean_target(upper.expect(), targets)
         held = np.broadcast_to(eta, (samples, *eta.shape))
         run, history = simulate(

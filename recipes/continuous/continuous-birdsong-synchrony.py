@@ -2,8 +2,14 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level, initial_belief, step
-from cookbook.engine.continuous.flows import lorenz, lorenz_jacobian
+from cookbook.engine.continuous import (
+    ContinuousModel,
+    Level,
+    initial_belief,
+    lorenz,
+    lorenz_jacobian,
+    step,
+)
 from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cookbook.engine import bayes
-from cookbook.engine.continuous.kalman import discretise, kalman_filter
+from cookbook.engine.continuous import discretise, kalman_filter
 from cookbook.engine.normal import Normal
 from cookbook.engine.probability import Array, normalise
 from cookbook.figures import (

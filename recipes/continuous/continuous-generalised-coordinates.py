@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level, track_motion
-from cookbook.engine.continuous.generalised import taylor
+from cookbook.engine.continuous import ContinuousModel, Level, taylor, track_motion
 from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Bars, Line, Plot, Points, Series
 from cookbook.recipe import (

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level, track_motion
-from cookbook.engine.continuous.flows import spring
+from cookbook.engine.continuous import ContinuousModel, Level, spring, track_motion
 from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Rule
 from cookbook.recipe import (

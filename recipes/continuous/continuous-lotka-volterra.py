@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level, track
-from cookbook.engine.continuous.flows import lotka_volterra
+from cookbook.engine.continuous import ContinuousModel, Level, lotka_volterra, track
 from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points
 from cookbook.recipe import (

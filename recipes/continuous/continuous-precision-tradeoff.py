@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level, track
-from cookbook.engine.continuous.kalman import discretise, kalman_filter
+from cookbook.engine.continuous import ContinuousModel, Level, discretise, kalman_filter, track
 from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level, Run
-from cookbook.engine.continuous.flows import point_attractor
+from cookbook.engine.continuous import ContinuousModel, Level, Run, point_attractor
 from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level
-from cookbook.engine.continuous.flows import point_attractor
+from cookbook.engine.continuous import ContinuousModel, Level, point_attractor
 from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cookbook.engine import hybrid
-from cookbook.engine.continuous.filtering import reflex
+from cookbook.engine.continuous import reflex
 from cookbook.engine.probability import Array, entropy
 from cookbook.engine.trace import locate
 from cookbook.figures import Axis, Line, Plot, Points, Rule

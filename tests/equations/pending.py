@@ -30,16 +30,3 @@ NOT_YET_MUTATED += [
     "factorised-perception",
     "smoothing",
 ]
-
-# Continuous time
-NOT_YET_TRACED += [
-    "generalised-coordinates",
-    "laplace-free-energy",
-    "state-space",
-]
-NOT_YET_MUTATED += [
-    "state-space",
-    "generalised-precision",
-    "local-linearisation",
-    "spring",
-]

@@ -30,7 +30,7 @@ RESULTS = {
     "filtering": "posterior",
     "forgetting": "counts",
     "gaussian-reduction": "R",
-    "generalised-coordinates": "mean",
+    "generalised-coordinates": "predicted",
     "generalised-filtering": "flow",
     "generalised-precision": "precision",
     "gradient-ascent": "ascent",

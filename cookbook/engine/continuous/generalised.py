@@ -5,7 +5,7 @@ from math import factorial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.continuous.checks import count, finite, positive
+from cookbook.engine.checks import finite, positive, whole_number
 from cookbook.engine.probability import Array
 
 
@@ -54,7 +54,7 @@ def generalised_precision(orders: int, smoothness: float) -> Array:
     The book's λ is 1 / (2 smoothness²). The covariance of the orders holds a Gaussian's moments,
     so Hermite polynomials give its inverse in closed form, however ill-conditioned it is.
     """
-    orders = count("orders", orders)
+    orders = whole_number("orders", orders, 1)
     roughness = 1 / (2 * positive("smoothness", smoothness) ** 2)
     root = np.zeros((orders, orders))
     for degree in range(orders):
@@ -78,8 +78,12 @@ def embed(samples: ArrayLike, dt: float, orders: int, window: int | None = None)
     Returns:
         `[time, ..., order]`. The higher orders start at zero, and join in as the window fills.
     """
-    samples, dt, orders = finite("samples", samples), positive("dt", dt), count("orders", orders)
-    window = orders if window is None else count("window", window)
+    samples, dt, orders = (
+        finite("samples", samples),
+        positive("dt", dt),
+        whole_number("orders", orders, 1),
+    )
+    window = orders if window is None else whole_number("window", window, 1)
     if window < orders:
         raise ValueError(f"a window of {window} samples cannot determine {orders} orders")
     tilde = np.zeros((*samples.shape, orders))

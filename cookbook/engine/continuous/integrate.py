@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
+from cookbook.engine.checks import one_of
 from cookbook.engine.probability import Array
 
 Method = Literal["local-linearisation", "euler"]
@@ -70,6 +71,4 @@ def local_linearisation(jacobian: Array, flow: Array, dt: float) -> Array:
 
 def is_euler(method: str) -> bool:
     """Whether `method` asks for Euler steps and not for local linearisation."""
-    if method not in ("local-linearisation", "euler"):
-        raise ValueError(f"method must be 'local-linearisation' or 'euler', not {method!r}")
-    return method == "euler"
+    return one_of("method", method, get_args(Method)) == "euler"

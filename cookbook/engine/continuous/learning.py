@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cookbook.engine.continuous import energy
+from cookbook.engine.continuous._reading import differentiate
 from cookbook.engine.continuous.generalised import extrapolate
 from cookbook.engine.continuous.integrate import identity, local_linearisation
-from cookbook.engine.continuous.maps import differentiate
 from cookbook.engine.continuous.model import ContinuousModel
 from cookbook.engine.probability import Array
 

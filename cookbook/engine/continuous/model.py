@@ -8,10 +8,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.continuous import checks
-from cookbook.engine.continuous.checks import Shape
+from cookbook.engine import checks
+from cookbook.engine.continuous._reading import Function, Map, Shape, per_component, shaped, vector
 from cookbook.engine.continuous.generalised import generalised_precision, kron
-from cookbook.engine.continuous.maps import Function, Map
 from cookbook.engine.probability import Array
 
 MAX_ORDERS = 32
@@ -100,8 +99,8 @@ class ContinuousModel:
         if not levels or not all(isinstance(level, Level) for level in levels):
             raise ValueError("a model takes one Level or more, each as its own argument")
         self.levels, self.smoothness = levels, smoothness
-        self.batch: Shape = tuple(checks.count("batch", size) for size in batch)
-        self.orders = checks.count("orders", orders)
+        self.batch: Shape = tuple(checks.whole_number("batch", size, 1) for size in batch)
+        self.orders = checks.whole_number("orders", orders, 1)
         self.rate = None if rate is None else checks.positive("rate", rate)
         if self.orders > MAX_ORDERS:
             raise ValueError(f"orders is {orders}, but at most {MAX_ORDERS} are supported")
@@ -109,7 +108,7 @@ class ContinuousModel:
         top = start[f"v{len(levels)}"]
         if not top.size and (eta is not None or eta_precision is not None):
             raise ValueError("eta and eta_precision need causes, but the top level has no v")
-        self.eta = top if eta is None else checks.shaped("eta", eta, self.batch, top.shape[-1])
+        self.eta = top if eta is None else shaped("eta", eta, self.batch, top.shape[-1])
         self.start = np.concatenate(list(start.values()), axis=-1)
         self.order_precision = generalised_precision(orders, smoothness)
         across = self._precisions(eta_precision)
@@ -124,11 +123,11 @@ class ContinuousModel:
         self.theta: dict[str, Array] = {}
         maps: list[tuple[Map, int, str]] = []
         for i, level in enumerate(self.levels, 1):
-            x = start[f"x{i}"] = checks.vector(f"x of level {i}", level.x, self.batch)
-            v = start[f"v{i}"] = checks.vector(f"v of level {i}", level.v, self.batch)
+            x = start[f"x{i}"] = vector(f"x of level {i}", level.x, self.batch)
+            v = start[f"v{i}"] = vector(f"v of level {i}", level.v, self.batch)
             _require_consistent(level, i, x, v)
             if level.theta is not None:
-                theta = checks.vector(f"theta of level {i}", level.theta, self.batch)
+                theta = vector(f"theta of level {i}", level.theta, self.batch)
                 self.theta[f"theta{i}"] = theta
             below = f"v{i - 1}" if i > 1 else "y"
             for letter, function, jacobian, target in (
@@ -256,7 +255,7 @@ def _require_consistent(level: Level, i: int, x: Array, v: Array) -> None:
 
 
 def _diagonal(name: str, value: ArrayLike, batch: Shape, size: int) -> Array:
-    diagonal = checks.per_component(name, value, batch, size)
+    diagonal = per_component(name, value, batch, size)
     if (diagonal <= 0).any():
         raise ValueError(f"{name} must be above 0, but has {diagonal.min():g}")
     return diagonal
@@ -266,7 +265,7 @@ def _precision(name: str, value: ArrayLike, batch: Shape, size: int) -> Array:
     """A precision matrix. Only a value with two axes beyond the batch's is read as one."""
     if checks.finite(name, value).ndim < len(batch) + 2:
         return _diagonal(name, value, batch, size)[..., None] * np.eye(size)
-    matrix = checks.shaped(name, value, batch, size, size)
+    matrix = shaped(name, value, batch, size, size)
     if not np.allclose(matrix, matrix.mT, atol=0) or np.linalg.eigvalsh(matrix).min() <= 0:
         raise ValueError(f"{name} must be a symmetric, positive definite matrix")
     return matrix

@@ -7,8 +7,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.continuous import checks, energy
-from cookbook.engine.continuous.filtering import Belief, advance, initial_belief, require_belief_of
+from cookbook.engine import checks
+from cookbook.engine.continuous import energy
+from cookbook.engine.continuous._flow import FlowBelief, advance, initial_belief, require_belief_of
+from cookbook.engine.continuous._reading import series
 from cookbook.engine.continuous.generalised import at_rest, embed, extrapolate, flatten
 from cookbook.engine.continuous.integrate import Method, is_euler
 from cookbook.engine.continuous.learning import Past
@@ -17,7 +19,7 @@ from cookbook.engine.probability import Array
 from cookbook.engine.trace import begin_run
 
 
-class Run:
+class ContinuousRun:
     """Beliefs over time, each beside the data of the same moment.
 
     Every array leads with time, then the model's batch. Errors, free energy and covariances are
@@ -32,7 +34,7 @@ class Run:
     """
 
     def __init__(
-        self, model: ContinuousModel, beliefs: Sequence[Belief], y: Array, eta: Array, dt: float
+        self, model: ContinuousModel, beliefs: Sequence[FlowBelief], y: Array, eta: Array, dt: float
     ) -> None:
         self.model, self.last = model, beliefs[-1]
         self.time = dt * np.array([belief.step for belief in beliefs])
@@ -133,6 +135,9 @@ class Run:
         return errors[..., self._indices(name, order)]
 
 
+Run = ContinuousRun  # the name under which stored programs import it
+
+
 def track(
     model: ContinuousModel,
     y: ArrayLike,
@@ -140,10 +145,10 @@ def track(
     *,
     eta: ArrayLike | None = None,
     window: int | None = None,
-    start: Belief | None = None,
+    start: FlowBelief | None = None,
     method: Method = "local-linearisation",
     scheme: Literal["flow"] = "flow",
-) -> Run:
+) -> ContinuousRun:
     """Generalised filtering of evenly spaced samples. No belief uses a later sample.
 
     Args:
@@ -157,7 +162,7 @@ def track(
         method: "local-linearisation", which is stable at any precision, or "euler".
         scheme: "flow" is the book's gradient flow (4.20).
     """
-    samples = checks.series("y", y, model.batch, model.size("y"))
+    samples = series("y", y, model.batch, model.size("y"))
     if window is None:
         stride = max(1, round(model.smoothness / checks.positive("dt", dt)))
         window = 1 + (model.orders - 1) * stride
@@ -171,12 +176,12 @@ def track_motion(
     dt: float,
     *,
     eta: ArrayLike | None = None,
-    start: Belief | None = None,
+    start: FlowBelief | None = None,
     method: Method = "local-linearisation",
     scheme: Literal["flow"] = "flow",
-) -> Run:
+) -> ContinuousRun:
     """As `track`, for data that come with their derivatives: `[time, *batch, channel, order]`."""
-    data = checks.series("y", y, model.batch, model.size("y"), model.orders)
+    data = series("y", y, model.batch, model.size("y"), model.orders)
     return _filter(model, data, dt, eta, start, method, window=1)
 
 
@@ -185,10 +190,10 @@ def _filter(
     data: Array,
     dt: float,
     eta: ArrayLike | None,
-    start: Belief | None,
+    start: FlowBelief | None,
     method: Method,
     window: int,
-) -> Run:
+) -> ContinuousRun:
     dt, euler = checks.positive("dt", dt), is_euler(method)
     priors = prior_series(model, eta, len(data))
     beliefs = [first_belief(model, start)]
@@ -199,10 +204,12 @@ def _filter(
     for now, path in enumerate(extrapolate(data[1:], -dt), 1):
         past = Past(dt * min(window - 1, now) / 2, moving[now]) if model.learnt else None
         beliefs.append(advance(model, beliefs[-1], path, priors[now], dt, None, euler, past))
-    return Run(model, beliefs, data, priors, dt)
+    return ContinuousRun(model, beliefs, data, priors, dt)
 
 
-def first_belief(model: ContinuousModel, start: Belief | None, action: ArrayLike = ()) -> Belief:
+def first_belief(
+    model: ContinuousModel, start: FlowBelief | None, action: ArrayLike = ()
+) -> FlowBelief:
     """The belief that a run starts from. One that starts afresh is a new episode in the trace."""
     if start is None:
         begin_run()
@@ -215,7 +222,7 @@ def prior_series(model: ContinuousModel, eta: ArrayLike | None, steps: int) -> A
     """The prior mean of the top causes at each step, at rest: `[time, *batch, cause, order]`."""
     if eta is None:
         return at_rest(np.broadcast_to(model.eta, (steps, *model.eta.shape)), model.orders)
-    means = checks.series("eta", eta, model.batch, model.size("eta"))
+    means = series("eta", eta, model.batch, model.size("eta"))
     if len(means) != steps:
         raise ValueError(f"eta has {len(means)} steps, but the run has {steps}")
     return at_rest(means, model.orders)

@@ -11,10 +11,12 @@ from cookbook.worlds import continuous as worlds
 
 
 def _check_process(sense: Any) -> None:
-    """ẋ = u - 2x + 0.5, sensed as 3x, at x = 1 and u = 4: differentiated by hand."""
+    """ẋ = u - 2x + 0.5 + t, sensed as 3x plus noise, at x = 1 and u = 4: differentiated by hand."""
     world = worlds.ContinuousWorld(f=[[-2, 1]], g=[[3, 0]], x=1, u=4)
-    y, sensitivity = sense(world, world.x, world.u, np.array([[0.5, 0, 0]]))
-    agree(y, [[3, 7.5, -15]])
+    y, sensitivity = sense(
+        world, world.x, world.u, np.array([[0.5, 1, 0]]), np.array([[0.25, 2, 4]])
+    )
+    agree(y, [[3 + 0.25, 7.5 + 2, -12 + 4]])
     agree(sensitivity, [[[0], [3], [-6]]])
 
 
@@ -24,9 +26,11 @@ def _check_attractor(point_attractor: Any) -> None:
 
 
 def _check_spring(spring: Any) -> None:
-    """At stiffness 4, the solution is 1 + sin 2t."""
+    """At stiffness 4, the solution is 1 + sin 2t. At critical damping, it is 1 + t e⁻²ᵗ."""
     state = np.array([1 + sin(0.6), 2 * cos(0.6)])
     agree(spring(state, np.array([1.0]), 4.0), [2 * cos(0.6), -4 * sin(0.6)])
+    state = np.array([1 + 0.3 * exp(-0.6), 0.4 * exp(-0.6)])
+    agree(spring(state, np.array([1.0]), 4.0, 4.0), [0.4 * exp(-0.6), -2.8 * exp(-0.6)])
 
 
 def _check_lotka_volterra(lotka_volterra: Any) -> None:

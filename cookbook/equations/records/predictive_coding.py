@@ -5,19 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level, energy, filtering, integrate
+from cookbook.engine.continuous import ContinuousModel, Level, descent, energy, integrate
 from cookbook.engine.continuous import generalised as coordinates
 from cookbook.equations.record import Equation, Symbol, agree
+from cookbook.worlds import continuous as worlds
 
 NO_PARAMETERS = np.zeros(0)
 
 
-def _check_state_space(predict: Any) -> None:
-    """Functions and slopes worked by hand at x = 2, v = 3, with a prior mean of 5."""
-    model = ContinuousModel(Level(f=lambda x, v: v - x**2, g=lambda x, v: x * v, x=0, v=0))
-    expected, jacobian = predict(model, np.array([0.0, 2, 3, 5]), NO_PARAMETERS)
-    agree(expected, [6, -1, 5])
-    agree(jacobian, [[0, 3, 2, 0], [0, -4, 1, 0], [0, 0, 0, 1]])
+def _check_state_space(state_space: Any) -> None:
+    """Functions and slopes worked by hand at x = 2, v = 3; and one slope far from the origin."""
+    world = worlds.ContinuousWorld(f=lambda x, v: v - x**2, g=lambda x, v: x * v, x=0, u=0)
+    noises = np.array([0.5]), np.array([-0.25])
+    flow, y, *slopes = state_space(world.f, world.g, np.array([2.0, 3]), *noises)
+    agree([flow, y], [[-1 + 0.5], [6 - 0.25]])
+    agree(slopes, [[[-4, 1]], [[3, 2]]])
+    agree(state_space(world.f, world.g, np.array([1e9, 3]), *noises)[3][0, 0], 3.0)
 
 
 def _check_densities(log_density: Any) -> None:
@@ -70,14 +73,20 @@ def _check_reflex(reflex: Any) -> None:
 
 
 def _check_precision(generalised_precision: Any) -> None:
-    """The inverse of the printed covariance, at λ = 2."""
+    """The inverse of the printed covariance, at λ = 2; and of five orders, from its moments."""
     agree(generalised_precision(3, 0.5), np.linalg.inv([[1, 0, -2], [0, 2, 0], [-2, 0, 12]]))
+    slopes = [1, 0, -2, 0, 12, 0, -120, 0, 1680]  # of the autocorrelation, at a lag of 0
+    covariance = [[(-1) ** i * slopes[i + j] for j in range(5)] for i in range(5)]
+    agree(generalised_precision(5, 0.5), np.linalg.inv(covariance))
 
 
 def _check_linearisation(local_linearisation: Any) -> None:
     """A quarter turn of a circle, and a very fast decay, each in one step."""
     turn = np.array([[0.0, -1], [1, 0]])
     agree(local_linearisation(turn, turn @ [1, 0], pi / 2), [-1, 1])
+    agree(
+        local_linearisation(np.array([[-1.3]]), np.array([0.1]), 1.0), [(1 - exp(-1.3)) / 13], 1e-15
+    )
     agree(local_linearisation(np.array([[-1e6]]), np.array([-3e6]), 1.0), [-3])
 
 
@@ -118,7 +127,7 @@ EQUATIONS = [
             SENSORY_MAP,
             Symbol(r"\omega_x,\omega_y", "Gaussian noise on the flow and on the data"),
         ],
-        implementation=energy.predict,
+        implementation=worlds.state_space,
         check=_check_state_space,
     ),
     Equation(
@@ -156,10 +165,12 @@ EQUATIONS = [
         "path. Differentiating the model gives a prediction for each of these orders. Above order "
         "0 the functions are treated as locally linear: $f^{[i]}=f_x\\,x^{[i]}+f_v\\,v^{[i]}$.",
         symbols=[
+            Symbol(
+                r"\q{prediction}{\tilde g,\tilde f}", "the predictions, at every order", "predicted"
+            ),
             Symbol(r"\tilde x", "the states with their derivatives", "mean"),
             Symbol(r"\tilde v,\q{observation}{\tilde y}", "the causes and data, likewise"),
             SHIFT,
-            Symbol(r"\tilde f,\tilde g", "the predictions at every order"),
             Symbol(r"\tilde\omega", "smooth noise, with its derivatives"),
         ],
         needs=["state-space", "generalised-precision"],
@@ -221,7 +232,7 @@ EQUATIONS = [
         "it is moving.",
         symbols=[MEAN, MEAN_FLOW, SHIFT, ERROR, PRECISION, SLOPES],
         needs=["laplace-free-energy"],
-        implementation=filtering.belief_flow,
+        implementation=descent.belief_flow,
         check=_check_filtering,
     ),
     Equation(
@@ -266,7 +277,7 @@ EQUATIONS = [
             Symbol(_weighted("y"), "the sensory errors, weighted by their precision"),
         ],
         needs=["laplace-free-energy"],
-        implementation=filtering.reflex,
+        implementation=descent.reflex,
         check=_check_reflex,
     ),
     Equation(

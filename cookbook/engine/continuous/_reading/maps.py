@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.continuous.checks import Shape, finite, shaped
+from cookbook.engine.checks import finite
+from cookbook.engine.continuous._reading.shapes import Shape, shaped
 from cookbook.engine.probability import Array
 
 Function = Callable[..., Any]

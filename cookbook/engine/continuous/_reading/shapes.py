@@ -1,4 +1,4 @@
-"""Refusals that name what is wrong and where."""
+"""Give a user's arrays their batch and time axes, or say what is wrong with them and where."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,24 +6,13 @@ from contextlib import contextmanager
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cookbook.engine.checks import finite
 from cookbook.engine.probability import Array
 
 Shape = tuple[int, ...]
 
 # A state beyond this size has diverged.
 DIVERGED = 1e20
-
-
-def finite(name: str, value: ArrayLike) -> Array:
-    """A copy of `value` as finite floats."""
-    try:
-        array = np.array(value, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be an array of numbers: {error}") from error
-    if not np.isfinite(array).all():
-        place = np.argwhere(~np.isfinite(array))[0].tolist()
-        raise ValueError(f"{name}{place or ''} is {array[tuple(place)]}, but must be finite")
-    return array
 
 
 def shaped(name: str, value: ArrayLike, batch: Shape, *core: int) -> Array:
@@ -62,21 +51,6 @@ def series(name: str, value: ArrayLike, batch: Shape, *core: int) -> Array:
     whole = shaped(f"each step of {name}", array[0], batch, *core).shape
     padded = array.reshape(len(array), *[1] * (len(whole) + 1 - array.ndim), *array.shape[1:])
     return np.broadcast_to(padded, (len(array), *whole))
-
-
-def positive(name: str, value: float) -> float:
-    """A finite number above zero."""
-    number = finite(name, value)
-    if number.shape or number <= 0:
-        raise ValueError(f"{name} must be one number above 0, not {value!r}")
-    return float(number)
-
-
-def count(name: str, value: int) -> int:
-    """A whole number of at least one."""
-    if not isinstance(value, int | np.integer) or value < 1:
-        raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")
-    return int(value)
 
 
 @contextmanager
