@@ -102,6 +102,7 @@ nav:
       - Maintainers:
           - reference/development.md
           - reference/runtime.md
+          - reference/kit.md
           - reference/labs.md
           - reference/course.md
           - guides/add-terms-and-notebooks.md

@@ -56,7 +56,7 @@ def test_an_impossible_cause_is_infinite_and_an_impossible_bang_is_named(lab):
     expect(page.locator(".score")).to_contain_text("Free energy ∞")
     page.get_by_label("Chance of a bang", exact=True).check()
     page.get_by_label("Chance of a bang: A car").press("Home")
-    expect(page.locator(".lab-status")).to_contain_text("impossible")
+    expect(page.locator(".status-line")).to_contain_text("impossible")
     press(page, "Reset")
     expect(page.locator(".score")).to_contain_text("Free energy 3.80")
 
@@ -72,5 +72,5 @@ def test_a_bar_touched_while_python_is_down_counts_after_a_retry(visit, host, mo
     until(page, "error")
     expect(line(page, "Ratio").nth(1)).to_have_text("1.00")
     monkeypatch.undo()
-    page.locator(".lab-status button").click()
+    page.locator(".status-line button").click()
     expect(line(page, "Ratio").nth(1)).to_have_text("8.33")

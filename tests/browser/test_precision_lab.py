@@ -70,7 +70,7 @@ def test_rapid_turns_end_on_the_last_and_a_link_restores_the_run(lab):
 
 def test_a_damaged_link_falls_back_and_says_so(lab):
     page = lab("?senses=99&earlier=5_1_1_1*2_1_1_1&maze=your+own&drawing=So-<b>&step=1")
-    expect(page.locator(".lab-status")).to_contain_text("senses, earlier, drawing")
+    expect(page.locator(".status-line")).to_contain_text("senses, earlier, drawing")
     at_step(page, 1)
 
 
@@ -149,7 +149,7 @@ def test_a_finger_draws_on_a_phone_and_counts_once_python_is_back(visit, host, m
     assert not scrolls_sideways(page)
     until(page, "error")
     monkeypatch.undo()
-    page.locator(".lab-status button").tap()
+    page.locator(".status-line button").tap()
     expect(page.locator(".precision-caption")).to_contain_text("no route")
 
 

@@ -69,7 +69,7 @@ def test_a_link_restores_the_sun_the_water_and_the_step(tree):
 
 def test_a_damaged_link_falls_back_and_says_so(tree):
     page = tree("?precision=99&care=3_<b>&view=1&step=10")
-    expect(page.locator(".lab-status")).to_contain_text("precision, care, view")
+    expect(page.locator(".status-line")).to_contain_text("precision, care, view")
     shows(page, step=10)
 
 

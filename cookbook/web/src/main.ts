@@ -1,6 +1,6 @@
 /** On every page: instant navigation, the theme switch, and custom elements on first sight. */
 import Swup from "swup";
-import { remember } from "./shared/memory";
+import { remember } from "./kit/storage/memory";
 
 async function defineElements(): Promise<void> {
   const tags = [...document.querySelectorAll(":not(:defined)")].map((found) => found.localName);

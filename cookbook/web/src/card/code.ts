@@ -1,6 +1,7 @@
 /** The code that a card shows and runs, and the reader's edits, which this browser keeps. */
+
+import { recall, remember } from "../kit/storage/memory";
 import { one } from "../shared/dom";
-import { recall, remember } from "../shared/memory";
 import type { Editor } from "./editor";
 import type { Config } from "./types";
 

@@ -2,7 +2,7 @@
  * What the reader has finished, and the path that they chose. Each lesson has a key of its own, so
  * no tab writes over what another has just saved. See docs/reference/course.md.
  */
-import { recall, remember, remembered } from "../shared/memory";
+import { recall, remember, remembered } from "../kit/storage/memory";
 
 const FORMAT = "cookbook-progress";
 const VERSION = 1;

@@ -1,6 +1,7 @@
 /** `<cb-audiences>`: the four explanations as tabs. The choice holds across the site. */
+
+import { remember } from "../kit/storage/memory";
 import { all } from "../shared/dom";
-import { remember } from "../shared/memory";
 
 export default class Audiences extends HTMLElement {
   connectedCallback(): void {

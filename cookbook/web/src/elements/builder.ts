@@ -1,4 +1,4 @@
-import { labElement } from "../labs/kit/element";
+import { viewElement } from "../kit/element";
 import { Builder } from "../workbench/builder/view";
 
-export default labElement(Builder);
+export default viewElement(Builder);

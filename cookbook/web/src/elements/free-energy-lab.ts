@@ -1,4 +1,4 @@
+import { viewElement } from "../kit/element";
 import { FreeEnergyLab } from "../labs/free-energy/lab";
-import { labElement } from "../labs/kit/element";
 
-export default labElement(FreeEnergyLab);
+export default viewElement(FreeEnergyLab);

@@ -1,4 +1,4 @@
-import { labElement } from "../labs/kit/element";
+import { viewElement } from "../kit/element";
 import { Glass } from "../workbench/glass/view";
 
-export default labElement(Glass);
+export default viewElement(Glass);

@@ -1,4 +1,4 @@
-import { labElement } from "../labs/kit/element";
+import { viewElement } from "../kit/element";
 import { Labs } from "../workbench/labs/view";
 
-export default labElement(Labs);
+export default viewElement(Labs);

@@ -1,4 +1,4 @@
-import { labElement } from "../labs/kit/element";
+import { viewElement } from "../kit/element";
 import { PrecisionLab } from "../labs/precision/lab";
 
-export default labElement(PrecisionLab);
+export default viewElement(PrecisionLab);

@@ -1,4 +1,4 @@
-import { labElement } from "../labs/kit/element";
+import { viewElement } from "../kit/element";
 import { Studio } from "../workbench/studio/view";
 
-export default labElement(Studio);
+export default viewElement(Studio);

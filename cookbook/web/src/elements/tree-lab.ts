@@ -1,4 +1,4 @@
-import { labElement } from "../labs/kit/element";
+import { viewElement } from "../kit/element";
 import { TreeLab } from "../labs/tree/lab";
 
-export default labElement(TreeLab);
+export default viewElement(TreeLab);

@@ -52,6 +52,10 @@ class Runtime {
   #starts: Waiter[] = [];
   #calls: Waiter[] = [];
 
+  get ready(): boolean {
+    return this.#status.state === "ready";
+  }
+
   /** Resolves once Python is ready. The caller may ignore a failure: subscribers hear of it. */
   start(): Promise<void> {
     if (this.#status.state === "ready") return Promise.resolve();

@@ -1,13 +1,11 @@
 /** What surrounds each of the four views: Python's state, errors, and warnings about storage. */
 import { type ComponentChildren, Fragment } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type Python, PythonStatus } from "../labs/kit/python";
-import { runtime } from "../runtime/client";
+import type { Queue } from "../kit/queue";
+import { Status } from "../kit/status";
 import { replaceQuery } from "../shared/address";
 import { type Kept, listing, unsaved } from "./kept";
 import { type Entry, watch } from "./store";
-
-const PATIENCE_MS = 2000;
 
 /** Redraws the component whenever the store changes. */
 function useStore(): object {
@@ -33,7 +31,7 @@ export function useAddress(kept?: Kept): void {
   }, [id]);
 }
 
-function Unsaved({ python }: { python: Python }) {
+function Unsaved({ python }: { python: Queue }) {
   useStore();
   return [...unsaved.values()].map((kept) => (
     <div class="notice error toolbar" role="alert" key={kept.id}>
@@ -50,28 +48,8 @@ function Unsaved({ python }: { python: Python }) {
   ));
 }
 
-/** Offered once a call has gone on for a while, as with an endless loop in edited code. */
-function Stop({ python }: { python: Python }) {
-  const [late, setLate] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setLate(true), PATIENCE_MS);
-    return () => clearTimeout(timer);
-  }, []);
-  const stop = () => {
-    python.clear();
-    runtime.stop();
-  };
-  return (
-    late && (
-      <button type="button" onClick={stop}>
-        Stop
-      </button>
-    )
-  );
-}
-
 interface FrameProps {
-  python: Python;
+  python: Queue;
   kept?: Kept;
   notice?: string;
 
@@ -98,8 +76,7 @@ export function Frame({ python, kept, notice, children }: FrameProps) {
       <Fragment key="view">{children}</Fragment>
       {(starting || state === "running") && (
         <div class="wb-status" data-late={!starting}>
-          <PythonStatus python={python} />
-          {state === "running" && <Stop python={python} />}
+          <Status queue={python} stays />
         </div>
       )}
     </div>

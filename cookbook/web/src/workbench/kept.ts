@@ -1,4 +1,6 @@
 /** A model or a run that this tab has open: Python holds it, and the store keeps it. */
+
+import { refusal } from "../kit/storage/database";
 import { PythonError, runtime } from "../runtime/client";
 import { download } from "../shared/dom";
 import * as store from "./store";
@@ -17,11 +19,6 @@ export const pending = new Set<Kept>();
 addEventListener("beforeunload", (event) => {
   if (unsaved.size || pending.size) event.preventDefault();
 });
-
-export function refusal(error: unknown): string {
-  const full = (error as Error | null)?.name === "QuotaExceededError";
-  return full ? "This browser's storage is full." : "This browser is blocking storage.";
-}
 
 export class Kept implements store.Contents {
   id = freshId();

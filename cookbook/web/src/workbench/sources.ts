@@ -1,7 +1,8 @@
 /** What an address or a file asks to open. An address names things, and never carries code. */
+
+import { recall } from "../kit/storage/memory";
 import { runtime } from "../runtime/client";
 import { siteUrl } from "../shared/address";
-import { recall } from "../shared/memory";
 import { Kept, RUNS } from "./kept";
 
 export interface Listed {

@@ -1,5 +1,6 @@
 /** Models and runs in IndexedDB. An entry describes one; its parts are JSON text for Python. */
-import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB } from "idb";
+import type { DBSchema } from "idb";
+import { Database } from "../kit/storage/database";
 
 export type Shelf = "active" | "archive" | "trash";
 
@@ -30,61 +31,19 @@ interface Stores extends DBSchema {
   parts: { key: [string, number]; value: string };
 }
 
-type Writing = IDBPTransaction<Stores, ["entries", "parts"], "readwrite">;
-
 const CHECKPOINT = -1;
 const partsOf = (id: string) => IDBKeyRange.bound([id, CHECKPOINT], [id, Infinity]);
-let opened: Promise<IDBPDatabase<Stores>> | undefined;
 
-async function database(): Promise<IDBPDatabase<Stores>> {
-  try {
-    opened ??= openDB<Stores>("cookbook-workbench", 1, {
-      upgrade(db) {
-        db.createObjectStore("entries", { keyPath: "id" });
-        db.createObjectStore("parts");
-      },
-      blocking: () => opened?.then((db) => db.close()),
-      terminated: () => {
-        opened = undefined;
-      },
-    });
-    return await opened;
-  } catch (error) {
-    opened = undefined;
-    throw error;
-  }
-}
+const database = new Database<Stores>("cookbook-workbench", (db) => {
+  db.createObjectStore("entries", { keyPath: "id" });
+  db.createObjectStore("parts");
+});
+export const { announce, watch } = database;
 
-const listeners = new Set<() => void>();
-const tabs = new BroadcastChannel("cookbook-workbench");
-
-export function announce(): void {
-  for (const listener of [...listeners]) listener();
-}
-tabs.onmessage = announce;
-
-/** Calls the listener whenever this tab or another changes the store. */
-export function watch(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => void listeners.delete(listener);
-}
-
-/** All of the change is made, or none of it. */
-async function change<T>(work: (transaction: Writing) => Promise<T>): Promise<T> {
-  const transaction = (await database()).transaction(["entries", "parts"], "readwrite");
-  const working = work(transaction).catch((error) => {
-    if (!transaction.error) transaction.abort();
-    throw error;
-  });
-  const [result] = await Promise.all([working, transaction.done]);
-  tabs.postMessage("changed");
-  return result;
-}
-
-export const entries = async (): Promise<Entry[]> => (await database()).getAll("entries");
+export const entries = async (): Promise<Entry[]> => (await database.open()).getAll("entries");
 
 export async function read(id: string): Promise<[Entry, Contents] | undefined> {
-  const transaction = (await database()).transaction(["entries", "parts"]);
+  const transaction = (await database.open()).transaction(["entries", "parts"]);
   const [entry, [checkpoint = "null", ...parts]] = await Promise.all([
     transaction.objectStore("entries").get(id),
     transaction.objectStore("parts").getAll(partsOf(id)),
@@ -98,7 +57,7 @@ export function write(
   { parts, checkpoint }: Contents,
   first: number,
 ): Promise<Entry | undefined> {
-  return change(async (transaction) => {
+  return database.change(async (transaction) => {
     const [list, texts] = [transaction.objectStore("entries"), transaction.objectStore("parts")];
     const old = await list.get(id);
     if (old && old.revision !== revision) return;
@@ -114,7 +73,7 @@ export function write(
 }
 
 export async function update(id: string, changes: { name?: string; shelf?: Shelf }): Promise<void> {
-  await change(async (transaction) => {
+  await database.change(async (transaction) => {
     const list = transaction.objectStore("entries");
     const old = await list.get(id);
     if (old) await list.put({ ...old, ...changes });
@@ -124,7 +83,7 @@ export async function update(id: string, changes: { name?: string; shelf?: Shelf
 
 /** Delete for good, unless another tab has taken it out of the trash. */
 export async function destroy(id: string): Promise<void> {
-  await change(async (transaction) => {
+  await database.change(async (transaction) => {
     if ((await transaction.objectStore("entries").get(id))?.shelf !== "trash") return;
     await transaction.objectStore("entries").delete(id);
     await transaction.objectStore("parts").delete(partsOf(id));

@@ -1,12 +1,14 @@
 /** Free energy by hand. */
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { decimal, listOf, whole } from "../../kit/fields";
+import { useLink } from "../../kit/link";
+import { useQueue } from "../../kit/queue";
+import { Status } from "../../kit/status";
 import { runtime } from "../../runtime/client";
 import { fixed, numberOf } from "../../shared/format";
 import { Guide } from "../kit/guide";
-import { decimal, listOf, useLink, whole } from "../kit/link";
 import { useOnScreen } from "../kit/motion";
 import { Transport, usePlayback } from "../kit/playback";
-import { PythonStatus, usePython } from "../kit/python";
 import { BARS, Night } from "./night";
 import { Score, Valley } from "./score";
 import { Sheet } from "./sheet";
@@ -58,7 +60,7 @@ function Progress({ working, best }: { working: Working; best: number }) {
 
 export function FreeEnergyLab({ opening }: { opening: Opening }) {
   const link = useLink(useMemo(() => fieldsOf(opening.settings), []));
-  const python = usePython();
+  const python = useQueue();
   const root = useRef<HTMLDivElement>(null);
   const held = useRef(0);
   const { step: at, ...settings } = link.settings;
@@ -121,7 +123,7 @@ export function FreeEnergyLab({ opening }: { opening: Opening }) {
         />
         <Score working={working} at={at} />
         <Sheet settings={settings} working={working} at={at} />
-        <PythonStatus python={python} notice={link.notice} />
+        <Status queue={python} notice={link.notice} />
       </div>
       <div class="lab-side">
         <Guide stops={stopsFor(working)} at={at} onMove={(step) => link.set({ step })} />

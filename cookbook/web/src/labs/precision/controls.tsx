@@ -1,7 +1,7 @@
 /** The dials, and the rest of what the reader can set. */
 
+import { Dial } from "../../kit/dial";
 import { fixed, percent } from "../../shared/format";
-import { Dial } from "../kit/dial";
 import type { DialName, Dials, Opening } from "./answers";
 import type { Running } from "./running";
 import { MAX_SEED, OWN, restarted, type Settings } from "./settings";

@@ -1,9 +1,9 @@
 /** The Precision Lab. */
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { Status } from "../../kit/status";
 import { Guide } from "../kit/guide";
 import { reducedMotion } from "../kit/motion";
 import { Transport } from "../kit/playback";
-import { PythonStatus } from "../kit/python";
 import { DIALS, type DialName, type Opening } from "./answers";
 import { Board, Legend } from "./board";
 import { DialCard, Experiments, SettingCard } from "./controls";
@@ -141,7 +141,7 @@ export function PrecisionLab({ opening }: { opening: Opening }) {
           {!editor.editing && (
             <>
               <Transport playback={run.playback} onReset={() => run.restart()}>
-                <PythonStatus python={python} notice={run.notice} />
+                <Status queue={python} notice={run.notice} />
                 <Readout frame={frame} />
               </Transport>
               {weighing}
@@ -154,7 +154,7 @@ export function PrecisionLab({ opening }: { opening: Opening }) {
           {editor.editing ? (
             <>
               <Tools {...editor} largest={opening.limits.shape} />
-              <PythonStatus python={python} />
+              <Status queue={python} />
             </>
           ) : (
             <>

@@ -1,11 +1,12 @@
 /** Keeps the picture in step with the settings. */
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { defaults } from "../../kit/fields";
+import { useLink } from "../../kit/link";
+import { useQueue } from "../../kit/queue";
 import { PythonError, runtime } from "../../runtime/client";
-import { defaults, useLink } from "../kit/link";
 import { useOnScreen } from "../kit/motion";
 import { usePlayback } from "../kit/playback";
-import { usePython } from "../kit/python";
 import { type Dials, type Frame, type Opening, PAGE } from "./answers";
 import { dialsAt, fieldsOf, restarted, type Settings, settingOf, turned } from "./settings";
 
@@ -14,7 +15,7 @@ const STEP_MS = 340;
 export function useRunning(opening: Opening, stage: RefObject<Element | null>) {
   const fields = useMemo(() => fieldsOf(opening), []);
   const link = useLink(fields);
-  const python = usePython();
+  const python = useQueue();
   const { step, hot, cold } = opening.breakthrough;
   const usual = defaults(fields);
   const drifting = { ...usual, temperature: hot, step, stop: 0 };

@@ -1,5 +1,5 @@
 /** The lab's settings as its address holds them, and the record of when a dial was turned. */
-import { decimal, type Field, type Fields, listOf, oneOf, whole } from "../kit/link";
+import { decimal, type Field, type Fields, listOf, oneOf, whole } from "../../kit/fields";
 import { DIALS, type Dials, type Opening, type Setting } from "./answers";
 
 export const OWN = "your own";

@@ -1,10 +1,10 @@
 /** The sweep, asked for a batch at a time, so that it can stop and the maze stays live. */
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { Queue } from "../../kit/queue";
 import { runtime } from "../../runtime/client";
-import type { Python } from "../kit/python";
 import { type Findings, PAGE, type Setting } from "./answers";
 
-export function useSweeping(setting: Setting, blank: Findings, python: Python) {
+export function useSweeping(setting: Setting, blank: Findings, python: Queue) {
   const key = JSON.stringify(setting);
   const [found, setFound] = useState({ key, findings: blank });
   const [running, setRunning] = useState(false);

@@ -1,10 +1,10 @@
 /** The Self-Evidencing Tree. */
 import { useRef, useState } from "preact/hooks";
+import { Dial } from "../../kit/dial";
+import { Status } from "../../kit/status";
 import { fixed } from "../../shared/format";
-import { Dial } from "../kit/dial";
 import { Guide } from "../kit/guide";
 import { Transport } from "../kit/playback";
-import { PythonStatus } from "../kit/python";
 import type { DialName, Opening } from "./frames";
 import { goHome, zoomBy, zoomIn } from "./gestures";
 import { bearing, Inspector, towards } from "./inspector";
@@ -199,7 +199,7 @@ export function TreeLab({ opening }: { opening: Opening }) {
               Pick a tip
             </button>
           )}
-          <PythonStatus python={python} notice={frame.stalled ? STALLED : link.notice} />
+          <Status queue={python} notice={frame.stalled ? STALLED : link.notice} />
         </Transport>
       </div>
       <div class="lab-side">

@@ -1,11 +1,12 @@
 /** The reader's tree: its settings, its calls to Python, and the frame that they last gave. */
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { decimal, defaults, listOf, whole } from "../../kit/fields";
+import { useLink } from "../../kit/link";
+import { useQueue } from "../../kit/queue";
 import { runtime } from "../../runtime/client";
-import { decimal, defaults, listOf, useLink, whole } from "../kit/link";
 import { useOnScreen } from "../kit/motion";
 import { usePlayback } from "../kit/playback";
-import { usePython } from "../kit/python";
 import { useDark } from "../kit/theme";
 import { clamp, HOME, MIN_ZOOM, ROAM } from "./camera";
 import type { DialName, Frame, Opening, Point } from "./frames";
@@ -46,7 +47,7 @@ function fieldsOf({ settings, limits, maxCare, maxZoom }: Opening) {
 export function useTending(opening: Opening, stage: RefObject<HTMLElement | null>) {
   const fields = useMemo(() => fieldsOf(opening), []);
   const link = useLink(fields);
-  const python = usePython();
+  const python = useQueue();
   const dark = useDark();
   const [frame, setFrame] = useState(opening.frame);
   const [sun, setSun] = useState(opening.frame.sun);

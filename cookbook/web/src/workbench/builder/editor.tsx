@@ -1,6 +1,6 @@
 /** A model's steps, in the order in which chapter 6 asks its questions. */
 import { useEffect, useRef } from "preact/hooks";
-import type { Python } from "../../labs/kit/python";
+import type { Queue } from "../../kit/queue";
 import { navigate } from "../../shared/address";
 import { download } from "../../shared/dom";
 import { Name, Settings, Tabs } from "../controls";
@@ -69,7 +69,7 @@ const tabOf = ({ side, letter }: Problem) =>
 interface Props {
   editing: Editing;
   shown: Shown;
-  python: Python;
+  python: Queue;
 }
 
 function Actions({ editing, shown, python }: Props) {

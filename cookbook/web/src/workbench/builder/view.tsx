@@ -1,6 +1,6 @@
 /** Builder: choose where to start, then edit. */
 import { useEffect, useState } from "preact/hooks";
-import { usePython } from "../../labs/kit/python";
+import { useQueue } from "../../kit/queue";
 import { navigate } from "../../shared/address";
 import { Chooser, FileButton, option, Sources } from "../controls";
 import { Frame, useAddress, useListing } from "../frame";
@@ -66,7 +66,7 @@ function Start({ catalogue, open }: { catalogue: Catalogue; open(file: File): vo
 }
 
 export function Builder({ opening: catalogue }: { opening: Catalogue }) {
-  const python = usePython();
+  const python = useQueue();
   const [query] = useState(() => new URLSearchParams(location.search));
   const [editing, setEditing] = useState<Editing>();
   const [shown, setShown] = useState<Shown>();

@@ -1,6 +1,6 @@
 /** One trace: filters, a scrubber, the list of events, and the one that is open. */
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Python } from "../../labs/kit/python";
+import type { Queue } from "../../kit/queue";
 import { download } from "../../shared/dom";
 import { Chooser, OpenIn, option } from "../controls";
 import type { Kept } from "../kept";
@@ -13,7 +13,7 @@ interface Props {
   run: Kept;
   overview: Overview;
   equations: Record<string, string>;
-  python: Python;
+  python: Queue;
 }
 
 const counted = (count: number) => count.toLocaleString("en-GB");

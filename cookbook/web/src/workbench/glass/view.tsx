@@ -1,6 +1,6 @@
 /** Glass: choose a run, and look through its trace. */
 import { useEffect, useState } from "preact/hooks";
-import { usePython } from "../../labs/kit/python";
+import { useQueue } from "../../kit/queue";
 import { Chooser, FileButton, option } from "../controls";
 import { Frame, useAddress, useListing } from "../frame";
 import { Kept } from "../kept";
@@ -10,7 +10,7 @@ import { Trace } from "./trace";
 import type { Overview } from "./types";
 
 export function Glass({ opening: catalogue }: { opening: Catalogue }) {
-  const python = usePython();
+  const python = useQueue();
   const { entries = [] } = useListing();
   const [query] = useState(() => new URLSearchParams(location.search));
   const [opened, setOpened] = useState<{ run: Kept; overview: Overview }>();

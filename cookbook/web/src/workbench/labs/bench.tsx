@@ -1,8 +1,8 @@
 /** The controls of a run, and its panels. */
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { Queue } from "../../kit/queue";
 import { useOnScreen } from "../../labs/kit/motion";
 import { Transport, usePlayback } from "../../labs/kit/playback";
-import type { Python } from "../../labs/kit/python";
 import { Chooser, Name, OpenIn, option, Settings } from "../controls";
 import type { Kept } from "../kept";
 import { advance, type Moment, type Order, type Setup } from "./episode";
@@ -18,7 +18,7 @@ export interface Opened {
 }
 
 interface Props extends Opened {
-  python: Python;
+  python: Queue;
   /** Begin another run, from the model file that a Python function makes of this one. */
   restart(maker: string, args?: object): Promise<void>;
 }

@@ -1,6 +1,6 @@
 /** Labs: any model in any world that fits it. */
 import { useEffect, useState } from "preact/hooks";
-import { usePython } from "../../labs/kit/python";
+import { useQueue } from "../../kit/queue";
 import { navigate, replaceQuery } from "../../shared/address";
 import { Chooser, FileButton, option, Sources } from "../controls";
 import { Frame, useAddress, useListing } from "../frame";
@@ -21,7 +21,7 @@ import { begun, type Moment, type Setup } from "./episode";
 const FIRST = "template=t-maze";
 
 export function Labs({ opening: catalogue }: { opening: Catalogue }) {
-  const python = usePython();
+  const python = useQueue();
   const { entries } = useListing();
   const [address] = useState(() => new URLSearchParams(location.search));
   const [opened, setOpened] = useState<Opened>();

@@ -1,6 +1,6 @@
 /** The settings and results of one run, or of several side by side. */
 import { useEffect, useState } from "preact/hooks";
-import type { Python } from "../../labs/kit/python";
+import type { Queue } from "../../kit/queue";
 import type { FigureSpec } from "../../shared/drawing";
 import { formatValue } from "../../shared/format";
 import { Figure, Scroll } from "../controls";
@@ -38,7 +38,7 @@ async function compared(catalogue: Catalogue, chosen: Entry[]): Promise<Shown> {
 interface Props {
   catalogue: Catalogue;
   chosen: Entry[];
-  python: Python;
+  python: Queue;
 }
 
 export function Comparison({ catalogue, chosen, python }: Props) {

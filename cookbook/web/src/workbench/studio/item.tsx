@@ -1,8 +1,9 @@
 /** One run or model in the list, and what can be done with it. */
 import { useState } from "preact/hooks";
-import type { Python } from "../../labs/kit/python";
+import type { Queue } from "../../kit/queue";
+import { refusal } from "../../kit/storage/database";
 import { Field, OpenIn } from "../controls";
-import { Kept, refusal, unsaved } from "../kept";
+import { Kept, unsaved } from "../kept";
 import { linkTo } from "../sources";
 import { destroy, type Entry, type Shelf, update } from "../store";
 
@@ -11,7 +12,7 @@ const WHEN = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: 
 
 interface Props {
   entry: Entry;
-  python: Python;
+  python: Queue;
   ticked: boolean;
   tick(on: boolean): void;
   moved(shelf: Shelf): void;

@@ -1,6 +1,6 @@
 /** Studio: what this browser keeps. */
 import { useEffect, useRef, useState } from "preact/hooks";
-import { usePython } from "../../labs/kit/python";
+import { useQueue } from "../../kit/queue";
 import { replaceQuery } from "../../shared/address";
 import { FileButton, Tabs } from "../controls";
 import { Frame, useListing } from "../frame";
@@ -34,7 +34,7 @@ const EMPTY = {
 };
 
 export function Studio({ opening: catalogue }: { opening: Catalogue }) {
-  const python = usePython();
+  const python = useQueue();
   const { entries, refused } = useListing();
   const [query] = useState(() => new URLSearchParams(location.search));
   const [ticked, setTicked] = useState(query.has("recipe") ? [] : query.getAll("run"));

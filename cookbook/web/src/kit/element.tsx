@@ -1,15 +1,15 @@
-/** The custom element round a lab. */
+/** The custom element round a view. */
 import { type ComponentType, render } from "preact";
 
-/** The lab gets, as `opening`, the JSON that the build left inside its element. */
-export function labElement<Opening>(Lab: ComponentType<{ opening: Opening }>) {
+/** The view gets, as `opening`, any JSON that the build left inside its element. */
+export function viewElement<Opening>(View: ComponentType<{ opening: Opening }>) {
   return class extends HTMLElement {
     opening?: Opening;
 
     connectedCallback() {
       this.opening ??= JSON.parse(this.querySelector("script")?.textContent ?? "");
       this.replaceChildren();
-      render(<Lab opening={this.opening as Opening} />, this);
+      render(<View opening={this.opening as Opening} />, this);
     }
 
     disconnectedCallback() {

@@ -1,22 +1,23 @@
-/** A lab's settings, kept in the query string. */
-import { useEffect, useState } from "preact/hooks";
-import { replaceQuery } from "../../shared/address";
+/** The kinds of setting that a link can hold, and how each is read and written. */
 
-const VERSION = "1";
-/** Browsers ration `replaceState`, so a drag is written when it rests. */
-const REST_MS = 150;
+const NUMERAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
 export interface Field<T> {
   fallback: T;
   /** Undefined if the text is not a valid value. */
   parse(text: string): T | undefined;
   format(value: T): string;
+  /** What a valid value is, in words that follow "must be". */
+  allowed?: string;
+  /** The name may come many times. `parse` and `format` then have one value to a line. */
+  repeated?: boolean;
 }
 
 export type Fields<S> = { [Name in keyof S]: Field<S[Name]> };
 
 export function decimal(fallback: number, min: number, max: number): Field<number> {
-  const parse = (text: string) => (text.trim() && +text >= min && +text <= max ? +text : undefined);
+  const parse = (text: string) =>
+    NUMERAL.test(text.trim()) && +text >= min && +text <= max ? +text : undefined;
   return { fallback, parse, format: String };
 }
 
@@ -45,62 +46,61 @@ export function listOf<T>(
   };
 }
 
+export const anyText = (fallback = ""): Field<string> => ({
+  fallback,
+  parse: String,
+  format: String,
+});
+
+/** Such as `?run=a&run=b`. */
+export const repeated = (): Field<string[]> => ({
+  ...listOf([], anyText(), () => true, "\n"),
+  repeated: true,
+});
+
 const entries = <S>(fields: Fields<S>) => Object.entries(fields) as [string, Field<unknown>][];
 
 export function defaults<S>(fields: Fields<S>): S {
   return Object.fromEntries(entries(fields).map(([name, field]) => [name, field.fallback])) as S;
 }
 
-function read<S>(fields: Fields<S>) {
-  const query = new URLSearchParams(location.search);
-  const settings: Record<string, unknown> = {};
-  const damaged: string[] = [];
-  for (const [name, field] of entries(fields)) {
-    const text = query.get(name);
-    const value = text === null ? field.fallback : field.parse(text);
-    if (value === undefined) damaged.push(name);
-    settings[name] = value ?? field.fallback;
-  }
-  return {
-    settings: settings as S,
-    linked: entries(fields).some(([name]) => query.has(name)),
-    notice: damaged.length
-      ? `This link is damaged, so the default is used for: ${damaged.join(", ")}.`
-      : "",
-  };
-}
-
-function write<S>(fields: Fields<S>, settings: S): void {
-  const query = new URLSearchParams(location.search);
-  query.delete("v");
-  for (const [name, field] of entries(fields)) {
-    const text = field.format(settings[name as keyof S]);
-    query.delete(name);
-    if (text === field.format(field.fallback)) continue;
-    query.set("v", VERSION);
-    query.set(name, text);
-  }
-  replaceQuery(query);
-}
-
-export interface Link<S> {
+export interface Reading<S> {
   settings: S;
-  set(changes: Partial<S>): void;
-  /** Whether the page was opened with any setting in its address. */
+  /** Whether the query had any of the settings. */
   linked: boolean;
   /** What to tell the reader about a damaged link; otherwise empty. */
   notice: string;
 }
 
-export function useLink<S extends object>(fields: Fields<S>): Link<S> {
-  const [first] = useState(() => ({ ...read(fields), path: location.pathname }));
-  const [settings, setSettings] = useState(first.settings);
-  useEffect(() => {
-    if (settings === first.settings) return;
-    const save = () => location.pathname === first.path && write(fields, settings);
-    const timer = setTimeout(save, REST_MS);
-    return () => clearTimeout(timer);
-  }, [settings]);
-  const set = (changes: Partial<S>) => setSettings((old) => ({ ...old, ...changes }));
-  return { settings, set, linked: first.linked, notice: first.notice };
+/** A name that is not a field, such as `utm_source`, is somebody else's, and is ignored. */
+export function readQuery<S>(fields: Fields<S>, query: URLSearchParams): Reading<S> {
+  const settings: Record<string, unknown> = {};
+  const damaged: string[] = [];
+  let reasons = "";
+  for (const [name, field] of entries(fields)) {
+    const text = field.repeated ? query.getAll(name).join("\n") : (query.get(name) ?? "");
+    const value = query.has(name) ? field.parse(text) : field.fallback;
+    settings[name] = value ?? field.fallback;
+    if (value !== undefined || !query.has(name)) continue;
+    damaged.push(name);
+    if (field.allowed) reasons += ` ${name} must be ${field.allowed}, not “${text}”.`;
+  }
+  return {
+    settings: settings as S,
+    linked: entries(fields).some(([name]) => query.has(name)),
+    notice: damaged.length
+      ? `This link is damaged, so the default is used for: ${damaged.join(", ")}.${reasons}`
+      : "",
+  };
+}
+
+/** The settings that are off their defaults. */
+export function queryOf<S>(fields: Fields<S>, settings: S): URLSearchParams {
+  const query = new URLSearchParams();
+  for (const [name, field] of entries(fields)) {
+    const text = field.format(settings[name as keyof S]);
+    if (text === field.format(field.fallback)) continue;
+    for (const value of field.repeated ? text.split("\n") : [text]) query.append(name, value);
+  }
+  return query;
 }
