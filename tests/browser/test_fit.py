@@ -140,6 +140,7 @@ def test_a_question_is_answered_on_the_page_and_every_row_is_accounted_for(page)
     expect(button(page, "Fit the models")).to_be_disabled()
     assert not serious_findings(page)
     page.get_by_role("button", name="--rows screen=pick").click()
+    page.get_by_text("(set: --rows)").click()
     expect(page.get_by_label("Rows that are trials")).to_have_value("screen=pick")
     expect(page.locator("cb-fit .read")).to_contain_text("81 left out by --rows")
 

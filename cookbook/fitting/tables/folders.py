@@ -38,6 +38,12 @@ class Found(NamedTuple):
     inside: str = ""  # its path within a folder that was given, or blank if it was given by name
     why_not: str = ""  # where the path alone shows that it holds no trials
 
+    @property
+    def expected(self) -> bool:
+        """Whether it was surely meant to be read, so that a fault in it must stop the reading."""
+        plain = re.fullmatch(r"[^/]*\.[ct]sv", self.inside) or BIDS.fullmatch(self.inside)
+        return bool(plain or not self.inside)
+
 
 class Tables(NamedTuple):
     sheets: list[Sheet]
@@ -55,11 +61,10 @@ def read_tables(tables: Any, participants: Source | None, how: Layout) -> Tables
     else:
         everything = _found_in(tables)
         skipped = {each.name: each.why_not for each in everything if each.why_not}
-        wanted = [(each, load(each.source)) for each in everything if not each.why_not]
+        wanted = [each for each in everything if not each.why_not]
         if listing is None and len(wanted) > 1:
-            listing = next((file for _, file in wanted if _is_participants(file.name)), None)
-        wanted = [pair for pair in wanted if listing is None or pair[1].data != listing.data]
-        sheets = _sheets(wanted, how, skipped)
+            listing = next((load(e.source) for e in wanted if _is_participants(e.name)), None)
+        sheets = _sheets(wanted, listing, how, skipped)
     entries = [Entry(name, "skipped", why) for name, why in skipped.items()]
     entries += [Entry(listing.name, "participants")] if listing else []
     return Tables(sheets, listing and only_sheet(listing, names), entries)
@@ -132,25 +137,31 @@ def _below(folder: Path) -> Iterator[str]:
         yield from (Path(parent, name).relative_to(folder).as_posix() for name in names + hidden)
 
 
-def _sheets(wanted: list[tuple[Found, File]], how: Layout, skipped: dict[str, str]) -> list[Sheet]:
+def _sheets(
+    wanted: list[Found], listing: File | None, how: Layout, skipped: dict[str, str]
+) -> list[Sheet]:
     """A file that was asked for by name must be read. One that was only found may be skipped."""
     columns = (how.choice, how.outcome, *how.outcome.split("+"))
-    opened: list[tuple[Found, dict[str, Grid]]] = []
-    for each, file in wanted:
-        try:
-            opened.append((each, files.grids(file)))
-        except ValueError:
-            if not each.inside or suffix(each.name) != ".txt":
-                raise
-            skipped[each.name] = "not text"
-
-    numbered = [f"{stem}1" for stem in ("", "t", "trial", "x", "v", how.choice)]
-    marks = numbered if how.wide else [how.choice]
     expected = [*columns, how.subject or "", *SUBJECT_COLUMNS]
-    likely = {
-        each.name: [tab for tab, grid in tabs.items() if mentions(grid, marks)]
-        for each, tabs in opened
-    }
+    numbered = [f"{stem}1" for stem in ("", "t", "trial", "x", "v", how.choice)]
+    opened: list[tuple[Found, dict[str, Grid]]] = []
+    likely: dict[str, list[str]] = {}  # each file's sheets that have the column of choices
+    for each in wanted:
+        try:
+            file = load(each.source)
+            if listing and file.data == listing.data:
+                continue
+            tabs = files.grids(file)
+        except ValueError as error:
+            if each.expected or len(wanted) == 1:
+                raise
+            skipped[each.name] = str(error).removeprefix(each.name).strip()
+            continue
+        marks = numbered if how.wide else [how.choice]
+        likely[each.name] = [tab for tab, grid in tabs.items() if mentions(grid, marks)]
+        if not likely[each.name] and not how.wide:  # a long log need not be kept
+            tabs = {tab: grid[: 2 * files.HEAD] for tab, grid in tabs.items()}
+        opened.append((each, tabs))
     if not any(likely.values()) and not (how.wide and opened):
         return _for_naming_columns(opened, expected)
 
@@ -161,8 +172,8 @@ def _sheets(wanted: list[tuple[Found, File]], how: Layout, skipped: dict[str, st
     lacking = "with no numbered columns" if how.wide else f"with no column {how.choice!r}"
     for each, tabs in list(opened):
         # A plain table with outcomes but no choices is more likely a faulty file than another kind.
-        plain = re.fullmatch(r"[^/]*\.[ct]sv", each.inside) and mentions(tabs[""], columns)
-        if each.inside and not likely[each.name] and not plain and any(likely.values()):
+        faulty = each.expected and "/" not in each.inside and mentions(tabs.get("", []), columns)
+        if each.inside and not likely[each.name] and not faulty and any(likely.values()):
             skipped[each.name] = lacking
     skip(dict(skipped))
     skip(_other_tasks([each.name for each, _ in opened], how))

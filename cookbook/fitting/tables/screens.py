@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from cookbook.fitting.tables.layout import Layout, Question
 from cookbook.fitting.tables.rows import Table
-from cookbook.fitting.tables.sheet import canonical, fold, listed, number, shown, spelt
+from cookbook.fitting.tables.sheet import canonical, fold, number, shown, spelt
 
 MOST_KINDS = 12  # a column with more values than this on its trials does not name kinds of row
 
@@ -24,7 +24,7 @@ KIND = re.compile(
 )
 VERDICT = re.compile(
     r"feedback|corr|acc|status|resp|result|err|note|comment|remark|reason|cho[is]|key|side|valid"
-    r"|outcome|reward|miss|stay|switch|exclu|flag|action|select|button|win|rt$"
+    r"|outcome|reward|miss|stay|switch|exclu|flag|action|select|button|win|rt$|message|msg|warn|sound"
 )
 # Values that name another screen, practice, and a missed trial.
 SCREEN = re.compile(
@@ -33,8 +33,8 @@ SCREEN = re.compile(
 )
 PRACTICE = re.compile(r"(is)?[_ ]?(prac(ti[cs]e)?|tutorial|demo|warm.?up)(?![a-z])|.*_practice$")
 MISS = re.compile(
-    r"miss|slow|late$|time.?out|timed|omi[st]|abort|skip|lapse|invalid|error|fix\w*.?break"
-    r"|^no(ne|t)?(?![a-z])|^no.?(resp|choice|answer|key)|^nr$|^[-.]$"
+    r"miss|slow|faster|late$|time.?out|timed|omi[st]|abort|skip|lapse|invalid|error"
+    r"|fix\w*.?break|^no(ne|t)?(?![a-z])|^no.?(resp|choice|answer|key)|^nr$|^[-.]$"
 )
 
 
@@ -78,7 +78,7 @@ def ask_about_screens(tables: Sequence[Table], how: Layout) -> None:
         raise Question(
             f"{others[0].place}: is this row a trial? The column is {_either(others)} in "
             f"{count:,} row{'s' * (count > 1)}, which may be other screens or practice.",
-            {f"the trials are the rows where it is {_either(trials)}": rows} | everything,
+            {f"the trials are the rows where {title!r} is {_either(trials)}": rows} | everything,
         )
     if spaced:
         table = next(table for table in tables if not all(table.choices))
@@ -164,9 +164,7 @@ def _suspicion(title: str, kinds: dict[str, Kind], spaced: bool, first: Table) -
 
     words = [value for value in others if value and number(value) is None]
     has_misses = any(kind.chosen < kind.rows for kind in trials.values())
-    few = (
-        len(trials) <= (MOST_KINDS if jspsych else 3) <= 4 * sum(k.chosen for k in trials.values())
-    )
+    few = len(trials) <= (MOST_KINDS if jspsych else 3)
     unnumbered = first.columns.trial is None
     signs = (
         any(map(is_practice, others)),
@@ -184,5 +182,6 @@ def _suspicion(title: str, kinds: dict[str, Kind], spaced: bool, first: Table) -
 
 
 def _either(kinds: list[Kind]) -> str:
-    values = [kind.spelling[:40] for kind in kinds if kind.spelling]
-    return " or ".join(filter(None, [listed(values, 4), "blank" * (len(values) < len(kinds))]))
+    words = [repr(kind.spelling[:40]) if kind.spelling else "blank" for kind in kinds]
+    *first, last = words if len(words) < 6 else [*words[:4], f"one of {len(words) - 4} others"]
+    return f"{', '.join(first)} or {last}" if first else last

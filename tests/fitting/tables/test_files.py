@@ -88,13 +88,14 @@ def test_everyone_in_a_folder_is_read_and_every_other_file_is_named(tmp_path, ca
     people["e.tsv.gz"] = gzip.compress(ONE.encode())
     rest = {"._a.csv": b"\0\5\x16\7", "~$d.xlsx": b"", "a.psydat": b"", "README.txt": "Hello"}
     rest |= {"a.xlsx": workbook(data=ONE), "quit.csv": "date\n1\n", "old/f.csv": ONE, "g.xls": b""}
+    rest["locked.xlsx"] = b"\xd0\xcf"
     study = read_study(folder(tmp_path, people | rest), "reversal")
     assert list(trials(study)) == list("abcde")
     assert skipped(study).keys() == {name.rpartition("/")[2] for name in rest}
     assert main(["fit", str(tmp_path), "--task", "reversal", "--models", "chance"]) == 0
     printed, warned = capsys.readouterr()
     assert "Subjects: 5" in printed and all(name in printed for name in rest)
-    assert all(name in warned for name in ("quit.csv", "old/f.csv", "g.xls"))
+    assert all(name in warned for name in ("quit.csv", "old/f.csv", "g.xls", "locked.xlsx"))
     assert names([tmp_path, tmp_path / "old"]) == list("abcdef")
 
 

@@ -168,6 +168,7 @@ def test_rows_that_are_not_trials_change_nothing_or_are_refused(style, seed, oft
         ("trial_type", "go", "no_response"),
         ("error", "none", "fixation break"),
         ("comment", "", "sneezed"),
+        ("message", "", "Respond sooner"),
         ("correct", "true", ""),
         ("rt", "0.5", "-1"),
     ],

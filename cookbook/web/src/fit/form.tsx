@@ -42,6 +42,8 @@ const VALUES = {
   bids_task: ["The BIDS label to fit", "such as reversal"],
 };
 
+const FOLDED = Object.keys({ ...VALUES, ...RARER_COLUMNS, ...MEANINGS, wide: "" });
+
 const flag = (name: string) => `--${name.replace("_", "-")}`;
 
 function Field(props: { name: string; label: string; children: ComponentChildren }) {
@@ -119,14 +121,12 @@ export function Form(props: { options: Options; seen: Inspection; set(change: Op
         </select>
       </Field>
     ));
-  // The fields unfold when a message points to one of them or an answer fills one, and stay so.
+  // The fields unfold when a message points to one of them, and stay so.
   const unfold = (details: HTMLDetailsElement | null) => {
     const said = [seen.problem, ...(seen.notes ?? [])].join();
-    const folded = Object.keys({ ...VALUES, ...RARER_COLUMNS, ...MEANINGS, wide: "" });
-    if (details && folded.some((name) => options[name] || said.includes(flag(name)))) {
-      details.open = true;
-    }
+    if (details && FOLDED.some((name) => said.includes(flag(name)))) details.open = true;
   };
+  const filled = FOLDED.filter((name) => options[name]).map(flag);
   return (
     <>
       <div class="fields">
@@ -139,7 +139,10 @@ export function Form(props: { options: Options; seen: Inspection; set(change: Op
         {menus(COLUMNS)}
       </div>
       <details ref={unfold}>
-        <summary>Missed trials, hints, blocks, other rows and wide tables</summary>
+        <summary>
+          Missed trials, hints, blocks, other rows and wide tables
+          {filled.length > 0 && ` (set: ${filled.join(", ")})`}
+        </summary>
         <div class="fields">
           {Object.entries(VALUES).map(([name, [label, placeholder]]) => (
             <Field key={name} name={name} label={label as string}>
