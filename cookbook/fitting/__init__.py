@@ -1,5 +1,6 @@
 """From a table of choices to a fitted, compared and auditable model (chapter 9)."""
 
+from cookbook.fitting._outputs import export
 from cookbook.fitting._outputs.export import to_json
 from cookbook.fitting.auditing import audit
 from cookbook.fitting.behaviour import behaviour
@@ -42,6 +43,7 @@ __all__ = [
     "cautions",
     "confusion",
     "estimates",
+    "export",
     "featured",
     "fit",
     "frequencies",
