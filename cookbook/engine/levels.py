@@ -68,7 +68,10 @@ class UpperLevel(Agent):
         home = blocks.holding(factors)
         if len(home) > 1:
             raise ValueError("the factors behind the link need one exact belief, not mean field")
-        self._block, self._log_A = home[0], blocks.spread(log(model.A[self.link]), factors, home)
+        self._block, self._log_A = (
+            home[0],
+            blocks.spread(log(model.A[self.link]), factors, blocks.members(home)),
+        )
 
     def expect(self) -> Array:
         """The probability of each of the link's outcomes: what is sent down."""
@@ -132,8 +135,8 @@ class LowerLevel(Agent):
         blocks, knowledge, tables = self.setup.blocks, self._fresh.knowledge, list(model.D)
         for f, table in priors.items():
             tables[f] = table.T.reshape(-1, *[1] * len(self.setup.lead), len(table))
-        for b, factors in enumerate(blocks.factors):
-            logs = (blocks.spread(log(tables[f]), [f], [b]) for f in factors)
+        for factors in blocks.factors:
+            logs = (blocks.spread(log(tables[f]), [f], factors) for f in factors)
             self._first.append(sum(logs, np.zeros((*self._lead, 1))))
         # Mixing whole blocks keeps the correlations that an outcome puts between their factors.
         knowledge.log_D = [logsumexp(log(outcomes.T)[..., None] + x, axis=0) for x in self._first]

@@ -71,7 +71,7 @@ class Episode:
         if setup.horizon is not None and self.steps > setup.horizon:
             raise ValueError(f"steps is {self.steps}, but the agent's horizon is {setup.horizon}")
         if self.steps:
-            setup.steps_ahead(self.steps - 1)
+            agent.steps_ahead(self.steps - 1)
         for change in world.changes:
             if self.trials > 1 and change.step > self.steps:
                 raise ValueError(

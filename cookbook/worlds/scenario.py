@@ -9,7 +9,12 @@ import numpy as np
 from cookbook.engine import checks
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.model import Model
-from cookbook.engine.discrete.options import settings_from_dict, settings_to_dict
+from cookbook.engine.discrete.options import (
+    STORED_DEFAULT,
+    left_open,
+    settings_from_dict,
+    settings_to_dict,
+)
 from cookbook.engine.plain import check_version, fields
 from cookbook.worlds.episode import Episode
 from cookbook.worlds.run import Run
@@ -72,11 +77,12 @@ class Scenario:
 
     def to_dict(self) -> dict[str, Any]:
         """The scenario as strict JSON data, with a version."""
+        said = {"inference": "exact"} if _left_open(self.model, self.agent) else {}
         return {
             "version": VERSION,
             "model": self.model.to_dict(),
             "world": self.world and self.world.to_dict(),
-            "agent": settings_to_dict(self.agent),
+            "agent": settings_to_dict({**self.agent, **said}),
             **{name: int(getattr(self, name)) for name in ("steps", "trials", "seed")},
         }
 
@@ -89,6 +95,12 @@ class Scenario:
         del given["version"]
         given["model"] = Model.from_dict(given["model"])
         given["agent"] = settings_from_dict(given.get("agent", {}))
+        if _left_open(given["model"], given["agent"]):
+            given["agent"]["inference"] = STORED_DEFAULT
         if given.get("world") is not None:
             given["world"] = World.from_dict(given["world"])
         return cls(**given)
+
+
+def _left_open(model: Model, settings: Mapping[str, Any]) -> bool:
+    return left_open(model.states.sizes, model.A_dependencies + model.B_dependencies, settings)

@@ -1,8 +1,9 @@
 """The generative process: what really happens, whatever the agent believes."""
 
 from bisect import bisect, bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from cookbook.engine import checks
 from cookbook.engine.discrete._reading import from_plain, to_plain
 from cookbook.engine.discrete.model import Model
+from cookbook.engine.discrete.sampling import Sampler
 from cookbook.engine.plain import fields, plain
 from cookbook.engine.probability import Array
 
@@ -36,14 +38,19 @@ class Change:
 
 
 class Stage:
-    """The world's arrays between two changes, ready to sample from."""
+    """A model's A, B and D, sampled as a world. A `World` has one between each two changes."""
 
     def __init__(self, process: Model) -> None:
         self.process = process
-        A_axes, B_axes = process.A_dependencies, process.B_dependencies
-        self._A = [_cumulative(x, len(fs)) for x, fs in zip(process.A, A_axes, strict=True)]
-        self._B = [_cumulative(x, len(fs) + 1) for x, fs in zip(process.B, B_axes, strict=True)]
-        self._D = [_cumulative(x, 0) for x in process.D]
+        A, B = (
+            zip(process.A, process.A_dependencies, strict=True),
+            enumerate(process.B_dependencies),
+        )
+        self._A = [_sampler(x, len(factors)) for x, factors in A]
+        self._B = [
+            _stay if f in process.still else _sampler(process.B[f], len(fs) + 1) for f, fs in B
+        ]
+        self._D = [_sampler(x, 0) for x in process.D]
 
     def start(self, rng: np.random.Generator, lead: tuple[int, ...]) -> Array:
         """A first state, `[factor, agent]`."""
@@ -61,19 +68,28 @@ class Stage:
         return _sample(self._B, columns, rng, state.shape[1:])
 
 
-def _cumulative(array: Array, conditions: int) -> Array:
-    sums = np.moveaxis(array, -1 - conditions, -1).cumsum(axis=-1)
-    return sums / sums[..., -1:]
+Draw = Callable[[tuple[Any, ...], Array], Array]
+
+
+def _sampler(array: Array, conditions: int) -> Draw:
+    if array.ndim == 1 + conditions:
+        return Sampler(array)
+    return partial(_own_version, Sampler(array.swapaxes(0, 1)))
+
+
+def _own_version(sampler: Sampler, column: tuple[Any, ...], uniform: Array) -> Array:
+    return sampler((np.arange(len(uniform)), *column), uniform)
+
+
+def _stay(column: tuple[Any, ...], _: Array) -> Array:
+    return column[0]
 
 
 def _sample(
-    tables: Sequence[Array], columns: Sequence[Any], rng: np.random.Generator, lead: tuple[int, ...]
+    draws: Sequence[Draw], columns: Sequence[Any], rng: np.random.Generator, lead: tuple[int, ...]
 ) -> Array:
-    uniform, drawn = rng.random((len(tables), *lead, 1)), []
-    for table, column, u in zip(tables, columns, uniform, strict=True):
-        own = (np.arange(len(table)),) if table.ndim > len(column) + 1 else ()
-        drawn.append((table[own + column] > u).argmax(axis=-1))
-    return np.array(drawn)
+    each = zip(draws, columns, rng.random((len(draws), *lead)), strict=True)
+    return np.array([draw(column, uniform) for draw, column, uniform in each])
 
 
 class World:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine import checks, plain
-from cookbook.engine.checks import PerAgent
+from cookbook.engine.checks import ModelError, PerAgent
 from cookbook.engine.discrete._memory import (
     Counts,
     Knowledge,
@@ -14,11 +14,10 @@ from cookbook.engine.discrete._memory import (
     Setup,
     State,
     events,
-    planning,
-    prior_counts,
 )
 from cookbook.engine.discrete._memory import state as states
 from cookbook.engine.discrete._reading import MISSING
+from cookbook.engine.discrete._search import score_branches, score_policies
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.options import Learning, MeanField, Sophisticated, WholeTrial
 from cookbook.engine.discrete.perception import Belief
@@ -48,8 +47,8 @@ class Agent:
         alpha: With `"sample"`, a power to which each move's probability is first raised (9.2).
         terms: The terms of G to use, each with its weight, such as `{"risk": 1}`. By default
             `information_gain`, `pragmatic_value`, `novelty` and `state_value` each have weight 1.
-        inference: `"auto"` is exact where the joint state fits and mean field elsewhere. `"exact"`
-            refuses a model that does not fit. `"mean-field"`, or `MeanField(floor)`, is always so.
+        inference: `"exact"`, which `"auto"` also means, refuses a model whose joint state does not
+            fit. `"mean-field"`, or `MeanField(...)`, keeps an approximate belief about each factor.
         planner: `Sophisticated()` or `WholeTrial()`. By default the agent scores sequences of
             actions from its present belief, afresh at every step.
         learning: `Learning(rate, forgetting)`, for a model with counts.
@@ -93,9 +92,10 @@ class Agent:
         )
         self.model, self.batch, self.name = model, setup.batch, str(name)
         self._rng = checks.generator(seed)
+        self._require_preferences(setup.horizon or setup.depth)
         self._learner = Learner(setup) if setup.learns else None
         self._passive = max(model.actions.sizes) == 1
-        self._fresh = states.begin(Knowledge(setup, prior_counts(setup)))
+        self._fresh = states.fresh(setup)
         self.reset()
 
     def reset(self) -> None:
@@ -106,9 +106,10 @@ class Agent:
     def new_trial(self) -> None:
         """Learn D from the trial that has ended, and begin another, keeping what was learned."""
         state, knowledge = self._state, self._state.knowledge
-        if self._learner and state.origins and (state.seen or state.time):
+        if self._learner and self._learner.learns_D and (state.seen or state.time):
             self._locate(state)
-            counts = self._learner.first_states(knowledge.counts, state.origins)
+            present = self.setup.blocks.marginals([np.exp(x) for x in state.logs])
+            counts = self._learner.first_states(knowledge.counts, state.origins, present)
             knowledge = Knowledge(self.setup, counts, knowledge)
         self._state, self._plan = states.begin(knowledge), None
 
@@ -136,7 +137,7 @@ class Agent:
             seen = self._masked(observation, missing)
         if self._passive and state.seen:
             state = self._acted(state, [0] * len(self.model.actions))
-        traced = self._locate(state)
+        traced = tracing() and self._locate(state)
         state, belief = states.observe(state, seen, self._learner)
         self._state, self._plan = state, None
         if traced:
@@ -157,18 +158,46 @@ class Agent:
 
     def plan(self) -> Plan:
         """Score every policy. This changes nothing, and `act` uses the result."""
-        if self._plan is None:
-            state = states.advance(self._state)
-            here = state.knowledge, [np.exp(x) for x in state.logs], state.time
-            if self.setup.planner is None:
-                self._plan = planning.plan_sequences(*here)
-            elif state.tracks:
-                self._plan = planning.plan_whole_trial(*here, state.tracks)
-            else:
-                self._plan = planning.plan_sophisticated(*here)
-            if self._locate(state):
-                events.planned(self._plan, self.setup)
-        return self._plan
+        if self._plan is not None:
+            return self._plan
+        setup, planner = self.setup, self.setup.planner
+        state = self._state if self._state.action is None else states.advance(self._state)
+        knowledge, time, tracks = state.knowledge, state.time, state.tracks
+        beliefs, steps = [np.exp(x) for x in state.logs], self.steps_ahead(time)
+        habits = setup.gamma, knowledge.log_E
+        if isinstance(planner, Sophisticated):
+            scores = score_branches(knowledge.ahead, beliefs[0], time, steps, planner, *habits)
+        else:
+            own = [np.exp(x) for x in tracks.logs] if tracks else None
+            scores = score_policies(knowledge.ahead, beliefs, time, steps, own)
+        plan = Plan(self.model, setup.policies, knowledge.steps, beliefs, scores, *habits)
+        if tracks and isinstance(planner, WholeTrial):
+            plan.weigh_evidence(tracks.F, time, infer_gamma=planner.infer_precision)
+        if tracing():
+            self._locate(state)
+            events.planned(plan, setup)
+        self._plan = plan
+        return plan
+
+    def steps_ahead(self, time: int) -> int:
+        """How many steps a plan made at `time` scores."""
+        depth, horizon = self.setup.depth, self.setup.horizon
+        steps = depth if horizon is None else min(depth, horizon - time)
+        if steps < 1:
+            raise ValueError(f"the trial's {horizon} steps are over; call new_trial()")
+        if self.model.preference_steps:
+            self._require_preferences(time + steps)
+        return steps
+
+    def _require_preferences(self, time: int) -> None:
+        steps = self.model.preference_steps
+        if steps is not None and time >= steps:
+            raise ModelError(
+                f"the preferences have {steps} time steps, 0 to {steps - 1}, but the plan reaches "
+                f"time {time}; extend them, or give the agent horizon={steps - 1}",
+                "log_C",
+                value=steps,
+            )
 
     def act(self, action: Any = None) -> Array:
         """Choose an action for each factor, and let one step of time pass.
@@ -184,7 +213,7 @@ class Agent:
         if action is None:
             plan = self._plan or self.plan()
             move = plan.choose(setup.select, setup.alpha, self._rng.random(self.batch))
-            taken = setup.policies.moves.take(move, axis=0)
+            taken = setup.policies.moves[move].copy()
         else:
             given = np.transpose(self.model.actions.read(action, self.batch))
             taken = np.broadcast_to(given, (*setup.lead, len(self.model.actions))).copy()
@@ -203,7 +232,7 @@ class Agent:
     def _acted(self, state: State, action: Any) -> State:
         knowledge, time, logs, _, _, origins, tracks, active = states.advance(state)
         if time == self.setup.horizon:
-            self.setup.steps_ahead(time)
+            self.steps_ahead(time)
         return State(knowledge, time + 1, logs, action, False, origins, tracks, active)
 
     def pause(self, agents: Any) -> None:
@@ -254,8 +283,11 @@ class Agent:
         """Carry on from `save`. The agent's numbers may have changed, but not its shapes."""
         plain.check_version(saved, "agent", VERSION)
         try:
-            state = states.from_dict(saved["state"], self._fresh)
+            fresh = states.as_stored(saved["state"], self._fresh)
+            state = states.from_dict(saved["state"], fresh)
             rng = plain.generator_from_dict(saved["rng"])
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise ValueError(f"the saved agent is damaged, or does not fit: {error}") from None
         self._state, self._rng, self._plan = state, rng, None
+        self.setup, self._fresh = fresh.knowledge.setup, fresh
+        self._learner = self._learner and Learner(self.setup)

@@ -1,6 +1,6 @@
 """What inference over a sequence works on: a model, with what was seen and done filled in."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from cookbook.engine import checks
 from cookbook.engine.checks import as_distribution, as_weights
 from cookbook.engine.discrete._reading import Variables
-from cookbook.engine.discrete.model import Model
+from cookbook.engine.discrete.model import Model, never_moves
 from cookbook.engine.probability import Array, log
 
 
@@ -26,6 +26,7 @@ class Chain:
             A factor that the modality ignores has an axis of length 1; a missing observation is 0.
         actions: `[..., move, factor]`. Move t leads from step t to step t + 1.
         B_dependencies: As in `Model`. By default, each factor depends on itself alone.
+        still: Factors whose B is known to leave every state as it is.
     """
 
     D: Sequence[Array]
@@ -33,6 +34,7 @@ class Chain:
     log_likelihoods: Sequence[Array]
     actions: Array
     B_dependencies: Sequence[Sequence[int]] = ()
+    still: Collection[int] = ()
 
     @property
     def states(self) -> tuple[int, ...]:
@@ -52,13 +54,9 @@ class Chain:
         """For each factor, the factors whose previous states its B has axes for."""
         return self.B_dependencies or [[f] for f in range(len(self.D))]
 
-    @cached_property
-    def _by_action(self) -> list[Array]:
-        return [np.moveaxis(B, -1, 0).copy() for B in self.B]
-
     def transition(self, factor: int, move: int) -> Array:
         """One factor's `B[..., next, previous]` under the action of this move."""
-        return self._by_action[factor][self.actions[..., move, factor][()]]
+        return np.moveaxis(self.B[factor], -1, 0)[self.actions[..., move, factor][()]]
 
     def log_likelihood(self) -> Array:
         """All the modalities together, as a new array `[..., step, s1, s2, ...]`."""
@@ -102,7 +100,7 @@ def chain_of(
         with_missing = np.concatenate([log_A, np.zeros_like(log_A[:1])])  # MISSING is the last row
         tables.append(with_missing[seen[..., m]])
     taken = _indices(model.actions, actions, batch, optional=False)
-    return Chain(model.D, model.B, tables, taken, model.B_dependencies)
+    return Chain(model.D, model.B, tables, taken, model.B_dependencies, model.still)
 
 
 def _indices(variables: Variables, steps: Any, batch: int | None, *, optional: bool) -> Array:
@@ -133,4 +131,5 @@ def hidden_markov(D: ArrayLike, B: ArrayLike, likelihoods: ArrayLike) -> Chain:
     if not likelihoods.size:
         raise ValueError("a sequence needs at least one step")
     actions = np.zeros((likelihoods.shape[-2] - 1, 1), dtype=int)
-    return Chain([D], [B[..., None]], [log(likelihoods)], actions)
+    still = [0] if never_moves(B[..., None]) else []
+    return Chain([D], [B[..., None]], [log(likelihoods)], actions, still=still)

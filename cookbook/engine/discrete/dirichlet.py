@@ -61,8 +61,8 @@ def novelty(counts: ArrayLike, axis: int = 0, *, approximate: bool = False) -> A
 def divergence(posterior: ArrayLike, prior: ArrayLike, axis: int = 0) -> Array:
     """D_KL[Q(θ) || P(θ)] for each column: what learning adds to free energy (7.9)."""
     posterior, prior = np.asarray(posterior, dtype=float), np.asarray(prior, dtype=float)
-    logs = np.where(posterior > 0, expected_log(posterior, axis), 0.0)
-    gained = ((posterior - prior) * logs).sum(axis=axis)
+    logs = expected_log(posterior, axis)
+    gained = ((posterior - prior) * np.where(logs > -np.inf, logs, 0.0)).sum(axis=axis)
     return log_beta(prior, axis) - log_beta(posterior, axis) + gained
 
 

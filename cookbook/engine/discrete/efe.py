@@ -1,21 +1,15 @@
-"""Expected free energy: its terms, and how they add up (2.6, 4.9, 4.10, 7.4, 7.8, 7.11)."""
+"""Expected free energy: its terms, and how they add up (2.6, 4.9, 4.10, 7.4, 7.8, 7.11, B.30)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cookbook.engine.discrete._joint import dot, matvec
 from cookbook.engine.probability import Array, entropy, expectation
 
 _TINY = np.array(1e-300)
-
-DEFAULT_TERMS = {
-    "information_gain": 1.0,
-    "pragmatic_value": 1.0,
-    "novelty": 1.0,
-    "state_value": 1.0,
-}
 
 
 class Terms(NamedTuple):
@@ -42,59 +36,68 @@ class Terms(NamedTuple):
     @property
     def G(self) -> Array:
         """Expected free energy. Lower is better."""
-        return total(self, DEFAULT_TERMS)
+        return total(self)
 
 
-def information_gain(outcome_entropy: Array, ambiguity: Array) -> Array:
-    """Uncertainty about the outcome, less the part that knowing the state would leave (7.8)."""
-    return outcome_entropy - ambiguity
-
-
-def split(
-    outcome_entropy: Array,
-    ambiguity: Array,
-    pragmatic_value: Array,
-    novelty: Any = 0.0,
-    state_value: Any = 0.0,
-    state_entropy: Any = 0.0,
+def expected_free_energy(
+    A: ArrayLike, log_C: ArrayLike, states: ArrayLike, H: Array | None = None
 ) -> Terms:
-    """Both splits of G, from the quantities that they share (2.6, 4.9)."""
-    return Terms(
-        risk=-outcome_entropy - pragmatic_value,
-        ambiguity=ambiguity,
-        information_gain=information_gain(outcome_entropy, ambiguity),
-        pragmatic_value=pragmatic_value,
-        novelty=novelty,
-        state_value=state_value,
-        state_risk=0.0 - state_entropy - state_value,
-    )
+    """The terms of G for one step (4.10), on plain arrays. Leading axes broadcast.
+
+    Args:
+        A: The likelihood, `[..., outcome, state]`. Several modalities may lie one above another.
+        log_C: Normalised log-preferences, `[..., outcome]`.
+        states: The predicted belief, `[..., state]`.
+        H: The entropy of each column of `A`, if it has already been worked out.
+    """
+    A, log_C, states = np.asarray(A, float), np.asarray(log_C), np.asarray(states, float)
+    H = entropy(A, axis=-2) if H is None else H
+    outcomes = matvec(A, states)
+    certainty = negative_entropy(outcomes)
+    ambiguity = dot(H, states)
+    value = pragmatic_value(outcomes, log_C)
+    risk = certainty - value
+    return Terms(risk, ambiguity, information_gain(-certainty, ambiguity), value)
 
 
-def total(terms: Terms, weights: Mapping[str, Any]) -> Array:
-    """G as costs minus values (7.4, 7.11), each term with its weight. One left out counts for 0."""
-    costs = ("risk", "ambiguity", "state_risk")
+def negative_entropy(outcomes: Array) -> Array:
+    """o · ln o: how easy the outcome is to predict."""
+    logs = outcomes + _TINY  # which makes 0 ln 0 = 0, and is too small to change any other term
+    return np.vecdot(outcomes, np.log(logs, logs))
+
+
+def pragmatic_value(outcomes: Array, log_C: Array) -> Array:
+    """o · ln C: the expected log-preference. A forbidden outcome counts only if it can happen."""
+    forbids = log_C.item(log_C.argmin()) == -np.inf
+    return expectation(outcomes, log_C) if forbids else dot(outcomes, log_C)
+
+
+def information_gain(uncertainty: Array, ambiguity: Array) -> Array:
+    """Uncertainty about the outcome, less the part that knowing the state would leave (7.8)."""
+    return uncertainty - ambiguity
+
+
+def total(terms: Terms, weights: Mapping[str, Any] | None = None) -> Array:
+    """G as minus the values (7.4, 7.11), or as any chosen terms, each with its weight."""
+    if weights is None:
+        others = terms.novelty + terms.state_value
+        return 0.0 - others - terms.information_gain - terms.pragmatic_value
     G: Any = 0.0
     for name, weight in weights.items():
         term = weight * getattr(terms, name)
-        G = G + term if name in costs else G - term
+        G = G + term if name in ("risk", "ambiguity", "state_risk") else G - term
     return G
 
 
-def negative_entropy(predicted: Array) -> Array:
-    """o · ln o, the one term of 4.10 that is not linear in the belief. 0 ln 0 is 0."""
-    logs = predicted + _TINY  # which changes no sum, since it is only felt where o is 0
-    return np.vecdot(predicted, np.log(logs, logs))
+def sum_over_steps(steps: Sequence[Array]) -> Array:
+    """The G of each policy: the sum of the G of its steps (B.30).
 
-
-def expected_free_energy(A: ArrayLike, log_C: ArrayLike, states: ArrayLike) -> Terms:
-    """The terms of G for one step and one modality (4.10), on plain arrays. Leading axes broadcast.
-
-    Args:
-        A: The likelihood, `[..., outcome, state]`.
-        log_C: Normalised log-preferences, `[..., outcome]`.
-        states: The predicted belief, `[..., state]`.
+    Policies that begin alike share their first steps, so each step is scored only once. With two
+    actions, `steps[0]` has the scores of the first actions 0 and 1, `steps[1]` has those of the
+    second step after 00, 01, 10 and 11, and so on.
     """
-    A, states = np.asarray(A, dtype=float), np.asarray(states, dtype=float)
-    outcomes = np.einsum("...os,...s->...o", A, states)
-    ambiguity = np.vecdot(entropy(A, axis=-2), states)
-    return split(-negative_entropy(outcomes), ambiguity, expectation(outcomes, log_C))
+    G = steps[0]
+    for step in steps[1:]:
+        G = G.repeat(len(step) // len(G), axis=0)  # once for each way of going on
+        G += step
+    return G

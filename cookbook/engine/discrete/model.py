@@ -6,12 +6,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from cookbook.engine import checks
 from cookbook.engine.checks import ModelError, PerAgent
 from cookbook.engine.discrete._reading import Entry, Variables, arguments, saved, variable_names
 from cookbook.engine.discrete.precision import temper
 from cookbook.engine.probability import Array, log, log_softmax, normalise
+
+MAX_IDENTITY = 2**16  # entries
 
 Arrays = Sequence[Any] | Array
 Names = Mapping[str, Sequence[str] | None]
@@ -133,7 +136,12 @@ class Model:
         sizes, factors, modalities = self.states.sizes, len(self.states), len(self.outcomes)
         B, D = (zip(pick(names, factors), sizes, strict=True) for names in ("Bb", "Dd"))
         self.A = tuple(_probabilities(x) for x in pick("Aa", modalities) if x)
-        self.B = tuple(_probabilities(x) if x else np.eye(n)[..., None] for x, n in B)
+        self.B = tuple(_probabilities(x) if x else _identity(n) for x, n in B)
+        self.still = frozenset(
+            f
+            for f, x in enumerate(pick("Bb", factors))
+            if x is None or (x.name == "B" and len(x.shape) == 3 and never_moves(x.values))
+        )
         self.D = tuple(_probabilities(x) if x else np.full(n, 1 / n) for x, n in D)
         self.E = _probabilities(x) if (x := pick("Ee", 1)[0]) else None
         self.a = tuple(x.values if x else None for x in pick("a", modalities))
@@ -164,6 +172,17 @@ class Model:
             return entry.values[..., time] if len(entry.shape) == 2 else entry.values
 
         return [now(x) for x in self._log_C], [now(x) if x else None for x in self._state_log_C]
+
+    def preferences_by_time(self) -> tuple[list[Array], list[Array | None]]:
+        """The same for every time, as `[time, value]`, with one time for any that never changes."""
+
+        def rows(entry: Entry) -> Array:
+            if len(entry.shape) == 1:
+                return entry.values[..., None, :]
+            by_time = entry.values[..., : self.preference_steps].mT
+            return by_time[..., :1, :] if (by_time == by_time[..., :1, :]).all() else by_time
+
+        return [rows(x) for x in self._log_C], [rows(x) if x else None for x in self._state_log_C]
 
     def _arguments(self) -> dict[str, Any]:
         """Arguments that would build this model again."""
@@ -209,6 +228,9 @@ class Model:
             )
             pairs = zip(getattr(self, name), entries, strict=True)
             fixed[name] = [PerAgent(array) if x and x.lead else array for array, x in pairs]
+            if name == "B":  # a large factor that never moves is not given a matrix to say so
+                pairs = zip(fixed["B"], entries, strict=True)
+                fixed["B"] = [B if x or B.size <= MAX_IDENTITY else None for B, x in pairs]
         return Model(**self._arguments() | fixed)
 
     def with_precision(self, A: Any = None, B: Any = None) -> "Model":
@@ -225,6 +247,8 @@ class Model:
                 if getattr(self, name.lower())[i] is not None:
                     raise ValueError(f"{name}[{i}] is learned, so its counts set its precision")
                 precision = checks.parameter(f"the precision of {name}", value)
+                if name == "B" and i in self.still and not precision.ndim:
+                    continue
                 array = getattr(self, name)[i]
                 axes = len(getattr(self, f"{name}_dependencies")[i]) + (1 if name == "A" else 2)
                 if precision.ndim and array.ndim > axes:
@@ -258,6 +282,17 @@ class Model:
 
 
 _ALTERNATIVE = {"C": "log_C", "log_C": "C", **{name: name.swapcase() for name in "ABDEabde"}}
+
+
+def never_moves(B: Array) -> bool:
+    """Whether `B[..., next, previous, action]` leaves every state as it is, under every action."""
+    return bool(np.diagonal(B, 0, -3, -2).all()) and np.count_nonzero(B) == B.size // B.shape[-2]
+
+
+def _identity(size: int) -> Array:
+    """The B of a factor that never moves. Its rows are views of one vector, so it takes no room."""
+    one_hot = np.eye(1, 2 * size - 1, size - 1)[0]
+    return sliding_window_view(one_hot, size)[::-1, :, None]
 
 
 def _probabilities(entry: Entry) -> Array:

@@ -1,10 +1,11 @@
 """The variants of perception, planning and learning that an `Agent` can be given."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from cookbook.engine import checks
+from cookbook.engine.discrete._joint import Blocks
 from cookbook.engine.plain import fields, plain
 
 
@@ -29,12 +30,15 @@ class MeanField(_Checked):
     Attributes:
         floor: The least likelihood inside a logarithm, for a sense that couples factors. Without
             it, one zero in A would rule out every state that it touches.
+        above: Split only the linked groups of factors that have more joint states than this.
     """
 
     floor: float = 1e-16
+    above: int = 0
 
     def __post_init__(self) -> None:
         checks.number("floor", self.floor, 1e-300, 0.5)
+        checks.whole_number("above", self.above, 0)
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,9 @@ class Learning(_Checked):
         _switch("expected_log", self.expected_log)
 
 
+# What an agent did by default when files of version 1 were first written. They name no inference.
+STORED_DEFAULT = MeanField(above=16_384)
+
 Option = MeanField | Sophisticated | WholeTrial | Learning
 KINDS: dict[str, type[Option]] = {
     "mean-field": MeanField,
@@ -101,6 +108,14 @@ KINDS: dict[str, type[Option]] = {
     "whole-trial": WholeTrial,
     "dirichlet": Learning,
 }
+
+
+def left_open(
+    states: Sequence[int], links: Sequence[Sequence[int]], settings: Mapping[str, Any]
+) -> bool:
+    """Whether a file with these sizes, links and settings is read as `STORED_DEFAULT`."""
+    unsaid = settings.get("inference", "auto") == "auto"
+    return unsaid and not Blocks(states, links, STORED_DEFAULT.above).exact
 
 
 def settings_to_dict(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cookbook.engine.discrete._joint import MAX_JOINT_STATES, Beliefs, Blocks
+from cookbook.engine.bayes import FreeEnergy, variational_free_energy
+from cookbook.engine.discrete._joint import MAX_JOINT_STATES, Beliefs, Blocks, matvec
 from cookbook.engine.discrete.model import Model
-from cookbook.engine.probability import Array, entropy, expectation, log_softmax
+from cookbook.engine.probability import Array, entropy, log_softmax
 
 Coupling = tuple[tuple[int, ...], Array]  # some blocks, and a log-likelihood with an axis for each
 
@@ -26,6 +27,11 @@ def log_likelihood(log_A: Array, outcome: Array | int) -> Array:
     With `log_A[agent, outcome, state]`, each agent reads its own matrix.
     """
     return log_A[outcome] if log_A.ndim == 2 else log_A[np.arange(len(log_A)), outcome]
+
+
+def predict(B: Array, belief: Array) -> Array:
+    """The belief about the next state (4.6), from `B[..., next, previous]` for the action taken."""
+    return matvec(B, belief)
 
 
 def update(log_prior: Array, log_likelihood: Array) -> tuple[Array, Array]:
@@ -55,7 +61,7 @@ def mean_field(
     for _ in range(sweeps):
         change = 0.0
         for b, log_prior in enumerate(log_priors):
-            messages = [_expected(link, beliefs, b) for link in coupled if b in link[0]]
+            messages = [expected(link, beliefs, b) for link in coupled if b in link[0]]
             logs[b] = log_softmax(log_prior + sum(messages))
             previous, beliefs[b] = beliefs[b], np.exp(logs[b])
             change = max(change, np.abs(beliefs[b] - previous).max())
@@ -64,7 +70,7 @@ def mean_field(
     return logs
 
 
-def _expected(link: Coupling, beliefs: Beliefs, keep: int | None = None) -> Array:
+def expected(link: Coupling, beliefs: Beliefs, keep: int | None = None) -> Array:
     """Average a table over the beliefs about all of its blocks but one."""
     blocks, table = link
     operands: list[Any] = [table, [..., *range(len(blocks))]]
@@ -73,73 +79,17 @@ def _expected(link: Coupling, beliefs: Beliefs, keep: int | None = None) -> Arra
     return np.einsum(*operands, [...] if keep is None else [..., blocks.index(keep)])
 
 
-def _complexity(log_posteriors: Beliefs, log_priors: Beliefs) -> Array:
-    total: Any = 0.0
-    for log_q, log_p in zip(log_posteriors, log_priors, strict=True):
-        total = total + expectation(np.exp(log_q), log_q - np.where(log_p > -np.inf, log_p, 0.0))
-    return total
-
-
-def _accuracy(beliefs: Beliefs, evidence: Evidence) -> Array:
-    local: Any = sum(map(expectation, beliefs, evidence.local))
-    return local + sum(_expected(link, beliefs) for link in evidence.coupled)
-
-
-class Senses:
-    """Each modality's log-likelihood over the joint states of the blocks that it depends on."""
-
-    def __init__(
-        self, blocks: Blocks, log_A: Sequence[Array], parents: Sequence[Sequence[int]], floor: float
-    ) -> None:
-        self.blocks, self.log_floor = blocks, np.log(floor)
-        self.homes = [blocks.holding(factors) for factors in parents]
-        self.tables = []
-        for table, factors, home in zip(log_A, parents, self.homes, strict=True):
-            table = blocks.spread(table, factors, home)
-            silence = np.zeros_like(table[..., :1, :])  # the last row, for a missing observation
-            self.tables.append(np.concatenate([table, silence], axis=-2))
-
-    def evidence(self, observation: Any) -> Evidence:
-        """What one outcome for each modality says about the states."""
-        local: list[Any] = [0.0] * len(self.blocks.factors)
-        coupled = []
-        for table, home, outcome in zip(self.tables, self.homes, observation):  # noqa: B905
-            row = log_likelihood(table, outcome)
-            if len(home) == 1:
-                so_far = local[home[0]]
-                local[home[0]] = row if type(so_far) is float else so_far + row
-            else:
-                sizes = [self.blocks.count(self.blocks.factors[b]) for b in home]
-                coupled.append((home, row.reshape(*row.shape[:-1], *sizes)))
-        return Evidence(local, coupled)
-
-    def infer(self, log_priors: Beliefs, observation: Any) -> tuple[Beliefs, Array, Evidence]:
-        """The log posteriors, the free energy (infinite if impossible) and the evidence used."""
-        evidence = self.evidence(observation)
-        if len(log_priors) == 1:
-            log_posterior, surprise = update(log_priors[0], evidence.local[0])
-            return [log_posterior], surprise, evidence
-        updates = list(map(update, log_priors, evidence.local))
-        logs = [log_posterior for log_posterior, _ in updates]
-        F: Any = sum(surprise for _, surprise in updates)
-        if evidence.coupled:
-            support = [1.0 * (x > -np.inf) for x in logs]
-            for home, table in evidence.coupled:
-                F = np.where(_expected((home, 1.0 * (table > -np.inf)), support) > 0, F, np.inf)
-            floored = [(home, np.maximum(x, self.log_floor)) for home, x in evidence.coupled]
-            evidence = evidence._replace(coupled=floored)
-            logs = mean_field(logs, floored)
-            bound = _complexity(logs, log_priors) - _accuracy([np.exp(x) for x in logs], evidence)
-            F = np.where(np.inf > F, bound, np.inf)[()]
-        return logs, F, evidence
+def free_energies(beliefs: Beliefs, log_priors: Beliefs, evidence: Evidence) -> list[FreeEnergy]:
+    """Each block's share of F (2.5). A sense that couples blocks is counted with the first."""
+    log_likelihoods = list(evidence.local)
+    for link in evidence.coupled:
+        first = link[0][0]
+        log_likelihoods[first] = log_likelihoods[first] + expected(link, beliefs, first)
+    return list(map(variational_free_energy, beliefs, log_priors, log_likelihoods))
 
 
 class Belief:
-    """What an agent believes after an observation. In a batch, each array starts with the agent.
-
-    Attributes:
-        free_energy: F (2.5), which equals the surprise where the belief is exact.
-    """
+    """What an agent believes after an observation. In a batch, each array starts with the agent."""
 
     def __init__(
         self,
@@ -147,12 +97,10 @@ class Belief:
         blocks: Blocks,
         log_priors: Beliefs,
         log_posteriors: Beliefs,
-        free_energy: Array,
         evidence: Evidence,
     ) -> None:
         self._model, self._blocks, self._evidence = model, blocks, evidence
         self._log_priors, self._logs = log_priors, log_posteriors
-        self.free_energy = free_energy
 
     @cached_property
     def _beliefs(self) -> Beliefs:
@@ -181,19 +129,28 @@ class Belief:
     def joint(self) -> Array:
         """The posterior with an axis for each factor."""
         every = range(len(self._model.states))
-        if len(self._blocks) > 1 and (count := self._blocks.count(every)) > 64 * MAX_JOINT_STATES:
+        if len(self._blocks) > 1 and (count := self._blocks.count(every)) > MAX_JOINT_STATES:
             raise ValueError(f"the joint has {count:,} states, too many to build; use marginals")
         return self._blocks.marginal(self._beliefs, every)
 
     @cached_property
+    def _shares(self) -> list[FreeEnergy]:
+        return free_energies(self._beliefs, self._log_priors, self._evidence)
+
+    @property
+    def free_energy(self) -> Array:
+        """F (2.5), which equals the surprise where the belief is exact."""
+        return np.sum([share.F for share in self._shares], axis=0)
+
+    @property
     def complexity(self) -> Array:
         """The divergence of the posterior from the prior."""
-        return _complexity(self._logs, self._log_priors)
+        return np.sum([share.complexity for share in self._shares], axis=0)
 
-    @cached_property
+    @property
     def accuracy(self) -> Array:
         """The expected log-likelihood of the observation."""
-        return _accuracy(self._beliefs, self._evidence)
+        return np.sum([share.accuracy for share in self._shares], axis=0)
 
     @property
     def entropy(self) -> Array:

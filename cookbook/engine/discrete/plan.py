@@ -1,26 +1,35 @@
 """The result of planning. Its terms are computed when they are first asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cookbook.engine.discrete import efe
 from cookbook.engine.discrete._joint import Beliefs, outer
-from cookbook.engine.discrete._search import Lookahead, objective
+from cookbook.engine.discrete._transitions import Transition
+from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.policies import (
     Policies,
     are_best,
     draw,
     least_forbidden,
+    policy_posterior,
     policy_scores,
 )
 from cookbook.engine.discrete.precision import infer_precision
+from cookbook.engine.discrete.sophisticated import Tree
 from cookbook.engine.probability import Array, log_softmax, softmax
 
-if TYPE_CHECKING:
-    from cookbook.engine.discrete.sophisticated import Tree
+
+class Scores(NamedTuple):
+    """What a search finds, as `[policy, agent]`."""
+
+    cost: Array  # G, leaving out what is forbidden
+    forbidden: Array | None  # the chance of meeting something forbidden
+    parts: Callable[[], Array]  # each term, then the chances of a forbidden outcome and state
+    tree: Tree | None = None
 
 
 class Plan:
@@ -36,23 +45,22 @@ class Plan:
     """
 
     step = 0
-    tree: "Tree | None" = None
     _F: Array | None = None
 
     def __init__(
         self,
+        model: Model,
         policies: Policies,
-        ahead: Lookahead,
+        transitions: Sequence[Transition],
         beliefs: Beliefs,
-        cost: Array,
-        forbidden: Array | None,
-        parts: Callable[[], Array],
+        scores: Scores,
         gamma: Any,
         log_E: Array | None,
     ) -> None:
         # Within this class, policies lie along the first axis and agents along the second.
-        self._policies, self._ahead, self._beliefs = policies, ahead, beliefs
-        self._cost, self._forbidden, self._parts = cost, forbidden, parts
+        self._model, self._policies = model, policies
+        self._transitions, self._beliefs = transitions, beliefs
+        self._cost, self._forbidden, self._parts, self.tree = scores
         self.gamma, self._log_E = gamma, log_E
 
     def weigh_evidence(self, F: Array, step: int, *, infer_gamma: bool) -> None:
@@ -69,6 +77,10 @@ class Plan:
         log_E = 0.0 if self._log_E is None else self._log_E
         allowed = log_E - (0.0 if self._F is None else self._F) > -np.inf
         return log_E + least_forbidden(self._forbidden, allowed)
+
+    def _weighed(self, F: Array) -> Array:
+        log_E = 0.0 if (log_prior := self._log_prior()) is None else log_prior.T
+        return policy_posterior(self._cost.T, self.gamma, log_E, F)
 
     def _scores(self) -> Array:
         return policy_scores(self._cost, self.gamma, self._log_prior(), self._F)
@@ -98,12 +110,12 @@ class Plan:
     @property
     def prior(self) -> Array:
         """σ(ln E - γG) (4.7)."""
-        return softmax(policy_scores(self._cost, self.gamma, self._log_prior()), 0).T
+        return self._weighed(np.zeros(()))
 
     @cached_property
     def posterior(self) -> Array:
         """σ(ln E - F - γG) (4.14)."""
-        return softmax(self._scores(), 0).T
+        return self._weighed(self.F)
 
     @property
     def best(self) -> Any:
@@ -123,19 +135,20 @@ class Plan:
     @property
     def action_probabilities(self) -> list[Array]:
         """For each factor, the posterior over its next action."""
-        sizes, p = self._ahead.objective.model.actions.sizes, self.move_probabilities
+        sizes, p = self._model.actions.sizes, self.move_probabilities
         return [p @ (self.moves[:, f, None] == np.arange(size)) for f, size in enumerate(sizes)]
 
     @cached_property
     def terms(self) -> efe.Terms:
         """Every term of G, unweighted, for each policy."""
-        parts = list(self._parts().T)
-        for value, bad in (
-            (objective.PRAGMATIC, objective.BAD_OUTCOME),
-            (objective.STATE_VALUE, objective.BAD_STATE),
-        ):
-            parts[value] = np.where(parts[bad] > 0, -np.inf, parts[value])
-        return efe.split(*parts[: objective.STATE_ENTROPY + 1])
+        *each, bad_outcome, bad_state = self._parts().T
+        terms = efe.Terms(*each)
+        return terms._replace(
+            risk=np.where(bad_outcome > 0, np.inf, terms.risk),
+            pragmatic_value=np.where(bad_outcome > 0, -np.inf, terms.pragmatic_value),
+            state_risk=np.where(bad_state > 0, np.inf, terms.state_risk),
+            state_value=np.where(bad_state > 0, -np.inf, terms.state_value),
+        )
 
     @property
     def risk(self) -> Array:
@@ -176,9 +189,9 @@ class Plan:
         for step in range(self.step, self._policies.depth):
             action = self.moves[self._policies.move(policy, step)].T
             beliefs = [
-                x.forward(outer([beliefs[b] for b in x.sources]), action) for x in self._ahead.steps
+                x.forward(outer([beliefs[b] for b in x.sources]), action) for x in self._transitions
             ]
-            route.append(self._ahead.blocks.marginals(beliefs))
+            route.append(self._transitions[0].blocks.marginals(beliefs))
         return [np.stack(steps, axis=-2) for steps in zip(*route, strict=True)]
 
     def choose(self, select: str, alpha: Any, uniform: Any) -> Any:

@@ -128,11 +128,14 @@ def policy_scores(G: Array, gamma: Any = 1.0, log_E: Any = None, F: Any = None) 
 def policy_posterior(
     G: ArrayLike, gamma: ArrayLike = 1.0, log_E: ArrayLike = 0.0, F: ArrayLike = 0.0
 ) -> Array:
-    """σ(ln E - F - γG), with policies along the last axis and `gamma` over the leading ones."""
+    """σ(ln E - F - γG), with policies along the last axis and `gamma` over the leading ones.
+
+    A policy with an infinite G has no probability, even at a precision of 0.
+    """
     G, precision = np.asarray(G, dtype=float), np.asarray(gamma, dtype=float)[..., None]
-    finite = np.where(np.inf > G, G, 0.0)
-    scores = policy_scores(finite, precision, np.asarray(log_E), np.asarray(F))
-    return softmax(np.where(np.inf > G, scores, -np.inf))
+    allowed = np.isfinite(G)
+    scores = policy_scores(np.where(allowed, G, 0.0), precision, np.asarray(log_E), np.asarray(F))
+    return softmax(np.where(allowed, scores, -np.inf))
 
 
 def least_forbidden(forbidden: Array, allowed: Any, axis: int = 0) -> Array:

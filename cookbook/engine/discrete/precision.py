@@ -31,7 +31,9 @@ def infer_precision(
     G, F, prior_rate = np.asarray(G, dtype=float), np.asarray(F), np.asarray(prior_rate)
     log_E = np.where(np.isinf(G), -np.inf, log_E)
     G = np.where(np.isinf(G), 0.0, G)
-    beta = prior_rate + np.zeros(np.broadcast_shapes(log_E.shape, F.shape)[:-1])
+    beta = np.full(
+        np.broadcast_shapes(log_E.shape[:-1], F.shape[:-1], prior_rate.shape), prior_rate, float
+    )
     low, high = np.zeros_like(beta), np.full_like(beta, np.inf)
     for _ in range(200):
         scores = log_E - G / beta[..., None]

@@ -4,18 +4,20 @@ The joint state has one axis for each factor, after the axis of time. Any axes b
 batch of sequences. Between steps the joint state is flat, and the joint B is never built.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import product
 from math import prod
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.discrete._joint import Labelled, bands, contract, transform
+from cookbook.engine.discrete._joint import Blocks, Labelled, contract
+from cookbook.engine.discrete._transitions import Transition, bands
 from cookbook.engine.discrete.chain import Chain
-from cookbook.engine.probability import Array, log, log_softmax, logsumexp
+from cookbook.engine.discrete.perception import update
+from cookbook.engine.probability import Array, log, log_softmax
 from cookbook.engine.trace import emit, locate, tracing
 
 MAX_JOINT_ENTRIES = 50_000_000
@@ -45,22 +47,12 @@ def _transitions(chain: Chain, move: int) -> list[Labelled]:
     ]
 
 
-def _through(chain: Chain, move: int, weights: Array, start: str, end: str) -> Array:
-    if len(chain.D) == 1 and (B := chain.transition(0, move)).ndim == 2:
-        return transform(weights, B.T if end == "next" else B)
-    operands = [_labelled(chain, weights, start), *_transitions(chain, move)]
-    moved = contract(operands, _labels(chain, end))
-    return moved.reshape(*moved.shape[: -len(chain.D)], -1)
-
-
-def carry(chain: Chain, move: int, log_belief: Array, *, backwards: bool = False) -> Array:
-    """Take a flat joint log belief through one move: ln Σ B[next, previous] Q(previous) (4.6).
-
-    Backwards, the sum is over the next state.
-    """
-    ends = ("next", "previous") if backwards else ("previous", "next")
-    parts = (log(_through(chain, move, p, *ends)) + scale for p, scale in bands(log_belief))
-    return reduce(np.logaddexp, parts)
+def _stepper(chain: Chain) -> Callable[..., Array]:
+    """A function that takes a flat joint log belief through one move (4.6), or back through it."""
+    blocks = Blocks(chain.states, [range(len(chain.D))])
+    step = Transition(blocks, 0, chain.B, chain.parents, chain.still)
+    actions = np.moveaxis(chain.actions, (-2, -1), (0, 1))
+    return lambda move, log_p, **way: step.carry([log_p], actions[move], **way)
 
 
 def _by_step(chain: Chain, joint: Array) -> Array:
@@ -147,17 +139,16 @@ def _forward(chain: Chain, traced: bool = False) -> Filtered:
     _require_room(chain, prod(chain.states) * chain.steps)
     log_joint, surprises = chain.log_likelihood(), np.empty((*chain.batch, chain.steps))
     expected = reduce(np.add.outer, map(log, chain.D)).ravel()
+    carry = _stepper(chain)
     for t, belief in enumerate(_by_step(chain, log_joint)):
-        belief += expected
-        log_evidence = logsumexp(belief, keepdims=True)
-        if log_evidence.min() == -np.inf:
+        belief[...], surprise = update(expected, belief)
+        if surprise.max() == np.inf:
             raise ValueError(f"the observation at step {t} is impossible after those before it")
-        belief -= log_evidence
-        surprises[..., t] = 0.0 - log_evidence[..., 0]
+        surprises[..., t] = 0.0 + surprise
         if traced:
             _emit_step(chain, t, (expected, belief), surprises[..., t])
         if t < chain.steps - 1:
-            expected = carry(chain, t, belief)
+            expected = carry(t, belief)
     return Filtered(chain, log_joint, surprises)
 
 
@@ -172,17 +163,35 @@ def filter_states(chain: Chain) -> Filtered:
     return _forward(chain, tracing())
 
 
+def look_back(
+    log_filtered: Array, log_likelihoods: Array, back_through: Callable[[int, Array], Array]
+) -> tuple[Array, Array]:
+    """The backward pass of smoothing, on logs laid out as `[step, ..., state]`.
+
+    Args:
+        log_filtered: The belief held at each step.
+        log_likelihoods: What was seen at each step.
+        back_through: Given a move and the logs of some weights on its next states, the log of
+            their mean from each previous state.
+
+    Returns:
+        The smoothed beliefs, and the likelihood of each step's observation with all the later ones,
+        up to a constant.
+    """
+    log_beta, later = np.zeros_like(log_filtered), log_likelihoods.copy()
+    for t in reversed(range(len(log_filtered) - 1)):
+        later[t + 1] = log_softmax(later[t + 1])
+        log_beta[t] = back_through(t, later[t + 1])
+        later[t] += log_beta[t]
+    return log_softmax(log_filtered + log_beta), later
+
+
 def smooth_states(chain: Chain) -> Smoothed:
     """Forward-backward: weigh each filtered belief by how well it explains what came later."""
     filtered = _forward(chain)
-    log_joint, later = filtered.log_joint.copy(), _by_step(chain, chain.log_likelihood())
-    beliefs = _by_step(chain, log_joint)
-    for t in reversed(range(chain.steps - 1)):
-        later[t + 1] = log_softmax(later[t + 1])
-        message = carry(chain, t, later[t + 1], backwards=True)
-        later[t] += message
-        beliefs[t] += message
-    beliefs[...] = log_softmax(beliefs)
+    beliefs, seen = (_by_step(chain, x) for x in (filtered.log_joint, chain.log_likelihood()))
+    beliefs, later = look_back(beliefs, seen, partial(_stepper(chain), backwards=True))
+    log_joint = np.moveaxis(beliefs, 0, -2).reshape(filtered.log_joint.shape)
     smoothed = Smoothed(chain, log_joint, filtered.surprises, filtered, later)
     if tracing():
         emit(

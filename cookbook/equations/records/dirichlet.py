@@ -24,6 +24,7 @@ def _divergence(q: Any, p: Any) -> float:
 def _check_divergence(divergence: Any) -> None:
     """Against integration over the coin's bias."""
     agree(divergence([7, 4], [2, 3]), _divergence(_belief(7, 4), _belief(2, 3)), 1e-6)
+    agree(divergence([7, 0, 4], [2, 0, 3]), divergence([7, 4], [2, 3]))  # 0 is impossible
 
 
 def _check_likelihood_counts(accumulate: Any) -> None:
@@ -54,6 +55,8 @@ def _check_novelty(novelty_weights: Any) -> None:
     """Each weight is the divergence that one more count would cause, by integration."""
     expected = [_divergence(_belief(*after), _belief(3, 2)) for after in ((4, 2), (3, 3))]
     agree(novelty_weights([3, 2]), expected, 1e-6)
+    # With many counts, the book's approximation is within one part in a hundred.
+    agree(novelty_weights([300, 200], approximate=True) / novelty_weights([300, 200]), [1, 1], 0.01)
 
 
 def _check_reduction(reduce_model: Any) -> None:
@@ -66,9 +69,11 @@ def _check_reduction(reduce_model: Any) -> None:
 
 def _check_count_reduction(reduce_counts: Any) -> None:
     """Against integrating the evidence for eight heads and two tails under each prior."""
-    data, found = BIAS**8 * (1 - BIAS) ** 2, reduce_counts([9, 3], [1, 1], [8, 2])
-    agree(found.log_evidence_ratio, log(_belief(8, 2) @ data / (_belief(1, 1) @ data)), 1e-6)
+    data, found = BIAS**8 * (1 - BIAS) ** 2, reduce_counts([10, 5], [2, 3], [8, 2])
+    agree(found.log_evidence_ratio, log(_belief(8, 2) @ data / (_belief(2, 3) @ data)), 1e-6)
     agree(found.posterior, [16, 4])
+    # A prior under which the coin has no tails cannot explain them.
+    agree(reduce_counts([10, 5], [2, 3], [8, 0]).log_evidence_ratio, -np.inf)
 
 
 WHICH = Symbol(r"\theta", "the array being learned", "array")

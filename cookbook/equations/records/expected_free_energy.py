@@ -1,16 +1,12 @@
 """Expected free energy, in each of the forms that the book gives it."""
 
-from itertools import product
+from itertools import accumulate, product
 from math import log
 from typing import Any
 
 import numpy as np
 
 from cookbook.engine.discrete import dirichlet, efe
-from cookbook.engine.discrete._memory import Knowledge
-from cookbook.engine.discrete._search import Lookahead, tree
-from cookbook.engine.discrete.agent import Agent
-from cookbook.engine.discrete.model import Model
 from cookbook.equations.record import Equation, Symbol, agree
 
 A = np.array([[0.9, 0.3], [0.1, 0.7]])
@@ -31,60 +27,58 @@ def by_definition(q: Any) -> tuple[float, float, float, float]:
     )
 
 
-def lookahead() -> Lookahead:
-    """The engine's one-step scorer for the small model above."""
-    agent = Agent(Model(A=[A], B=[B], C=[C]))
-    return Knowledge(agent.setup, agent.counts).ahead
-
-
-def _outcome_entropy() -> float:
-    return -sum(p * log(p) for p in A @ Q)
-
-
-def _check_split(split: Any) -> None:
+def _check_terms(expected_free_energy: Any) -> None:
     """Each of the four terms against its own definition, and the two sums against each other."""
-    _, ambiguity, _, pragmatic = by_definition(Q)
-    terms = split(_outcome_entropy(), ambiguity, pragmatic)
+    terms = expected_free_energy(A, np.log(C), Q)
     agree(terms[:4], by_definition(Q))
     agree(terms.risk + terms.ambiguity, -terms.information_gain - terms.pragmatic_value)
+    # An outcome that cannot happen adds nothing, even if it is forbidden.
+    padded = expected_free_energy([*A, [0, 0]], [*np.log(C), -np.inf], Q)
+    agree(padded[:4], by_definition(Q))
 
 
-def _check_step(cost: Any) -> None:
-    """Against the other split of G, summed by hand."""
-    expected = [-sum(by_definition(B[..., u] @ Q)[2:]) for u in range(2)]
-    agree(cost(lookahead(), [Q[None]], 1)[0], expected)
+def _check_step(expected_free_energy: Any) -> None:
+    """Each action's score against the other split of G, summed by hand."""
+    predicted = [B[..., u] @ Q for u in range(2)]
+    terms = expected_free_energy(A, np.log(C), predicted)
+    agree(terms.ambiguity + terms.risk, [-sum(by_definition(q)[2:]) for q in predicted])
+    agree(terms.information_gain, [by_definition(q)[2] for q in predicted])
+    agree(terms.pragmatic_value, [by_definition(q)[3] for q in predicted])
 
 
-def _check_total(total: Any) -> None:
-    """The values, negated, come to risk plus ambiguity."""
-    terms = efe.expected_free_energy(A, np.log(C), Q)
-    agree(total(terms, efe.DEFAULT_TERMS), sum(by_definition(Q)[:2]))
+def _check_weights(total: Any) -> None:
+    """The values, negated, come to risk plus ambiguity, under any weight that they share."""
+    terms, expected = efe.Terms(*np.array(by_definition(Q))), sum(by_definition(Q)[:2])
+    agree(total(terms), expected)
+    agree(total(terms, {"information_gain": 3, "pragmatic_value": 3}), 3 * expected)
+    agree(total(terms._replace(novelty=0.5, state_value=-2.0)), expected + 1.5)
+    agree(total(terms, {"risk": 3, "ambiguity": 3}), 3 * expected)
 
 
 def _check_information_gain(information_gain: Any) -> None:
     """Against the expected divergence of the posterior from the prior, which is line 3."""
     _, ambiguity, gain, _ = by_definition(Q)
-    agree(information_gain(_outcome_entropy(), ambiguity), gain)
+    agree(information_gain(-sum(p * log(p) for p in A @ Q), ambiguity), gain)
 
 
 def _check_with_novelty(total: Any) -> None:
     """A coin with counts (1, 1) and flat preferences: ln 2 of cost, less ln 2 - 1/2 of novelty."""
     terms = efe.expected_free_energy([[0.5], [0.5]], np.log([0.5, 0.5]), [1.0])
-    agree(total(terms._replace(novelty=dirichlet.novelty([1, 1])), efe.DEFAULT_TERMS), 0.5)
+    terms = terms._replace(novelty=dirichlet.novelty([1, 1]))
+    agree(total(terms), 0.5)
+    agree(total(terms._replace(state_value=-0.25, information_gain=0.125)), 0.625)
+    agree(total(terms, {"ambiguity": 2, "novelty": 2, "risk": 1}), 1.0)
 
 
-def _check_sum(add_step: Any) -> None:
-    """Against rolling each of the four two-step policies forward on its own."""
-    expected = []
-    for policy in product(range(2), repeat=2):
-        q, G = Q, 0.0
-        for u in policy:
-            q = B[..., u] @ q
-            G += sum(by_definition(q)[:2])
-        expected.append(G)
-    ahead = lookahead()
-    first, second = ahead.cost([Q[None]], 1), ahead.cost(ahead.children([Q[None]]), 2)
-    agree(add_step(first, second)[0], expected)
+def _check_sum(sum_over_steps: Any) -> None:
+    """Against rolling each of the eight three-step policies forward on its own."""
+
+    def scores(policy: tuple[int, ...]) -> list[float]:
+        beliefs = accumulate(policy, lambda q, u: B[..., u] @ q, initial=Q)
+        return [sum(by_definition(q)[:2]) for q in beliefs][1:]
+
+    steps = [np.array([scores(p)[-1] for p in product(range(2), repeat=n)]) for n in (1, 2, 3)]
+    agree(sum_over_steps(steps), [sum(scores(p)) for p in product(range(2), repeat=3)])
 
 
 G = Symbol(r"G(\pi)", "the expected free energy of a policy; lower is better", "G")
@@ -151,8 +145,8 @@ D_{KL}[Q(\tilde x\mid\tilde y,\pi)\Vert Q(\tilde x\mid\pi)]\big]}_{\text{informa
             ),
         ],
         needs=["kl", "entropy"],
-        implementation=efe.split,
-        check=_check_split,
+        implementation=efe.expected_free_energy,
+        check=_check_terms,
     ),
     Equation(
         id="efe-pomdp",
@@ -183,8 +177,8 @@ D_{KL}[Q(\tilde s\mid\tilde o,\pi)\Vert Q(\tilde s\mid\pi)]\big]}
             PREFERENCE,
         ],
         needs=["efe", "likelihood", "state-prior"],
-        implementation=efe.split,
-        check=_check_split,
+        implementation=efe.expected_free_energy,
+        check=_check_terms,
     ),
     Equation(
         id="efe-matrix",
@@ -200,9 +194,9 @@ D_{KL}[Q(\tilde s\mid\tilde o,\pi)\Vert Q(\tilde s\mid\pi)]\big]}
 \mathbf H_j=-\sum_i\mathbf A_{ij}\ln\mathbf A_{ij}
 \end{aligned}""",
         meaning=(
-            "One future step's score, as vector products. Only $\\mathbf o^\\top\\ln\\mathbf o$ is "
-            "not linear in the belief, so the engine gets everything else from a single matrix "
-            "product."
+            "One future step's score, as vector products. The entropies $\\mathbf H$ do not depend "
+            "on the belief, so an agent works them out once. It then makes one call for many "
+            "beliefs and every action."
         ),
         symbols=[
             Symbol(r"\mathbf G_{\pi\tau}", "the expected free energy of one step", "G"),
@@ -210,7 +204,7 @@ D_{KL}[Q(\tilde s\mid\tilde o,\pi)\Vert Q(\tilde s\mid\pi)]\big]}
             *MATRIX_SYMBOLS,
         ],
         needs=["efe-pomdp", "likelihood"],
-        implementation=Lookahead.cost,
+        implementation=efe.expected_free_energy,
         check=_check_step,
     ),
     Equation(
@@ -229,7 +223,7 @@ D_{KL}[Q(\tilde s\mid\tilde o,\pi)\Vert Q(\tilde s\mid\pi)]\big]}
         ),
         symbols=[Symbol(r"\mathbf G_\pi", "the whole policy's score", "G"), *MATRIX_SYMBOLS],
         needs=["efe-matrix"],
-        implementation=tree.add_step,
+        implementation=efe.sum_over_steps,
         check=_check_sum,
     ),
     Equation(
@@ -252,7 +246,7 @@ D_{KL}[Q(\tilde s\mid\tilde o,\pi)\Vert Q(\tilde s\mid\pi)]\big]}
         symbols=[G, GAIN, STATES, OUTCOMES, LIKELIHOOD, PREFERENCE],
         needs=["efe-pomdp", "information-gain"],
         implementation=efe.total,
-        check=_check_total,
+        check=_check_weights,
     ),
     Equation(
         id="information-gain",

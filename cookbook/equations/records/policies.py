@@ -11,25 +11,27 @@ from cookbook.engine.probability import softmax
 from cookbook.equations.record import Equation, Symbol, agree, require
 
 
-def _check_prior(policy_scores: Any) -> None:
-    """A policy that costs ln 3 more is a third as likely."""
-    agree(softmax(policy_scores(np.array([1.0, 1 + log(3)]))), [0.75, 0.25])
+def _check_prior(policy_posterior: Any) -> None:
+    """A policy that costs ln 3 more is a third as likely, and one of infinite cost is ruled out."""
+    agree(policy_posterior([1.0, 1 + log(3), np.inf]), [0.75, 0.25, 0])
 
 
-def _check_posterior(policy_scores: Any) -> None:
+def _check_posterior(policy_posterior: Any) -> None:
     """Against Bayes' rule, with exp(-F) as each policy's evidence."""
-    joint = [0.75 * 0.1, 0.25 * 0.6]
-    scores = policy_scores(np.array([0, log(3)]), 1.0, None, -np.log([0.1, 0.6]))
-    agree(softmax(scores), [p / sum(joint) for p in joint])
+    joint = np.array([0.9 * 0.1, 0.1 * 0.6, 0])
+    found = policy_posterior([0, log(3), np.inf], 2.0, F=-np.log([0.1, 0.6, 0.9]))
+    agree(found, joint / joint.sum())
 
 
-def _check_habits(policy_scores: Any) -> None:
+def _check_habits(policy_posterior: Any) -> None:
     """The result has a lower total free energy (B.8) than any of a hundred other beliefs."""
     G, F, log_E = np.array([1.0, 0.3]), np.array([0.2, 0.6]), np.log([0.8, 0.2])
     tried = np.linspace([0.005, 0.995], [0.995, 0.005], 100)
-    beliefs = np.vstack([softmax(policy_scores(G, 1.0, log_E, F)), tried])
+    beliefs = np.vstack([policy_posterior(G, 1.0, log_E, F), tried])
     total = (beliefs * (np.log(beliefs) - log_E + F + G)).sum(axis=1)
     require(total.argmin() == 0, "the posterior minimises the free energy over policies")
+    # No habit is strong enough to choose a policy of infinite cost.
+    agree(policy_posterior([1.0, np.inf], 1.0, np.log([0.01, 0.99])), [1, 0])
 
 
 def _check_precision(temper: Any) -> None:
@@ -39,11 +41,17 @@ def _check_precision(temper: Any) -> None:
 
 def _check_precision_update(infer_precision: Any) -> None:
     """Against following the gradient in small steps, for two policies."""
-    beta = 1.0
-    for _ in range(300):
-        prior, posterior = (1 / (1 + exp(1 / beta - evidence)) for evidence in (0, 2))
-        beta += 0.2 * (posterior - prior + 1 - beta)  # the second policy's G is 1 higher
-    agree(infer_precision([1, 2], [2, 0], 1.0), 1 / beta)
+    for rate, habit, F in (1.0, 0.0, 2.0), (0.6, 0.5, -1.5):
+        beta = rate
+        for _ in range(300):
+            prior, posterior = (1 / (1 + exp(1 / beta - habit - x)) for x in (0, F))
+            beta += 0.2 * (posterior - prior + rate - beta)  # the second policy's G is 1 higher
+        agree(infer_precision([1, 2, np.inf], [F, 0, 0], rate, [0, habit, 0]), 1 / beta)
+    # With large and conflicting scores, the answer must still be a point where the gradient is 0.
+    G, F = np.sin(np.arange(1800.0) ** 2).reshape(2, 300, 3) * np.geomspace(1, 300, 300)[:, None]
+    gamma = infer_precision(G, F, 0.7)
+    shift = softmax(-gamma[:, None] * G - F) - softmax(-gamma[:, None] * G)
+    agree(0.7 + np.vecdot(shift, G), 1 / gamma)
 
 
 def _check_recursion(back_up: Any) -> None:
@@ -56,6 +64,7 @@ def _check_recursion(back_up: Any) -> None:
     for u, o, v in product(range(2), repeat=3):
         expected[u] += chance[u, o] * choice[o, v] * (first[0, u] + second[o, v])
     agree(back_up(first[..., None], branches, choice, second[..., None])[0, :, 0], expected)
+    agree(back_up(second, None, None, None), second)
 
 
 G = Symbol(r"\mathbf G", "each policy's expected free energy", "G")
@@ -80,7 +89,7 @@ EQUATIONS = [
         ),
         symbols=[PRIOR, G, SOFTMAX, Symbol(r"\mathrm{Cat}", "a categorical distribution")],
         needs=["efe-pomdp"],
-        implementation=policies.policy_scores,
+        implementation=policies.policy_posterior,
         check=_check_prior,
     ),
     Equation(
@@ -99,7 +108,7 @@ EQUATIONS = [
         ),
         symbols=[POSTERIOR, G, F, GAMMA._replace(meaning="the precision, 1 as printed"), SOFTMAX],
         needs=["policy-prior", "efe-matrix", "vfe-matrix"],
-        implementation=policies.policy_scores,
+        implementation=policies.policy_posterior,
         check=_check_posterior,
     ),
     Equation(
@@ -121,7 +130,7 @@ EQUATIONS = [
         needs=["policy-posterior", "efe-sum"],
         relation="reconstructed",
         note="The second line is B.9. Both are derived here from the free energy over policies.",
-        implementation=policies.policy_scores,
+        implementation=policies.policy_posterior,
         check=_check_habits,
     ),
     Equation(

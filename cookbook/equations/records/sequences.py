@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine.discrete import messages, sequences
-from cookbook.engine.discrete.chain import hidden_markov
+from cookbook.engine.discrete import messages, perception, sequences
+from cookbook.engine.discrete.chain import Chain, hidden_markov
 from cookbook.engine.probability import Array, normalise, softmax
 from cookbook.equations.record import Equation, Symbol, agree
 
@@ -16,14 +16,14 @@ SEEN = np.array([[0.9, 0.2], [0.1, 0.8], [0.5, 0.3]])
 BELIEFS = np.array([[0.6, 0.4], [0.35, 0.65], [0.9, 0.1]])
 
 
-def _paths() -> Array:
+def _paths(second: Array = B) -> Array:
     """P(the observations, s1, s2, s3) for each of the eight paths."""
-    return np.einsum("i,i,ji,j,kj,k->ijk", D, SEEN[0], B, SEEN[1], B, SEEN[2])
+    return np.einsum("i,i,ji,j,kj,k->ijk", D, SEEN[0], B, SEEN[1], second, SEEN[2])
 
 
-def _free_energy_over_paths(beliefs: Array) -> float:
+def _free_energy_over_paths(beliefs: Array, second: Array = B) -> float:
     Q = np.einsum("i,j,k->ijk", *beliefs)
-    return float((Q * np.log(Q / _paths())).sum())
+    return float((Q * np.log(Q / _paths(second))).sum())
 
 
 def _logs() -> messages.Logs:
@@ -37,24 +37,28 @@ def _around(t: int) -> tuple[Array, messages.Neighbour, messages.Neighbour | Non
     return np.log(SEEN[t]), row[t], row[t + 2] if t < 2 else None
 
 
-def _check_state_prior(carry: Any) -> None:
-    """Two steps on, against the sum over every path."""
-    chain, paths = hidden_markov(D, B, SEEN), np.einsum("i,ji,kj->k", D, B, B)
-    for shift in (0, -1000):  # far too small for a float, outside logs
-        agree(carry(chain, 1, carry(chain, 0, np.log(D) + shift)), np.log(paths) + shift)
+def _check_state_prior(predict: Any) -> None:
+    """One step on by hand, and two against the sum over every path."""
+    agree(predict(B, D), [0.8 * 0.3 + 0.4 * 0.7, 0.2 * 0.3 + 0.6 * 0.7])
+    agree(predict(B, predict(B, D)), np.einsum("i,ji,kj->k", D, B, B))
 
 
 def _check_mean_field(average: Any) -> None:
     """An average under the product of beliefs, path by path."""
     table, (a, b, c) = _paths(), BELIEFS
     paths = product(range(2), repeat=3)
-    agree(average(table, [a, b, c]), sum(a[i] * b[j] * c[k] * table[i, j, k] for i, j, k in paths))
+    expected = sum(a[i] * b[j] * c[k] * table[i, j, k] for i, j, k in paths)
+    agree(average(table, [a, b, c]), expected)
+    agree(average(np.stack([table, 2 * table]), [a, b, c]), [expected, 2 * expected])
+    agree(average(table, [a, b, c], but=1), np.einsum("ijk,i,k->j", table, a, c))
 
 
 def _check_vfe_matrix(step_free_energies: Any) -> None:
     """With the first step's prior, the steps add up to 2.5 taken over whole paths."""
-    total = step_free_energies([BELIEFS], _logs()).sum() - BELIEFS[0] @ np.log(D)
-    agree(total, _free_energy_over_paths(BELIEFS))
+    other = np.array([[0.1, 0.7], [0.9, 0.3]])  # the second move is under another action
+    chain = Chain([D], [np.dstack([B, other])], [np.log(SEEN)], np.array([[0], [1]]))
+    total = step_free_energies([BELIEFS], messages.floored_logs(chain)).sum()
+    agree(total - BELIEFS[0] @ np.log(D), _free_energy_over_paths(BELIEFS, other))
 
 
 def _check_policy_free_energy(policy_free_energy: Any) -> None:
@@ -79,12 +83,13 @@ def _check_marginal_messages(target: Any) -> None:
     agree(last, normalise(SEEN[2] * [0.54, 0.46]))
 
 
-def _check_smoothing(smooth_states: Any) -> None:
+def _check_smoothing(look_back: Any) -> None:
     """Against the posterior over all eight paths."""
-    smoothed, posterior = smooth_states(hidden_markov(D, B, SEEN)), _paths() / _paths().sum()
-    agree(smoothed.marginals[0], [posterior.sum(axes) for axes in ((1, 2), (0, 2), (0, 1))])
-    agree(smoothed.pairs[0], [posterior.sum(2).T, posterior.sum(0).T])
-    agree(smoothed.surprise, -np.log(_paths().sum()))
+    filtered = sequences.filter_states(hidden_markov(D, B, SEEN)).log_joint
+    posterior = _paths() / _paths().sum()
+    for shift in 0, -1000:  # far too small for a float, outside logs
+        smoothed, _ = look_back(filtered, np.log(SEEN) + shift, lambda _, x: np.log(np.exp(x) @ B))
+        agree(np.exp(smoothed), [posterior.sum(axes) for axes in ((1, 2), (0, 2), (0, 1))])
 
 
 def _s(step: str) -> str:
@@ -120,7 +125,7 @@ EQUATIONS = [
         "leaves here, and by the step that it enters in 4.11 and 4.13; this site always uses the "
         "step that it enters.",
         symbols=[Symbol(r"\tilde s", "a sequence of states"), POLICY, FIRST, TRANSITION],
-        implementation=sequences.carry,
+        implementation=perception.predict,
         check=_check_state_prior,
     ),
     Equation(
@@ -258,7 +263,7 @@ EQUATIONS = [
         relation="extension",
         note="The forward-backward algorithm. The book gives belief propagation only in general "
         "form, in box 4.1.",
-        implementation=sequences.smooth_states,
+        implementation=sequences.look_back,
         check=_check_smoothing,
     ),
 ]

@@ -10,7 +10,7 @@ import numpy as np
 from cookbook.engine.checks import ModelError
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.model import Model
-from cookbook.engine.discrete.options import settings_from_dict
+from cookbook.engine.discrete.options import left_open, settings_from_dict
 from cookbook.engine.plain import check_version
 from cookbook.workbench import settings
 from cookbook.workbench.builder import cells
@@ -58,7 +58,11 @@ class Draft:
         """The model file, with NumPy arrays in it."""
         process = self.world or (self.model.process() if self.extras else None)
         world = process and {"process": process.write(), **self.extras}
-        return {"version": VERSION, "model": self.model.write(), "world": world, **self.rest}
+        factors, rest = self.model.factors, self.rest
+        links = [x["depends_on"] for x in factors + self.model.modalities]
+        if left_open([len(x["states"]) for x in factors], links, rest["agent"]):
+            rest = rest | {"agent": rest["agent"] | {"inference": "exact"}}
+        return {"version": VERSION, "model": self.model.write(), "world": world, **rest}
 
     @cached_property
     def problem(self) -> Data | None:

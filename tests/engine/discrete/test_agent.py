@@ -118,13 +118,13 @@ def test_a_huge_model_of_small_groups_stays_exact():
         _ = belief.joint
 
 
-def test_a_huge_linked_model_falls_back_to_mean_field_and_says_so():
+def test_a_huge_linked_model_needs_mean_field_to_be_asked_for():
     model = chain(40, [[f, f + 1] for f in range(39)])
-    agent = Agent(model, 2)
+    agent = Agent(model, 2, inference="mean-field")
     assert not agent.perceive([1] * 39).exact
     close(agent.plan().terms.G, agent.plan().G)
-    with pytest.raises(ValueError, match="joint states"):
-        Agent(model, inference="exact")
+    with pytest.raises(ValueError, match=r'joint states.*4,194,304.*inference="mean-field"'):
+        Agent(model)
 
 
 def test_a_million_policies_agree_with_those_scored_alone():

@@ -8,24 +8,28 @@ import pytest
 from scipy.special import softmax
 
 from cookbook import Agent, Learning, Model, PerAgent, Sophisticated, WholeTrial
-from cookbook.engine.discrete._joint import blocks, products, transitions
-from cookbook.engine.discrete._search import leaps, lookahead, tree
+from cookbook.engine.discrete._joint import blocks, products
+from cookbook.engine.discrete._memory import senses
+from cookbook.engine.discrete._search import lookahead, objective, shortcuts, tree
+from cookbook.engine.discrete._transitions import transition
 from tests.engine.discrete.brute_force import TERMS, Joint, close, random_arguments, random_columns
 
 # Thresholds that make small models take the paths meant for large ones, and for the page.
 ROUTES = {
     "small": [],
-    "factored": [(blocks, "SMALL_JOINT", 0), (transitions, "SMALL_KERNEL", 0)],
+    "factored": [(blocks, "SMALL_JOINT", 0), (transition, "SMALL_KERNEL", 0)],
     "unfolded": [
-        (lookahead, "MAX_FOLDED", 0),
-        (transitions, "SMALL_KERNEL", 0),
+        (objective, "MAX_FOLDED", 0),
+        (senses, "SMALL_TABLE", 0),
+        (transition, "SMALL_KERNEL", 0),
         (tree, "CHUNK", 1),
         (tree, "SMALL_TREE", 0),
     ],
     "merged": [
+        (lookahead, "MAX_UNROLLED", 0),
         (tree, "WORTH_MERGING", 0),
-        (lookahead, "MANY_AGENTS", 0),
-        (lookahead, "MANY_PREDICTIONS", 0),
+        (shortcuts, "GROUP_PREDICTIONS", 0),
+        (shortcuts, "MANY_PREDICTIONS", 0),
         (products, "_HAS_BLAS", False),
     ],
 }
@@ -91,7 +95,10 @@ def test_filtering_and_every_sequence(rngs):
 
 @pytest.mark.parametrize("actions", [(2, 1, 2), (1, 3, 1), (3, 2, 1)])
 def test_leaps_over_factors_that_move_independently(actions, seeds, monkeypatch):
-    monkeypatch.setattr(leaps.Leaps, "pay", lambda *_: True)
+    monkeypatch.setattr(shortcuts, "leaps_pay", lambda *_: True)
+    monkeypatch.setattr(shortcuts, "WORTH_LEAPING", 0)
+    monkeypatch.setattr(tree, "SMALL_TREE", 0)
+    monkeypatch.setattr(lookahead, "MAX_UNROLLED", 0)
     monkeypatch.delattr(lookahead.Lookahead, "children")
     for rng in map(np.random.default_rng, seeds):
         model = Model(

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from cookbook.engine.discrete._joint import products
 
@@ -20,16 +21,22 @@ def test_matmul_is_the_matrix_product(rows, inner, columns):
     np.testing.assert_allclose(products.matmul(a, b), a @ b, rtol=1e-12)
 
 
-@pytest.mark.parametrize("shape", SHAPES[1:])
-def test_no_tile_is_large_enough_for_threads(shape):
-    sides = [cuts[0].stop for cuts in products._tiles(*shape)]
-    assert np.prod(np.minimum(sides, shape)) <= products.ONE_THREAD
+def test_a_large_product_leaves_the_number_of_threads_as_it_was():
+    with threadpool_limits(2):
+        before = threadpool_info()
+        products.matmul(rng.random((200, 200)), rng.random((200, 200)))
+        assert threadpool_info() == before
 
 
-def test_transform_gives_each_agent_its_own_matrix():
-    x, matrices = rng.random((5, 3, 4)), rng.random((3, 4, 2))
-    expected = np.einsum("nas,ask->nak", x, matrices)
-    np.testing.assert_allclose(products.transform(x, matrices), expected)
+@pytest.mark.parametrize(
+    ("matrices", "vectors"),
+    [((), ()), ((), (5, 3)), ((3,), ()), ((3,), (5, 1)), ((3,), (5, 3)), ((2, 3), (5, 2, 1))],
+)
+def test_matvec_broadcasts_as_numpy_does(matrices, vectors):
+    M, x = rng.random((*matrices, 2, 4)), rng.random((*vectors, 4))
+    np.testing.assert_allclose(products.matvec(M, x), np.matvec(M, x), strict=True)
+    if matrices:
+        np.testing.assert_array_equal(products.stacked(M), M)
 
 
 def test_contract_sums_stacks_and_broadcasts_as_einsum_does():

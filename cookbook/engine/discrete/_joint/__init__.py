@@ -1,18 +1,17 @@
-"""Beliefs over several factors: which are held together, and how they move through B."""
+"""Beliefs over several factors: which are held together, and products over their joint states."""
 
-from cookbook.engine.discrete._joint.blocks import MAX_JOINT_STATES, Beliefs, Blocks, outer
-from cookbook.engine.discrete._joint.products import Labelled, contract, matmul, transform
-from cookbook.engine.discrete._joint.transitions import Transition, bands
+from cookbook.engine.discrete._joint.blocks import MAX_JOINT_STATES, Beliefs, Blocks, linked, outer
+from cookbook.engine.discrete._joint.products import Labelled, contract, dot, matvec, stacked
 
 __all__ = [
     "MAX_JOINT_STATES",
     "Beliefs",
     "Blocks",
     "Labelled",
-    "Transition",
-    "bands",
     "contract",
-    "matmul",
+    "dot",
+    "linked",
+    "matvec",
     "outer",
-    "transform",
+    "stacked",
 ]

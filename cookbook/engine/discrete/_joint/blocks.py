@@ -10,10 +10,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from cookbook.engine.discrete.model import Model
 from cookbook.engine.probability import Array
 
-MAX_JOINT_STATES = 16_384
+MAX_JOINT_STATES = 2**22
 SMALL_JOINT = 64  # up to here, one block is quicker than several
 
 Beliefs = list[Array]
@@ -23,25 +22,23 @@ class Blocks:
     """A partition of a model's factors.
 
     Factors that no likelihood or transition links stay independent, so giving them separate blocks
-    is exact. A linked set that has too many joint states is split into single factors, which is
-    the mean-field approximation.
+    is exact. Splitting a linked group into single factors is the mean-field approximation.
+
+    Args:
+        states: The number of states of each factor.
+        links: The factors that each likelihood or transition has axes for.
+        split_above: The most joint states that a linked group may have and not be split.
     """
 
-    def __init__(self, model: Model, inference: str = "auto", *, single: bool = False) -> None:
-        self.states = model.states.sizes
-        every = tuple(range(len(self.states)))
-        links = model.A_dependencies + model.B_dependencies
-        together = single or self.count(every) <= SMALL_JOINT
+    def __init__(
+        self, states: Sequence[int], links: Sequence[Sequence[int]], split_above: float = np.inf
+    ) -> None:
+        self.states, every = states, tuple(range(len(states)))
+        together = self.count(every) <= min(SMALL_JOINT, split_above or np.inf)
         self.factors: list[tuple[int, ...]] = []
-        for linked in [every] if together else _components(every, links):
-            fits = len(linked) == 1 or self.count(linked) <= MAX_JOINT_STATES
-            if not fits and (single or inference == "exact"):
-                raise ValueError(
-                    f"factors {linked} have {self.count(linked):,} joint states, and an exact "
-                    f"belief can have {MAX_JOINT_STATES:,}; use mean field and the default planner"
-                )
-            joint = fits and inference != "mean-field"
-            self.factors += [linked] if joint else [(f,) for f in linked]
+        for group in [every] if together else linked(len(states), links):
+            whole = self.count(group) <= split_above
+            self.factors += [group] if whole else [(f,) for f in group]
         self.home = {f: b for b, factors in enumerate(self.factors) for f in factors}
         self.exact = all(len(self.holding(link)) == 1 for link in links)
 
@@ -64,10 +61,10 @@ class Blocks:
         """Give each factor its own axis."""
         return x.reshape(x.shape[:-1] + tuple(self.states[f] for f in factors))
 
-    def spread(self, table: Array, factors: Sequence[int], blocks: Sequence[int]) -> Array:
-        """`table[..., state of each factor]` as a function of the joint state of some blocks."""
-        members, lead = self.members(blocks), table.shape[: table.ndim - len(factors)]
-        if members != list(factors):
+    def spread(self, table: Array, factors: Sequence[int], members: Sequence[int]) -> Array:
+        """`table[..., state of each factor]` as a function of the joint state of more factors."""
+        lead = table.shape[: table.ndim - len(factors)]
+        if list(members) != list(factors):
             order = [len(lead) + factors.index(f) for f in members if f in factors]
             shape = [self.states[f] if f in factors else 1 for f in members]
             table = table.transpose(*range(len(lead)), *order).reshape(*lead, *shape)
@@ -87,6 +84,13 @@ class Blocks:
         lead = joint.ndim - len(order)
         return joint.transpose(*range(lead), *(lead + order.index(f) for f in factors))
 
+    def flat_marginal(self, beliefs: Beliefs, factors: tuple[int, ...]) -> Array:
+        """The same, with one axis for their joint state."""
+        if factors in self.factors:
+            return beliefs[self.home[factors[0]]]
+        joint = self.marginal(beliefs, factors)
+        return joint.reshape(*joint.shape[: -len(factors)], -1)
+
     def marginals(self, beliefs: Beliefs) -> list[Array]:
         """The belief about each factor."""
         return [self.marginal(beliefs, (f,)) for f in range(len(self.states))]
@@ -101,8 +105,9 @@ def outer(parts: Sequence[Array], combine: np.ufunc = np.multiply) -> Array:
     return joint
 
 
-def _components(factors: Sequence[int], links: Iterable[Sequence[int]]) -> list[tuple[int, ...]]:
-    groups = [{f} for f in factors]
+def linked(count: int, links: Iterable[Sequence[int]]) -> list[tuple[int, ...]]:
+    """The groups of factors that are joined by a chain of links."""
+    groups = [{f} for f in range(count)]
     for link in links:
         touched = [group for group in groups if not group.isdisjoint(link)]
         groups = [group for group in groups if group.isdisjoint(link)] + [set().union(*touched)]

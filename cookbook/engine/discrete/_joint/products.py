@@ -1,9 +1,9 @@
-"""Large contractions. They all pass through `matmul`, which knows what is fast on each platform."""
+"""Matrix products. All pass through `matmul`, which knows what is fast on each platform."""
 
 import math
 import sys
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +12,31 @@ from cookbook.engine.probability import Array
 
 Labelled = tuple[Array, Sequence[Hashable]]
 
-# OpenBLAS starts threads above so many multiplications: for matrices, and where one is a vector.
-ONE_THREAD, ONE_THREAD_VECTOR = 2**19 - 1, 460_800 - 1
+ONE_THREAD = 460_000  # multiplications, above which OpenBLAS starts threads
 _HAS_BLAS = sys.platform != "emscripten"
+
+
+def matvec(matrices: Array, vectors: Array) -> Array:
+    """`matrices[..., row, s]` times `vectors[..., s]`, in one product where leading axes allow."""
+    shape, given = matrices.shape, vectors.shape
+    if len(given) == 1:
+        return matmul(vectors, matrices.reshape(-1, given[0]).T).reshape(shape[:-1])
+    if len(shape) == 2 or (len(shape) == 3 and given[-2] == 1):
+        flat = matmul(vectors.reshape(-1, given[-1]), matrices.reshape(-1, shape[-1]).T)
+        return flat.reshape(given[: 1 - len(shape)] + shape[:-1])
+    return contract([(vectors, "s"), (matrices, "rs")], "r")
+
+
+def dot(a: Array, b: Array) -> Array:
+    """`np.vecdot`, as one matrix product where that is quicker."""
+    if b.ndim == 1 and a.size <= ONE_THREAD:
+        return a.dot(b) if a.ndim < 3 else a.reshape(-1, len(b)).dot(b).reshape(a.shape[:-1])
+    return np.vecdot(a, b)
+
+
+def stacked(matrices: Array) -> Array:
+    """A copy of `[..., matrix, row, s]`, laid out in memory as `matvec` reads it fastest."""
+    return np.moveaxis(np.moveaxis(matrices, -1, -3).copy(), -3, -1)
 
 
 def matmul(a: Array, b: Array) -> Array:
@@ -22,46 +44,23 @@ def matmul(a: Array, b: Array) -> Array:
 
     The page's NumPy has no BLAS, and there `einsum` is about ten times as fast as `@`. Elsewhere,
     BLAS shares a large product among threads, and on busy cores it then waits many times longer
-    than the work takes. So a large product is cut into tiles that BLAS keeps on one thread.
+    than the work takes. So it is held to one thread.
     """
     if not _HAS_BLAS:
-        return np.einsum("...ik,...kj->...ij", a, np.ascontiguousarray(b))
-    if a.shape[-2] * a.shape[-1] * b.shape[-1] <= ONE_THREAD_VECTOR:
-        return a.dot(b) if a.ndim == 2 == b.ndim else a @ b  # dot is quicker to call
-    product = np.empty((*np.broadcast_shapes(a.shape[:-2], b.shape[:-2]), a.shape[-2], b.shape[-1]))
-    rows, (first, *others), columns = _tiles(*a.shape[-2:], b.shape[-1])
-    for j in columns:
-        for i in rows:
-            tile = a[..., i, first] @ b[..., first, j]
-            for k in others:
-                tile += a[..., i, k] @ b[..., k, j]
-            product[..., i, j] = tile
-    return product
+        return np.einsum(
+            "k,kj" if a.ndim == 1 else "...ik,...kj->...ij", a, np.ascontiguousarray(b)
+        )
+    if a.size * b.shape[-1] <= ONE_THREAD:
+        return a.dot(b) if a.ndim <= 2 == b.ndim else a @ b  # dot is quicker to call
+    with _blas().limit(limits=1):
+        return a @ b
 
 
-@lru_cache(maxsize=256)
-def _tiles(rows: int, inner: int, columns: int) -> list[list[slice]]:
-    """Slices of each axis, for near-square tiles of at most `ONE_THREAD` multiplications."""
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
 
-    def even(size: int, most: int) -> int:
-        return math.ceil(size / math.ceil(size / most))
-
-    depth = even(inner, 100)
-    area = (ONE_THREAD if min(rows, columns) > 1 else ONE_THREAD_VECTOR) // depth
-    width = min(columns, max(math.isqrt(area), area // rows) // 8 * 8)
-    width = min(width, math.ceil(even(columns, width) / 8) * 8)
-    steps = (rows, even(rows, area // width)), (inner, depth), (columns, width)
-    return [[slice(i, i + step) for i in range(0, size, step)] for size, step in steps]
-
-
-def transform(x: Array, matrix: Array) -> Array:
-    """`x[..., s]` times `matrix[s, k]`, or `x[..., agent, s]` times `matrix[agent, s, k]`."""
-    if matrix.ndim == 2:
-        if x.ndim == 2:
-            return matmul(x, matrix)
-        return matmul(x.reshape(-1, x.shape[-1]), matrix).reshape(*x.shape[:-1], -1)
-    rows = x.reshape(-1, *x.shape[-2:]).swapaxes(0, 1)
-    return matmul(rows, matrix).swapaxes(0, 1).reshape(*x.shape[:-2], len(matrix), -1)
+    return ThreadpoolController().select(user_api="blas")
 
 
 class _View(NamedTuple):

@@ -1,6 +1,6 @@
 """What an `Agent` carries from step to step, and saves."""
 
-from cookbook.engine.discrete._memory import events, planning, state
+from cookbook.engine.discrete._memory import events, state
 from cookbook.engine.discrete._memory.knowledge import Counts, Knowledge, prior_counts
 from cookbook.engine.discrete._memory.learning import Learner
 from cookbook.engine.discrete._memory.setup import Setup
@@ -13,7 +13,6 @@ __all__ = [
     "Setup",
     "State",
     "events",
-    "planning",
     "prior_counts",
     "state",
 ]

@@ -19,7 +19,7 @@ def perceived(belief: Belief, observation: Any) -> None:
 def planned(plan: Plan, setup: Setup) -> None:
     """The terms of G, and the posterior over policies."""
     names = ["risk", "ambiguity", "information_gain", "pragmatic_value"]
-    names += ["state_value"] * bool(setup.objective.valued)
+    names += ["state_value"] * bool(setup.objective.states)
     emit("efe", G=plan.G, **{name: getattr(plan, name) for name in names})
     if setup.objective.learns:
         emit("novelty", novelty=plan.novelty)

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cookbook.engine.discrete import dirichlet
-from cookbook.engine.discrete._joint import Beliefs, Transition, outer
+from cookbook.engine.discrete._joint import Beliefs, outer
+from cookbook.engine.discrete._memory.senses import Senses
 from cookbook.engine.discrete._memory.setup import Setup
 from cookbook.engine.discrete._search import Lookahead
-from cookbook.engine.discrete.perception import Senses
+from cookbook.engine.discrete._transitions import Transition
 from cookbook.engine.probability import Array, log, normalise
 
 
@@ -67,10 +68,12 @@ class Knowledge:
             self.steps = earlier.steps
         else:
             B = self._means(model.B, counts.b)
-            self.steps = [
-                Transition(setup.blocks, b, B, model.B_dependencies)
-                for b in range(len(setup.blocks))
-            ]
+            arrays = B, model.B_dependencies, model.still
+            self.steps = [Transition(setup.blocks, b, *arrays) for b in range(len(setup.blocks))]
+        self.log_E = None  # habits as `[policy, agent]`, without the second axis if not in a batch
+        if model.E is not None:
+            log_E = log(self._means([model.E], [counts.e])[0]).T
+            self.log_E = log_E[:, None] if log_E.ndim == self.axis else log_E
         if same_a and same_b and "ahead" in vars(earlier):
             vars(self)["ahead"] = vars(earlier)["ahead"]
 
@@ -80,13 +83,12 @@ class Knowledge:
 
     @cached_property
     def ahead(self) -> Lookahead:
-        setup = self.setup
+        """What planning works out once for this A and B."""
         novelty = [
             {i: dirichlet.novelty(x, self.axis) for i, x in enumerate(counts) if x is not None}
             for counts in (self.counts.a, self.counts.b)
         ]
-        moves = setup.policies.moves
-        return Lookahead(setup.objective, setup.blocks, self.A, self.steps, moves, *novelty)
+        return Lookahead(self.setup.objective, self.A, self.steps, *novelty)
 
     @cached_property
     def log_D(self) -> Beliefs:
@@ -97,14 +99,6 @@ class Knowledge:
         ]
         return [np.broadcast_to(x, (*self.setup.lead, x.shape[-1])) for x in joints]
 
-    @cached_property
-    def log_E(self) -> Array | None:
-        """Habits as `[policy, agent]`, without the second axis where there is no batch."""
-        if (E := self.setup.model.E) is None:
-            return None
-        log_E = log(self._means([E], [self.counts.e])[0]).T
-        return log_E[:, None] if log_E.ndim == self.axis else log_E
-
     def predict(self, log_beliefs: Beliefs, action: Any) -> Beliefs:
         """Every block's belief one step on, under `action[factor]`."""
-        return [step.predict(log_beliefs, action) for step in self.steps]
+        return [step.carry(log_beliefs, action) for step in self.steps]

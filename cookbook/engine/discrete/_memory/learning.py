@@ -4,6 +4,7 @@ A and B are learned at each observation and E at each action. D is learned at th
 from the belief about the first state given all that followed.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -27,11 +28,13 @@ def log_ratios(log_posteriors: Beliefs, log_priors: Beliefs) -> Beliefs:
 
 
 def first_origins(knowledge: Knowledge) -> Origins:
-    """At the start, the first state is the present one."""
+    """At the start, the first state is the present one. A factor that never moves needs none."""
     blocks, origins = knowledge.setup.blocks, {}
     for f, counts in enumerate(knowledge.counts.d):
-        if counts is not None:
-            same = blocks.spread(np.eye(blocks.states[f], dtype=bool), [f], blocks.holding([f]))
+        if counts is not None and f not in knowledge.setup.model.still:
+            same = blocks.spread(
+                np.eye(blocks.states[f], dtype=bool), [f], blocks.factors[blocks.home[f]]
+            )
             same = same[:, None] if knowledge.setup.lead else same
             origins[f] = np.where(same, knowledge.log_D[blocks.home[f]], -np.inf)
     return origins
@@ -42,7 +45,7 @@ def move_origins(knowledge: Knowledge, origins: Origins, logs: Beliefs, action: 
     moved = {}
     for f, origin in origins.items():
         b = knowledge.setup.blocks.home[f]
-        moved[f] = knowledge.steps[b].predict([*logs[:b], origin, *logs[b + 1 :]], action)
+        moved[f] = knowledge.steps[b].carry([*logs[:b], origin, *logs[b + 1 :]], action)
     return moved
 
 
@@ -52,6 +55,7 @@ class Learner:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.prior = setup, prior_counts(setup)
         self.forgets = bool(np.any(setup.forgetting))
+        self.learns_D = any(counts is not None for counts in self.prior.d)
         self.modalities = [m for m, counts in enumerate(self.prior.a) if counts is not None]
         self.factors = [f for f, counts in enumerate(self.prior.b) if counts is not None]
 
@@ -76,8 +80,7 @@ class Learner:
             return counts
         a, model, beliefs = list(counts.a), self.setup.model, [np.exp(x) for x in logs]
         for m in self.modalities:
-            belief = self.setup.blocks.marginal(beliefs, model.A_dependencies[m])
-            flat = belief.reshape(*self.setup.lead, -1)
+            flat = self.setup.blocks.flat_marginal(beliefs, model.A_dependencies[m])
             seen = dirichlet.coincidences(observation[m], flat, model.outcomes.sizes[m])
             a[m] = self._update(f"a[{m}]", a[m], self.prior.a[m], seen.reshape(a[m].shape), active)
         return counts._replace(a=tuple(a))
@@ -108,12 +111,13 @@ class Learner:
             b[f] = self._update(f"b[{f}]", b[f], self.prior.b[f], added, active)
         return knowledge.counts._replace(b=tuple(b))
 
-    def first_states(self, counts: Counts, origins: Origins) -> Counts:
-        """Count the belief about where the trial began (B.12)."""
+    def first_states(self, counts: Counts, origins: Origins, present: Sequence[Array]) -> Counts:
+        """Count the belief about where the trial began (B.12), given the `present` marginals."""
         d = list(counts.d)
-        for f, origin in origins.items():
-            first = softmax(logsumexp(origin).T)
-            d[f] = self._update(f"d[{f}]", d[f], self.prior.d[f], first, True)
+        for f, prior in enumerate(self.prior.d):
+            if prior is not None:
+                first = softmax(logsumexp(origins[f]).T) if f in origins else present[f]
+                d[f] = self._update(f"d[{f}]", d[f], prior, first, True)
         return counts._replace(d=tuple(d))
 
     def complexity(self, counts: Counts) -> Array:

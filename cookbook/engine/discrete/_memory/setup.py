@@ -8,8 +8,9 @@ import numpy as np
 from cookbook.engine import checks
 from cookbook.engine.checks import ModelError
 from cookbook.engine.discrete import efe
-from cookbook.engine.discrete._joint import Blocks
+from cookbook.engine.discrete._joint import MAX_JOINT_STATES, Blocks
 from cookbook.engine.discrete._search import Objective
+from cookbook.engine.discrete._transitions import Transition
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.options import Learning, MeanField, Sophisticated, WholeTrial
 from cookbook.engine.discrete.policies import MAX_DEPTH, Policies
@@ -51,31 +52,68 @@ class Setup:
         if alpha is not None and select != "sample":
             raise ValueError('alpha is the precision of sampled actions: it needs select="sample"')
         self.alpha = self._parameter("alpha", 1.0 if alpha is None else alpha)
-        weights = self._weights(efe.DEFAULT_TERMS if terms is None else terms)
+        self._terms = None if terms is None else self._weights(terms)
         self._set_learning(learning)
         self.batch = checks.common_batch(self._sizes)
         self.lead = () if self.batch is None else (self.batch,)
         self._set_policies(depth, policies, horizon)
-        self._set_blocks(inference)
-        self.objective = Objective(model, self.blocks, weights)
-        # Where agents differ only in their beliefs, they can share one tree.
-        differ = model.per_agent - {"D", "d", "E", "e"}
-        self.shares_tree = not (
-            differ or self.objective.learns or self.objective.coefficients.ndim > 1
-        )
+        self.set_inference(inference)
+
+    def set_inference(self, inference: str | MeanField) -> None:
+        """Decide which factors share a belief, and lay out the objective to suit."""
+        if not isinstance(inference, MeanField):
+            checks.one_of("inference", inference, ("auto", "exact", "mean-field"))
+        field = MeanField() if inference == "mean-field" else inference
+        model, sizes = self.model, self.model.states.sizes
+        links: list[Any] = [*model.A_dependencies, *model.B_dependencies]
+        if isinstance(self.planner, Sophisticated):
+            if isinstance(field, MeanField):
+                raise ValueError("sophisticated inference needs exact beliefs, not mean field")
+            links.append(range(len(sizes)))
+        if isinstance(field, MeanField):
+            self.floor, self.blocks = field.floor, Blocks(sizes, links, field.above)
+        else:
+            self.floor, self.blocks = MeanField.floor, Blocks(sizes, links)
+        self._require_exact_room()
+        self.objective = Objective(model, self.blocks, self.policies, self._terms)
         self._require_room()
+
+    def _require_exact_room(self) -> None:
+        """Refuse a joint belief that is too large to keep, or to move through B."""
+        model, blocks = self.model, self.blocks
+        advice = 'give inference="mean-field" to keep an approximate belief about each factor'
+        advice += ", and use the default planner" * isinstance(self.planner, Sophisticated)
+        for b, factors in enumerate(blocks.factors):
+            if len(factors) == 1:
+                continue
+            if (count := blocks.count(factors)) > MAX_JOINT_STATES:
+                raise ValueError(
+                    f"factors {factors} have {count:,} joint states, and an exact belief can have "
+                    f"{MAX_JOINT_STATES:,}; {advice}"
+                )
+            width = Transition(blocks, b, model.B, model.B_dependencies, model.still).width
+            # Learning where a factor began takes a belief for each of its first states.
+            firsts = [f for f in factors if model.d[f] is not None and f not in model.still]
+            copies = (self.batch or 1) * max([1, *(blocks.states[f] for f in firsts)])
+            if (size := copies * width) > MAX_PREDICTIONS:
+                raise ValueError(
+                    f"updating an exact belief about factors {factors} takes {size:,} numbers, and "
+                    f"the limit is {MAX_PREDICTIONS:,}; run smaller batches, or {advice}"
+                )
 
     def _require_room(self) -> None:
         """Refuse where even one belief's predictions, which cannot be split up, are too many."""
-        blocks = self.blocks
-        joints = [blocks.count(blocks.members(home)) for home in self.objective.groups]
-        states = max(sum(map(blocks.count, blocks.factors)), *joints)
-        agents = 1 if self.shares_tree and self.policies.given is None else self.batch or 1
-        moves, width = len(self.policies.moves), max(states, self.objective.outcomes)
+        blocks, objective = self.blocks, self.objective
+        states = max(sum(map(blocks.count, blocks.factors)), *map(blocks.count, objective.groups))
+        agents = 1 if objective.shares_tree and self.policies.given is None else self.batch or 1
+        moves, width = len(self.policies.moves), max(states, sum(self.model.outcomes.sizes))
         if (size := agents * moves * width) > MAX_PREDICTIONS:
+            joint = any(len(factors) > 1 for factors in blocks.factors)
             raise ValueError(
                 f"looking one step ahead under {moves:,} joint actions takes {size:,} numbers, and "
                 f"the limit is {MAX_PREDICTIONS:,}; give `policies`, or run smaller batches"
+                + ', or give inference="mean-field"'
+                * joint
             )
 
     def _parameter(self, name: str, value: Any, low: float = 0.0) -> Any:
@@ -121,38 +159,7 @@ class Setup:
             if planner.infer_precision and np.min(self.gamma) == 0:
                 raise ValueError("to infer precision, gamma (its prior mean) must be above 0")
             self.horizon = self.depth
-        self.require_preferences(self.horizon or self.depth)
         if model.E is not None and (habits := model.E.shape[-1]) != self.policies.count:
             name = "E" if model.e is None else "e"
             message = f"{name} has {habits} entries, but there are {self.policies.count} policies"
             raise ModelError(message, name, value=habits)
-
-    def _set_blocks(self, inference: str | MeanField) -> None:
-        if isinstance(inference, MeanField):
-            self.floor, method = inference.floor, "mean-field"
-        else:
-            self.floor = MeanField.floor
-            method = checks.one_of("inference", inference, ("auto", "exact", "mean-field"))
-        single = isinstance(self.planner, Sophisticated)
-        if single and method == "mean-field":
-            raise ValueError("sophisticated inference needs exact beliefs, not mean field")
-        self.blocks = Blocks(self.model, method, single=single)
-
-    def require_preferences(self, time: int) -> None:
-        """Refuse a plan that would reach `time`, if the preferences end before it."""
-        steps = self.model.preference_steps
-        if steps is not None and time >= steps:
-            raise ModelError(
-                f"the preferences have {steps} time steps, 0 to {steps - 1}, but the plan reaches "
-                f"time {time}; extend them, or give the agent horizon={steps - 1}",
-                "log_C",
-                value=steps,
-            )
-
-    def steps_ahead(self, time: int) -> int:
-        """How many steps a plan made at `time` scores."""
-        steps = self.depth if self.horizon is None else min(self.depth, self.horizon - time)
-        if steps < 1:
-            raise ValueError(f"the trial's {self.horizon} steps are over; call new_trial()")
-        self.require_preferences(time + steps)
-        return steps

@@ -1,18 +1,21 @@
 """What an agent carries from step to step. Each step takes one state and returns the next."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cookbook.engine import checks
 from cookbook.engine.discrete._joint import Beliefs
-from cookbook.engine.discrete._memory import learning, planning
-from cookbook.engine.discrete._memory.knowledge import Counts, Knowledge
+from cookbook.engine.discrete._memory import learning
+from cookbook.engine.discrete._memory.knowledge import Counts, Knowledge, prior_counts
 from cookbook.engine.discrete._memory.learning import Learner, Origins
-from cookbook.engine.discrete._memory.planning import Tracks
+from cookbook.engine.discrete._memory.setup import Setup
+from cookbook.engine.discrete._memory.tracks import Tracks, first_tracks, move_tracks
 from cookbook.engine.discrete._reading import MISSING, entries
-from cookbook.engine.discrete.options import WholeTrial
+from cookbook.engine.discrete.options import STORED_DEFAULT, WholeTrial, left_open
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.plain import plain
 from cookbook.engine.probability import Array, logsumexp
@@ -31,10 +34,18 @@ class State(NamedTuple):
     active: Any  # True, or which agents have not been paused
 
 
+def fresh(setup: Setup) -> State:
+    """An agent that has learned nothing, at the start of a trial."""
+    knowledge = Knowledge(setup, prior_counts(setup))
+    if len(setup.policies.moves) > 1 and not setup.objective.learns:
+        _ = knowledge.ahead  # which every plan will then use
+    return begin(knowledge)
+
+
 def begin(knowledge: Knowledge) -> State:
     """The start of a trial."""
     spans = isinstance(knowledge.setup.planner, WholeTrial)
-    tracks = planning.first_tracks(knowledge) if spans else None
+    tracks = first_tracks(knowledge) if spans else None
     origins = learning.first_origins(knowledge)
     return State(knowledge, 0, knowledge.log_D, None, False, origins, tracks, True)
 
@@ -49,7 +60,7 @@ def advance(state: State) -> State:
         pairs = zip(predicted, logs, strict=True)
         predicted = [np.where(active[:, None], new, old) for new, old in pairs]
     origins = origins and learning.move_origins(knowledge, origins, logs, action)
-    tracks = tracks and planning.move_tracks(knowledge, tracks, time - 1)
+    tracks = tracks and move_tracks(knowledge, tracks, time - 1)
     return State(knowledge, time, predicted, None, False, origins, tracks, active)
 
 
@@ -62,7 +73,7 @@ def observe(state: State, observation: Any, learner: Learner | None) -> tuple[St
         raise _impossible(
             knowledge, observation, np.inf == F, "the model, given the agent's belief"
         )
-    belief = Belief(setup.model, setup.blocks, priors, logs, F, evidence)
+    belief = Belief(setup.model, setup.blocks, priors, logs, evidence)
     if tracks:
         each, surprise, _ = knowledge.senses.infer(tracks.logs, observation)
         tracks = Tracks(each, tracks.F + surprise)
@@ -100,16 +111,27 @@ def to_dict(state: State) -> dict[str, Any]:
     return plain(data)
 
 
-def from_dict(data: Mapping[str, Any], fresh: State) -> State:
-    """The state that `to_dict` described, which must fit that of a `fresh` agent."""
-    setup, prior = fresh.knowledge.setup, fresh.knowledge.counts
+def as_stored(data: Mapping[str, Any], start: State) -> State:
+    """`start`, or its mean-field twin if the saved agent took mean field by default."""
+    setup, model = start.knowledge.setup, start.knowledge.setup.model
+    sizes, links = model.states.sizes, model.A_dependencies + model.B_dependencies
+    if len(data["logs"]) == len(setup.blocks) or not left_open(sizes, links, {}):
+        return start
+    twin = copy(setup)
+    twin.set_inference(replace(STORED_DEFAULT, floor=setup.floor))
+    return fresh(twin)
+
+
+def from_dict(data: Mapping[str, Any], start: State) -> State:
+    """The state that `to_dict` described, which must fit that of an agent at its `start`."""
+    setup, prior = start.knowledge.setup, start.knowledge.counts
 
     def as_counts(array: Array) -> None:
         entries.counts(entries.Entry("the counts", None, array, len(setup.lead)))
 
     a, b, d, e = (_like(data["counts"][name], getattr(prior, name), as_counts) for name in "abde")
     knowledge = Knowledge(setup, Counts(tuple(a), tuple(b), tuple(d), e))
-    logs, action, tracks = _like(data["logs"], fresh.logs, _as_logs), data["action"], fresh.tracks
+    logs, action, tracks = _like(data["logs"], start.logs, _as_logs), data["action"], start.tracks
     time = checks.whole_number("time", data["time"], action is not None, setup.horizon or np.inf)
     if action is not None:
         action = setup.model.actions.read(np.array(action).T, setup.batch)
@@ -117,7 +139,7 @@ def from_dict(data: Mapping[str, Any], fresh: State) -> State:
         each, F = data["tracks"]
         log_evidence = _like(-np.array(F, dtype=float), tracks.F)
         tracks = Tracks(_like(each, tracks.logs, _as_logs), -log_evidence)
-    origins = {f: _like(data["origins"][str(f)], x) for f, x in fresh.origins.items()}
+    origins = {f: _like(data["origins"][str(f)], x) for f, x in start.origins.items()}
     active = data["active"] is True or _like(data["active"], np.empty(setup.batch or 0)) > 0
     return State(knowledge, time, logs, action, bool(data["seen"]), origins, tracks, active)
 

@@ -1,235 +1,232 @@
 """One step into the future, for many beliefs and every move at once.
 
-A move is one action for each factor. Beliefs come in as `[node, agent, state]` for each block and
-scores go out as `[node, move, agent]`, without the agent axis where there is no batch.
-
-All of G but the entropy of the outcomes is linear in the belief. So a belief is multiplied by one
-matrix, whose columns are each outcome's likelihood and then each state's ambiguity, novelty and
-preference. Where the model is fixed, B is folded into that matrix too.
+A move is one action for each factor. Beliefs come in as nodes, `[node, agent, state]` for each
+block, and scores go out as `[node, move, agent]`. Where there is no batch, or the agents share a
+tree, there is no axis of agents.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
+from itertools import accumulate, pairwise
+from operator import add
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cookbook.engine.discrete import efe
-from cookbook.engine.discrete._joint import (
-    Beliefs,
-    Blocks,
-    Labelled,
-    Transition,
-    contract,
-    matmul,
-    outer,
-    transform,
-)
-from cookbook.engine.discrete._search.leaps import Leaps
-from cookbook.engine.discrete._search.merging import merge_agents
-from cookbook.engine.discrete._search.objective import ENTROPY, STATE_ENTROPY, Objective, join
+from cookbook.engine.discrete._joint import Beliefs, Labelled, contract, matvec, outer, stacked
+from cookbook.engine.discrete._search.objective import Factors, Objective, Wanted, for_moves, join
+from cookbook.engine.discrete._transitions import Transition
+from cookbook.engine.discrete.perception import predict
 from cookbook.engine.probability import Array, entropy
 
-MAX_FOLDED, MAX_REACH = 2**22, 2**15  # entries
-MANY_AGENTS, MANY_PREDICTIONS = 256, 100  # for each: from here on, look for agents that agree
+MAX_UNROLLED = 2**17  # entries
+
+
+class Likelihood(NamedTuple):
+    """Some modalities, one above another, as a function of the joint state of some factors."""
+
+    factors: Factors
+    A: Array  # `[agent, move, outcome, state]`
+    H: Array  # `[agent, move, state]`: the entropy of each column
+    wanted: Wanted
 
 
 class Lookahead:
-    """Predictions and scores under an agent's current A and B."""
+    """Predictions and scores under an agent's current A and B.
+
+    For a small fixed model, B is folded into A ahead of time. A is then the likelihood of the next
+    outcome given the present state, for each move, and the next belief need not be built. For a
+    tiny one this is repeated, to give `unrolled`: a twin whose moves are all the sequences of one
+    move, then of two, and so on up to the depth.
+    """
 
     def __init__(
         self,
         objective: Objective,
-        blocks: Blocks,
         A: Sequence[Array],
         steps: Sequence[Transition],
-        moves: Array,
         novelty_of_A: Mapping[int, Array],
         novelty_of_B: Mapping[int, Array],
     ) -> None:
-        self.objective, self.blocks, self.steps, self.moves = objective, blocks, steps, moves
-        self.A, self.count, self.novelty_of_B = A, len(moves), novelty_of_B
-        self.tables = {home: self._table(home, novelty_of_A) for home in objective.groups}
-        self.columns = objective.first_state_column + 2 * objective.state_steps
-        sizes = [x.shape[-2] for x in self.tables.values()] + [x.source_size for x in steps]
-        self.width = max(self.columns, *sizes, sum(x.size for x in steps))
-        self.work = self.count * sum(x.shape[-2] * x.shape[-1] for x in self.tables.values())
-        shared = steps[0].shared and all(x.ndim == 2 for x in self.tables.values())
-        entries = self.work * (1 if shared else objective.model.batch or 1)
-        self.folds = len(steps) == 1 and not objective.learns and entries <= MAX_FOLDED
-        self.common = self.folds and shared  # one fixed matrix serves every agent
-        self._reaches: dict[int, Array | None] = {}
+        self.objective, self.blocks, self.steps, self.A = objective, objective.blocks, steps, A
+        self.moves, self.count = objective.policies.moves, len(objective.policies.moves)
+        self.novelty_of_A, self.novelty_of_B = novelty_of_A, novelty_of_B
+        pairs = zip(objective.groups, objective.outcomes, strict=True)
+        self.likelihoods = self.unfolded = [self._likelihood(*pair) for pair in pairs]
+        self.state_wanted = objective.states
+        self.outcomes = sum(objective.model.outcomes.sizes)
+        sizes = [x.H.shape[-1] for x in self.likelihoods] + [x.width for x in steps]
+        self.width = max(self.outcomes, *sizes, sum(x.size for x in steps))
+        self.work = self.count * sum(x.A.shape[-2] * x.A.shape[-1] for x in self.likelihoods)
+        self.unrolled: Lookahead | None = None
+        self.levels: list[slice] = []  # which of its moves have each length
+        self.leaps: dict[int, Any] = {}  # what `shortcuts` has worked out, by the number of steps
+        if objective.folds:
+            self._fold()
 
-    def _table(self, home: tuple[int, ...], novelty: Mapping[int, Array]) -> Array:
-        """`[state, column]` for the modalities that depend on one set of blocks."""
-        objective, blocks, parents = (
-            self.objective,
-            self.blocks,
-            self.objective.model.A_dependencies,
+    def terms(self, nodes: Beliefs, time: int, *, every: bool = False) -> efe.Terms:
+        """The terms of G for the step that arrives at `time`, each as `[node, agent, move]`.
+
+        They leave out what is forbidden, and unless `every` is set, a state risk that G ignores.
+        """
+        states = self.states(nodes)
+        terms = None
+        for factors, A, H, (log_C, _) in self.likelihoods:
+            own = efe.expected_free_energy(A, log_C[time % len(log_C)], states[factors], H)
+            terms = own if terms is None else efe.Terms(*map(add, terms, own))
+        assert terms is not None
+        if self.objective.learns:
+            terms = terms._replace(novelty=self._novelty(nodes, states))
+        if self.state_wanted:
+            value = sum(_mean(x.log_C, states[f], time) for f, x in self.state_wanted.items())
+            terms = terms._replace(state_value=value)
+            if every or "state_risk" in (self.objective.weights or ()):
+                later = self.after(nodes)
+                spread = sum(entropy(self.blocks.marginal(later, f)) for f in self.state_wanted)
+                terms = terms._replace(state_risk=0.0 - spread - value)
+        return terms
+
+    def cost(self, nodes: Beliefs, time: int) -> Array:
+        """G for that step: `[node, move, agent]`."""
+        G = efe.total(self.terms(nodes, time), self.objective.weights)
+        return G if G.ndim < 3 else G.swapaxes(1, 2)
+
+    def parts(self, nodes: Beliefs, time: int) -> Array:
+        """`[node, move, agent, part]`: each term of G, and then the two chances of `_barred`."""
+        each = [*self.terms(nodes, time, every=True), *self._barred(nodes, time)]
+        parts = np.empty((*each[0].shape, len(each)))
+        for i, part in enumerate(each):
+            parts[..., i] = part
+        return parts if parts.ndim < 4 else parts.swapaxes(1, 2)
+
+    def forbidden(self, nodes: Beliefs, time: int) -> Array:
+        """The chance that the step meets something forbidden, summed over its kinds."""
+        outcome, state = self._barred(nodes, time)
+        barring = self.objective.barring
+        chance = outcome * barring[..., -2:-1] + state * barring[..., -1:]
+        return chance if chance.ndim < 3 else chance.swapaxes(1, 2)
+
+    def states(self, nodes: Beliefs) -> dict[Factors, Array]:
+        """The beliefs that the likelihoods and state preferences apply to, by their factors."""
+        if self.objective.folds:
+            now = nodes[0]
+            return dict.fromkeys(self.objective.needed, now[..., None, :] if now.ndim > 1 else now)
+        later = self.after(nodes)
+        return {
+            factors: self.blocks.flat_marginal(later, factors) for factors in self.objective.needed
+        }
+
+    def after(self, nodes: Beliefs) -> Beliefs:
+        """The belief after each move (4.6): `[node, agent, move, state]` for each block."""
+        if len(nodes) == 1 and (B := self._B[0][0]) is not None:
+            return [predict(B, nodes[0][..., None, :])]
+        later: Beliefs = []
+        for step, (B, which) in zip(self.steps, self._B, strict=True):
+            source = outer([nodes[b] for b in step.sources])
+            if B is None:
+                factors, move = self._factored[len(later)]
+                start = self.blocks.unflatten(source, step.before), step.before
+                moved = contract([start, *factors], [*move, *step.after])
+                later.append(moved.reshape(*source.shape[:-1], -1, step.size))
+            else:
+                later.append(predict(B, source[..., None, :])[..., which, :])
+        return later
+
+    def children(self, nodes: Beliefs) -> Beliefs:
+        """The same as new nodes: `[node and move, agent, state]`."""
+        later = self.after(nodes)
+        if later[0].ndim == 3:
+            return [x.reshape(-1, x.shape[-1]) for x in later]
+        return [x.swapaxes(1, 2).reshape(-1, x.shape[1], x.shape[3]) for x in later]
+
+    def _barred(self, nodes: Beliefs, time: int) -> tuple[Any, Any]:
+        """The chance of a forbidden outcome, and of a forbidden state."""
+        if not self.objective.forbids:
+            return 0.0, 0.0
+        states = self.states(nodes)
+        outcomes = [(x.wanted, matvec(x.A, states[x.factors])) for x in self.likelihoods]
+        return (
+            sum(_mean(wanted.forbidden, p, time) for wanted, p in outcomes),
+            sum(_mean(x.forbidden, states[f], time) for f, x in self.state_wanted.items()),
         )
-        modalities, zero = objective.groups[home], np.zeros(blocks.count(blocks.members(home)))
-        rows = [blocks.spread(self.A[m], parents[m], home) for m in modalities]
-        rows.append(sum((entropy(x, axis=-2) for x in rows), zero)[..., None, :])
-        if objective.learns:
-            each = (blocks.spread(novelty[m], parents[m], home) for m in modalities if m in novelty)
-            rows.append(sum(each, zero)[..., None, :])
-        if objective.valued:
-            here = [f for f in objective.valued if blocks.holding([f]) == home]
-            each = (blocks.spread(objective.state_rows[f], [f], home) for f in here)
-            rows.append(sum(each, np.zeros((2 * objective.state_steps, len(zero)))))
-        return np.ascontiguousarray(join(rows, -2).swapaxes(-1, -2))
+
+    def _novelty(self, nodes: Beliefs, states: Mapping[Factors, Array]) -> Any:
+        """Each column's novelty, averaged over the states that select that column (B.31)."""
+        model, total = self.objective.model, np.zeros(())
+        for factors, modalities in self.objective.groups.items():
+            for m in self.novelty_of_A.keys() & modalities:
+                gain = self.blocks.spread(self.novelty_of_A[m], model.A_dependencies[m], factors)
+                total = total + np.vecdot(for_moves(gain, 1), states[factors])
+        for f, gain in self.novelty_of_B.items():
+            parents = model.B_dependencies[f]
+            before = self.blocks.marginal(nodes, parents), parents
+            total = total + contract([before, (gain[..., self.moves[:, f]], [*parents, "u"])], "u")
+        return total
+
+    def _likelihood(self, factors: Factors, wanted: Wanted) -> Likelihood:
+        parents = self.objective.model.A_dependencies
+        rows = [
+            self.blocks.spread(self.A[m], parents[m], factors)
+            for m in self.objective.groups[factors]
+        ]
+        A = for_moves(join(rows, -2), 2)
+        return Likelihood(factors, A, entropy(A, axis=-2), wanted)
 
     @cached_property
-    def _kernels(self) -> list[tuple[Array | None, Array | None]]:
-        """Each block's B as `[previous, action and next]`, where it has a joint B.
-
-        With it comes each move's action, where moves that differ in other blocks share one.
-        """
-        found = []
+    def _B(self) -> list[tuple[Array | None, Any]]:
+        """Each block's joint B, if it has one, under the actions in use; and each move's action."""
+        found: list[tuple[Array | None, Any]] = []
         for step in self.steps:
-            kernel, codes, which = step.kernel, step.code(self.moves.T), None
-            if kernel is not None:
-                if len(self.steps) > 1:
-                    codes, which = np.unique(codes, return_inverse=True)
-                kernel = np.ascontiguousarray(kernel[..., codes, :, :].swapaxes(-2, -3))
-                kernel = kernel.reshape(*kernel.shape[:-2], -1)
-            found.append((kernel, which))
+            codes = step.code(self.moves.T)
+            which: Any = slice(None)
+            if len(self.steps) > 1:
+                codes, which = np.unique(codes, return_inverse=True)
+            found.append(
+                (None if step.kernel is None else stacked(step.kernel[..., codes, :, :]), which)
+            )
         return found
 
     @cached_property
     def _factored(self) -> list[tuple[list[Labelled], list[Hashable]]]:
         return [step.under(self.moves) for step in self.steps]
 
-    @cached_property
-    def _folded(self) -> Array:
-        """`[previous, move and column]`: B and then the table, as one matrix."""
-        step, table = self.steps[0], next(iter(self.tables.values()))
-        end = self.blocks.unflatten(table.swapaxes(-1, -2), step.own), ["column", *step.after]
-        factors, move = self._factored[0]
-        labels = [*step.before, *move, "column"]
-        folded = contract([end, *factors], labels)
-        return np.ascontiguousarray(folded.reshape(*folded.shape[: -len(labels)], step.size, -1))
+    def _fold(self) -> None:
+        """Multiply B into A and the preferred states; and for a tiny model, into itself."""
+        (step,), ((factors, move),) = self.steps, self._factored
 
-    @cached_property
-    def leaps(self) -> Leaps | None:
-        """A way to predict several steps at once, for a model that allows it."""
-        step = self.steps[0]
-        apart = len(step.own) > 1 and all(len(parents) == 1 for parents in step.parents)
-        if not (self.common and apart) or self.objective.valued:
-            return None
-        return Leaps(step, next(iter(self.tables.values())))
+        def fold(table: Array, of: Factors) -> Array:
+            """`[agent, 1, row, next state]` to `[agent, move, row, present state]`."""
+            table = table[:, 0] if table.ndim > 2 else table
+            end = self.blocks.spread(self.blocks.unflatten(table, of), of, step.own)
+            end = self.blocks.unflatten(end, step.own)
+            labels = [*move, "row", *step.before]
+            folded = contract([(end, ["row", *step.after]), *factors[::-1]], labels)
+            return stacked(folded.reshape(*folded.shape[: -len(labels)], self.count, -1, step.size))
 
-    def _by_move(self, flat: Array) -> Array:
-        """`[node, agent, move and x]` as `[node, move, agent, x]`."""
-        if flat.ndim == 2:
-            return flat.reshape(len(flat), self.count, -1)
-        return flat.reshape(*flat.shape[:2], self.count, -1).swapaxes(1, 2)
-
-    def children(self, nodes: Beliefs) -> Beliefs:
-        """The belief after each move, as new nodes: `[node and move, agent, state]`."""
-        if len(nodes) == 1:
-            return [self._moved(0, nodes[0])]
-        return [
-            self._moved(b, outer([nodes[c] for c in x.sources])) for b, x in enumerate(self.steps)
+        ((own, A, H, wanted),) = self.unfolded
+        H_row = H[..., None, :]
+        self.likelihoods = [
+            Likelihood(own, fold(A, own), fold(H_row, own)[..., 0, :].copy(), wanted)
         ]
+        self.state_wanted = {
+            f: Wanted(*(np.moveaxis(fold(np.moveaxis(x, 0, -2), f), -2, 0).copy() for x in pair))
+            for f, pair in self.state_wanted.items()
+        }
+        policies, model = self.objective.policies, self.objective.model
+        steady = model.batch is None and not (self.state_wanted or model.preference_steps)
+        if steady and policies.given is None and policies.count * A.size <= MAX_UNROLLED:
+            levels = [join([A, H_row], -2)]
+            for _ in range(policies.depth):
+                longer = fold(levels[-1].reshape(-1, step.size), own)
+                levels.append(longer.reshape(-1, len(A) + 1, step.size))
+            table, self.unrolled = np.concatenate(levels[1:]), copy(self)
+            ends = accumulate(map(len, levels[1:]), initial=0)
+            self.levels = [slice(*pair) for pair in pairwise(ends)]
+            A, H = stacked(table[:, :-1]), table[:, -1].copy()
+            self.unrolled.likelihoods = [Likelihood(own, A, H, wanted)]
 
-    def _moved(self, block: int, source: Array) -> Array:
-        step, (kernel, which) = self.steps[block], self._kernels[block]
-        if kernel is None:
-            factors, move = self._factored[block]
-            start = self.blocks.unflatten(source, step.before), step.before
-            flat = contract([start, *factors], [*move, *step.after])
-        else:
-            flat = transform(source, kernel)
-        if which is not None:
-            flat = flat.reshape(*source.shape[:-1], -1, step.size).take(which, axis=-2)
-        if source.ndim == 2:
-            return flat.reshape(-1, step.size)
-        by_move = self._by_move(flat.reshape(*source.shape[:2], -1))
-        return by_move.reshape(-1, source.shape[1], step.size)
 
-    def _levels(self, nodes: Beliefs, depth: int) -> list[Beliefs]:
-        levels = [nodes]
-        for _ in range(depth - 1):
-            levels.append(self.children(levels[-1]))
-        return levels
-
-    def _reach(self, depth: int) -> Array | None:
-        """`[state, node and state]`: from a belief to its descendants, if that is small."""
-        size = self.steps[0].size
-        if not self.common or size**2 * sum(self.count**k for k in range(depth)) > MAX_REACH:
-            return None
-        return np.hstack([x.reshape(size, -1) for (x,) in self._levels([np.eye(size)], depth)])
-
-    def descendants(self, root: Beliefs, depth: int) -> Beliefs:
-        """One node, then its children, then theirs: `depth` levels in all."""
-        if root[0].ndim == 2:
-            if depth not in self._reaches:
-                self._reaches[depth] = self._reach(depth)
-            if (reach := self._reaches[depth]) is not None:
-                return [matmul(root[0], reach).reshape(-1, len(reach))]
-        return [np.concatenate(block) for block in zip(*self._levels(root, depth), strict=True)]
-
-    def predict(self, nodes: Beliefs, steps: int = 1) -> Array:
-        """The expected value of each column after each move: `[node, move, agent, column]`.
-
-        Where there are `leaps`, a move may be a sequence of several `steps`.
-        """
-        if steps > 1:
-            assert self.leaps
-            return self.leaps.predict(nodes[0], steps)
-        if self.folds:
-            return self._by_move(transform(nodes[0], self._folded))
-        children, first = self.children(nodes), self.objective.outcomes
-        each = [transform(outer([children[b] for b in home]), x) for home, x in self.tables.items()]
-        joined, extras = each[0], self.columns - first
-        if len(each) > 1:
-            summed = np.sum([x[..., -extras:] for x in each], axis=0)
-            joined = np.concatenate([*(x[..., :-extras] for x in each), summed], axis=-1)
-        joined = joined.reshape(len(nodes[0]), self.count, *joined.shape[1:])
-        for f, table in self.novelty_of_B.items():
-            parents = self.objective.model.B_dependencies[f]
-            before = self.blocks.marginal(nodes, parents), parents
-            gain = contract([before, (table[..., self.moves[:, f]], [*parents, "move"])], ["move"])
-            joined[..., first + 1] += np.moveaxis(gain, -1, 1)
-        return joined
-
-    def _state_entropy(self, nodes: Beliefs) -> Array:
-        children = self.children(nodes)
-        each = [entropy(self.blocks.marginal(children, [f])) for f in self.objective.valued]
-        return np.sum(each, axis=0).reshape(len(nodes[0]), self.count, *nodes[0].shape[1:-1])
-
-    def _may_agree(self, nodes: int, agents: int) -> bool:
-        """Whether to look for agents that predict alike, and differ only in what they want."""
-        each = nodes * self.count * self.objective.outcomes
-        return self.common and agents >= MANY_AGENTS and each >= MANY_PREDICTIONS
-
-    def cost(self, nodes: Beliefs, time: int, steps: int = 1) -> Array:
-        """G for the step that arrives at `time` (4.10), leaving out what is forbidden."""
-        objective, distinct, which = self.objective, nodes, None
-        if nodes[0].ndim == 3 and self._may_agree(*nodes[0].shape[:2]):
-            merged, which = merge_agents(nodes[0])
-            distinct = [merged]
-        predicted = self.predict(distinct, steps)
-        G = efe.negative_entropy(predicted[..., : objective.outcomes])
-        if which is not None:
-            G, predicted = G.take(which, axis=2), predicted.take(which, axis=2)
-        if objective.entropy_weight is not None:
-            G *= objective.entropy_weight
-        G += np.vecdot(predicted, objective.weights(time)[1])
-        if objective.needs_states:
-            G += objective.coefficients[..., STATE_ENTROPY] * self._state_entropy(nodes)
-        return G
-
-    def parts(self, nodes: Beliefs, time: int, steps: int = 1) -> Array:
-        """What the terms of that G are made from: `[node, move, agent, part]`."""
-        predicted = self.predict(nodes, steps)
-        parts = transform(predicted, self.objective.weights(time)[0])
-        parts[..., ENTROPY] = 0.0 - efe.negative_entropy(predicted[..., : self.objective.outcomes])
-        if self.objective.valued:
-            parts[..., STATE_ENTROPY] = self._state_entropy(nodes)
-        return parts
-
-    def forbidden(self, nodes: Beliefs, time: int, steps: int = 1) -> Array:
-        """The probability that the step meets something forbidden, summed over its kinds."""
-        weights = np.vecdot(self.objective.weights(time)[0], self.objective.barring[..., None, :])
-        return np.vecdot(self.predict(nodes, steps), weights)
+def _mean(by_time: Array, beliefs: Array, time: int) -> Array:
+    return np.vecdot(by_time[time % len(by_time)], beliefs)

@@ -1,87 +1,96 @@
-"""The parts of G, and the weights that make them from the columns of a prediction."""
+"""What an agent wants, laid out for `Lookahead`. Learning does not change it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cookbook.engine.discrete import efe
 from cookbook.engine.discrete._joint import Blocks
 from cookbook.engine.discrete.model import Model
+from cookbook.engine.discrete.policies import Policies
 from cookbook.engine.probability import Array
 
-# The last axis of `Lookahead.parts`. The first six are the arguments of `efe.split`.
-PARTS = range(8)
-ENTROPY, AMBIGUITY, PRAGMATIC, NOVELTY, STATE_VALUE, STATE_ENTROPY, BAD_OUTCOME, BAD_STATE = PARTS
+MAX_FOLDED = 2**22  # entries in A under every move
+
+Factors = tuple[int, ...]
+
+
+class Wanted(NamedTuple):
+    """Preferences as `[time, agent, move, value]`, with one time where they do not change.
+
+    What is forbidden is kept out of `log_C`, so that G stays finite, and is counted apart.
+    """
+
+    log_C: Array
+    forbidden: Array  # 1 for each value that is forbidden, else 0
 
 
 def join(arrays: Sequence[Array], axis: int) -> Array:
-    """Concatenate, where only some of the arrays may have an axis of agents."""
-    lead = max((x.shape[:axis] for x in arrays), key=len)
-    full = [
-        x if x.shape[:axis] == lead else np.broadcast_to(x, lead + x.shape[axis:]) for x in arrays
-    ]
-    return np.concatenate(full, axis=axis)
+    """Concatenate along an axis counted from the end, broadcasting the axes before it."""
+    lead = np.broadcast_shapes(*(x.shape[:axis] for x in arrays))
+    return np.concatenate([np.broadcast_to(x, lead + x.shape[axis:]) for x in arrays], axis=axis)
+
+
+def for_moves(array: Array, own_axes: int) -> Array:
+    """If an array is per agent, put an axis after the agent's that broadcasts over moves."""
+    return array[:, None] if array.ndim > own_axes else array
+
+
+def _wanted(by_time: Sequence[Array]) -> Wanted:
+    log_C = np.moveaxis(for_moves(join(by_time, -1), 2), -2, 0)
+    return Wanted(np.where(log_C > -np.inf, log_C, 0.0), 1.0 * np.isinf(log_C))
 
 
 class Objective:
-    """How the columns of a prediction add up to G. Learning does not change it.
+    """The preferences and weights of G, and how its modalities are grouped.
 
-    A forbidden outcome or state is kept out of the sums, and its probability is counted apart.
+    Attributes:
+        groups: The modalities that are scored together, under the factors that they depend on.
+        folds: Whether B is multiplied into A ahead of time, which suits a small fixed model.
+        shares_tree: Whether agents differ only in their beliefs, and so can share one tree.
+        shares_predictions: Whether they differ at most in their preferred outcomes too.
     """
 
-    def __init__(self, model: Model, blocks: Blocks, weights: Mapping[str, Any]) -> None:
-        self.model = model
-        homes = [blocks.holding(factors) for factors in model.A_dependencies]
-        self.valued = [f for f, x in enumerate(model.state_log_C) if x is not None]
-        self.groups = {home: [m for m, h in enumerate(homes) if h == home] for home in homes}
-        for f in self.valued:
-            self.groups.setdefault(blocks.holding([f]), [])
-        self.outcomes = sum(model.outcomes.sizes)
-        unit = np.eye(len(PARTS))[: STATE_ENTROPY + 1]
-        by_agent = {name: np.asarray(weight)[..., None] for name, weight in weights.items()}
-        self.coefficients = efe.total(efe.split(*unit), by_agent) + np.zeros(len(PARTS))
-        self.barring = np.zeros_like(self.coefficients)
-        self.barring[..., [BAD_OUTCOME, BAD_STATE]] = (
-            self.coefficients[..., [PRAGMATIC, STATE_VALUE]] < 0
-        )
-        wanted = [*model.log_C, *(x for x in model.state_log_C if x is not None)]
-        self.forbids = any(np.isinf(x).any() for x in wanted)
-        self.entropy_weight = None
-        if (self.coefficients[..., ENTROPY] != -1).any():
-            self.entropy_weight = -self.coefficients[..., ENTROPY]
-        self.needs_states = bool(self.valued and self.coefficients[..., STATE_ENTROPY].any())
+    def __init__(
+        self, model: Model, blocks: Blocks, policies: Policies, weights: Mapping[str, Any] | None
+    ) -> None:
+        self.model, self.blocks, self.policies = model, blocks, policies
         self.learns = any(x is not None for x in model.a + model.b)
-        self.state_rows = self._state_rows()
-        self.extras = [AMBIGUITY] + [NOVELTY] * self.learns
-        self.first_state_column = self.outcomes + len(self.extras)
-        self._weights: dict[int, tuple[Array, Array]] = {}
+        self._set_groups()
+        log_C, state_log_C = model.preferences_by_time()
+        self.outcomes = [_wanted([log_C[m] for m in group]) for group in self.groups.values()]
+        self.states = {(f,): _wanted([x]) for f, x in enumerate(state_log_C) if x is not None}
+        self.needed = [*self.groups, *self.states]
+        self.forbids = any(x.forbidden.any() for x in [*self.outcomes, *self.states.values()])
+        self._set_weights(weights)
+        differ = model.per_agent - {"D", "d", "E", "e"}
+        alike = not self.learns and self.coefficients.ndim == 1
+        self.shares_tree = alike and not differ
+        self.shares_predictions = alike and differ <= {"C", "log_C"}
 
-    def _state_rows(self) -> dict[int, Array]:
-        """For each factor with preferences, their values and then what they forbid, by time."""
-        steps = range(self.model.preference_steps or 1) if self.valued else ()
-        by_time: list[Any] = [self.model.preferences_at(time)[1] for time in steps]
-        if all(np.array_equal(x[f], by_time[0][f]) for x in by_time for f in self.valued):
-            by_time = by_time[:1]
-        self.state_steps = len(by_time)
-        rows = {f: np.stack([x[f] for x in by_time], axis=-2) for f in self.valued}
-        return {f: join([np.nan_to_num(x, neginf=0), np.isinf(x)], -2) for f, x in rows.items()}
+    def _set_groups(self) -> None:
+        model, blocks = self.model, self.blocks
+        own_arrays = model.per_agent & {"A", "B", "a", "b"}
+        agents = model.batch if model.batch and own_arrays else 1
+        entries = agents * sum(model.outcomes.sizes) * blocks.count(blocks.factors[0])
+        together = len(blocks) == 1 and entries <= MAX_FOLDED
+        moves = len(self.policies.moves)
+        self.folds = together and not self.learns and entries * moves <= MAX_FOLDED
+        self.groups: dict[Factors, list[int]] = {}
+        for m, parents in enumerate(model.A_dependencies):
+            self.groups.setdefault(blocks.factors[0] if together else parents, []).append(m)
 
-    def weights(self, time: int) -> tuple[Array, Array]:
-        """From columns to parts, `[column, part]`, and from columns to G, `[column]`."""
-        time = time if self.model.preference_steps else 0
-        if time not in self._weights:
-            log_C = self.model.preferences_at(time)[0]
-            wanted = join([log_C[m] for group in self.groups.values() for m in group], -1)
-            columns = self.first_state_column + 2 * self.state_steps
-            W = np.zeros((*wanted.shape[:-1], columns, len(PARTS)))
-            W[..., : self.outcomes, PRAGMATIC] = np.nan_to_num(wanted, neginf=0)
-            W[..., : self.outcomes, BAD_OUTCOME] = np.isinf(wanted)
-            W[..., range(self.outcomes, self.first_state_column), self.extras] = 1
-            if self.valued:
-                now = self.first_state_column + min(time, self.state_steps - 1)
-                W[..., [now, now + self.state_steps], [STATE_VALUE, BAD_STATE]] = 1
-            if len(self._weights) > 64:
-                self._weights.clear()
-            self._weights[time] = W, np.vecdot(W, self.coefficients[..., None, :])
-        return self._weights[time]
+    def _set_weights(self, weights: Mapping[str, Any] | None) -> None:
+        self.weights = None
+        if weights is not None:
+            # Ambiguity is there even at no weight, so that G is an array whatever else is chosen.
+            by_agent = {name: x[:, None] if np.ndim(x) else x for name, x in weights.items()}
+            self.weights = {"ambiguity": 0.0} | by_agent
+        # The same for `Lookahead.parts`: the weight of each in G, and whether it rules a move out.
+        parts = len(efe.Terms._fields) + 2
+        self.coefficients = efe.total(efe.Terms(*np.eye(parts)[:-2]), self.weights)
+        unit = efe.Terms(*np.moveaxis(self.coefficients[..., :-2], -1, 0))
+        self.barring = np.zeros_like(self.coefficients)
+        self.barring[..., -2] = unit.risk > unit.pragmatic_value
+        self.barring[..., -1] = unit.state_risk > unit.state_value
