@@ -42,6 +42,8 @@ class Trace:
         self.bundle_id = ""
         self.agent = "agent"
         self.step = 0
+        self.source: Any = None
+        self.sources: list[Any] = []  # for each event, whatever can name its numbers, or None
 
 
 _current: ContextVar[Trace | None] = ContextVar("trace", default=None)
@@ -84,13 +86,18 @@ def begin_run() -> None:
 
 
 def locate(
-    step: int | None = None, *, agent: str | None = None, bundle_id: str | None = None
+    step: int | None = None,
+    *,
+    agent: str | None = None,
+    bundle_id: str | None = None,
+    source: Any = None,
 ) -> None:
     """Say which step, agent and model the following events belong to."""
     if trace := _current.get():
         trace.step = trace.step if step is None else int(step)
         trace.agent = trace.agent if agent is None else agent
         trace.bundle_id = trace.bundle_id if bundle_id is None else bundle_id
+        trace.source = source
 
 
 def emit(equation_id: str, **values: Any) -> None:
@@ -103,6 +110,7 @@ def emit(equation_id: str, **values: Any) -> None:
     place = trace.trace_id, len(trace.events), trace.world_run_id, trace.bundle_id, trace.agent
     kept = {name: _snapshot(value) for name, value in values.items()}
     trace.events.append(Event(equation_id, *place, trace.step, kept))
+    trace.sources.append(trace.source)
 
 
 def _snapshot(value: Any) -> Any:

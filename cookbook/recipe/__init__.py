@@ -4,7 +4,7 @@ from cookbook.engine.showing import Best, best, listed
 from cookbook.engine.trace import untraced
 from cookbook.recipe.dials import Choice, Dial, Fixed, Switch
 from cookbook.recipe.header import Explanations, Finding, Law, Prediction, Preset, Recipe
-from cookbook.recipe.result import Result, Settings, cook
+from cookbook.recipe.result import Labels, Result, Settings, cook
 
 __all__ = [
     "Best",
@@ -13,6 +13,7 @@ __all__ = [
     "Explanations",
     "Finding",
     "Fixed",
+    "Labels",
     "Law",
     "Prediction",
     "Preset",

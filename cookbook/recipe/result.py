@@ -1,7 +1,7 @@
 """Run a recipe, and judge its claims."""
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -40,12 +40,25 @@ class Settings:
         return f"Settings({', '.join(f'{name}={item!r}' for name, item in self._items.items())})"
 
 
+class Labels(NamedTuple):
+    """Names for the entries of some arrays, in a result's values or in its trace.
+
+    `Labels("coin", ["fair", "biased"], of="prior, posterior")` names two vectors. For an array
+    with several axes, list it in one `Labels` for each, in the order of the axes.
+    """
+
+    title: str
+    names: Collection[Any]
+    of: str
+
+
 class Result(NamedTuple):
     """What `run` returns. Values are numbers, text, or arrays of them."""
 
     values: Mapping[str, Any] = MappingProxyType({})
     figures: Sequence[Figure] = ()
     scenario: "Scenario | None" = None
+    labels: Sequence[Labels] = ()
 
 
 class Outcome(NamedTuple):
@@ -60,6 +73,7 @@ class Outcome(NamedTuple):
     trace: Trace | None
     names: dict[str, Any]  # what prose may quote: the settings, then the values
     unread: list[str]  # settings that `run` never looked at
+    labels: Sequence[Labels] = ()
 
     def report(self, slug: str) -> dict[str, Any]:
         """What `cookbook run --json` prints."""
@@ -109,6 +123,8 @@ def cook(
     figures = result.figures
     if not isinstance(figures, list | tuple) or not all(isinstance(f, Figure) for f in figures):
         raise ValueError("a Result's figures must be a list of figures, in square brackets")
+    if not all(isinstance(x, Labels) and isinstance(x.of, str) for x in result.labels):
+        raise ValueError('a Result\'s labels must be a list of Labels(title, names, of="a, b")')
     unread = [name for name in spec if name not in settings._read]
     values = dict(result.values)
     for name, value in values.items():
@@ -116,6 +132,7 @@ def cook(
             raise ValueError(f"the value {name!r} must be a number, text or an array of them")
     judged = Settings(values, "value"), settings
     claims = [(claim.text, bool(claim.holds(*judged))) for claim in recipe.claims]
+    names, scenario = spec | values, result.scenario
     return Outcome(
-        seed, dials, values, result.figures, claims, result.scenario, trace, spec | values, unread
+        seed, dials, values, figures, claims, scenario, trace, names, unread, result.labels
     )

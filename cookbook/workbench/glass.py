@@ -9,9 +9,9 @@ import numpy as np
 from cookbook.engine.plain import plain
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import MAX_ENTRIES
+from cookbook.recipe.naming import policy_names
 from cookbook.workbench.files import Data, dumps
 from cookbook.workbench.runs import KeptRun
-from cookbook.workbench.steps import policy_names
 
 BINS = 120
 MAX_TABLES = 12

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine.plain import plain
+from cookbook.recipe.naming import move_name, policy_name
 from cookbook.workbench import settings
 from cookbook.workbench.files import Data, interface
 from cookbook.workbench.runs import KeptRun
-from cookbook.workbench.steps import move_name, policy_name
 from cookbook.worlds import World
 
 MAX_SIDE = 64

@@ -6,32 +6,14 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine.discrete._reading import MISSING
-from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.policies import Policies
 from cookbook.engine.plain import plain
+from cookbook.recipe.naming import actions_of
 from cookbook.workbench.files import Data
 from cookbook.workbench.schemas import TERMS
 from cookbook.worlds import Episode, Step
 
 KEPT_POLICIES = 16
-
-
-def actions_of(policies: Policies, policy: int) -> list[list[int]]:
-    """`[step][factor]`."""
-    return [policies.moves[policies.move(policy, t)].tolist() for t in range(policies.depth)]
-
-
-def move_name(model: Model, move: Sequence[int]) -> str:
-    chosen = zip(model.actions.labels, move, strict=True)
-    return " + ".join(labels[u] for labels, u in chosen if len(labels) > 1) or "wait"
-
-
-def policy_name(model: Model, actions: Sequence[Sequence[int]]) -> str:
-    return " → ".join(move_name(model, move) for move in actions)
-
-
-def policy_names(model: Model, policies: Policies) -> list[str]:
-    return [policy_name(model, actions_of(policies, p)) for p in range(policies.count)]
 
 
 def record(episode: Episode, step: Step, chosen: list[str]) -> Data:

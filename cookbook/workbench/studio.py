@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine.plain import plain
+from cookbook.recipe.naming import move_name
 from cookbook.workbench import settings
 from cookbook.workbench.files import Data, interface
 from cookbook.workbench.runs import KeptRun, total
-from cookbook.workbench.steps import move_name
 
 
 def _counted(count: int, noun: str) -> str:

@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -183,4 +184,5 @@ def run(settings: Settings) -> Result:
             "break_even": positive[1] / positive.sum(),
         },
         figures=[crowd_figure(prior, positive), base_rate_figure(prior, positive, posterior)],
+        labels=[Labels("person", ["ill", "well"], of="prior, likelihood, posterior")],
     )

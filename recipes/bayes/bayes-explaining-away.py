@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -191,4 +192,5 @@ def run(settings: Settings) -> Result:
             rain_figure(settings, rain[1], rain_if),
             joint_figure(joint, factorised.joint, factorised.free_energy - exact.free_energy),
         ],
+        labels=[Labels("cause", ["rain", "sprinkler"], of="exact, factorised")],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -194,4 +195,5 @@ def run(settings: Settings) -> Result:
             update_figure(settings.seen, prior, likelihood, posterior),
             surprise_figure(prior, likelihood, surprise, learned),
         ],
+        labels=[Labels("thing", ["frog", "apple"], of="prior, likelihood, joint, posterior")],
     )

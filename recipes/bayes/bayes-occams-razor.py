@@ -17,6 +17,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -201,4 +202,10 @@ def run(settings: Settings) -> Result:
             "accuracy": terms.accuracy,
         },
         figures=[bets_figure(models, heads, flips), lead_figure(settings.share, flips, factor)],
+        labels=[
+            Labels(
+                "model", ["fair", "any bias"], of="prior, evidence, surprise, complexity, accuracy"
+            ),
+            Labels("bias", BIASES.round(3), of="prior, likelihood"),
+        ],
     )

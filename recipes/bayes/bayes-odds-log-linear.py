@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -218,4 +219,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             paths_figure(log_odds, threshold, step),
             tradeoff_figure(log_odds, stops.mean(), wrong.mean()),
         ],
+        labels=[Labels("direction", ["left", "right"], of="prior, likelihood, posterior")],
     )

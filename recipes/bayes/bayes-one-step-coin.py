@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -179,4 +180,5 @@ def run(settings: Settings) -> Result:
             update_figure(settings.flip, prior, posterior),
             priors_figure(prior, A[seen], posterior),
         ],
+        labels=[Labels("coin", ["fair coin", "biased coin"], of="prior, likelihood, posterior")],
     )

@@ -19,6 +19,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -208,5 +209,13 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         figures=[
             urns_figure(told, beliefs, urn, chance_right),
             orders_figure(every_order[..., urn], at_once[reds, urn]),
+        ],
+        labels=[
+            Labels("order", ORDERS, of="by_order"),
+            Labels(
+                "urn",
+                [f"{share:.0%} red" for share in RED_SHARES],
+                of="prior, likelihood, posterior, all_at_once, by_order",
+            ),
         ],
     )

@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -181,4 +182,10 @@ def run(settings: Settings) -> Result:
             "if_unlinked": if_unlinked,
         },
         figures=[scores_figure(surprise, learned), belief_figure(prior, posterior)],
+        labels=[
+            Labels("sight", SIGHTS, of="surprise, bayesian_surprise, unexplained"),
+            Labels("sight", SIGHTS, of="evidence, likelihood, posterior"),
+            Labels("neighbour", ["in", "out"], of="prior, likelihood, posterior"),
+            Labels("measure", ["surprise", "Bayesian surprise"], of="if_unlinked"),
+        ],
     )

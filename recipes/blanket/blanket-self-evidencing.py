@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -218,4 +219,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "least_gap": (-beliefs.log_evidence - surprise).min(),
         },
         figures=[pond_figure(y, spread), surprise_figure(history.time, average)],
+        labels=[Labels("creatures", ["swimmers", "drifters"], of="spread, surprise, entropy")],
     )

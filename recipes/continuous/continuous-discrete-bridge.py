@@ -20,6 +20,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -234,5 +235,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         figures=[
             beliefs_figure(x, mean, sd, centres, beliefs),
             gaps_figure(settings.cells, gap, gaps),
+        ],
+        labels=[
+            Labels("cells", SIZES, of="gaps"),
+            Labels("cell at", centres.round(2), of="prior, likelihood, posterior"),
         ],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -194,4 +195,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "beyond_bound": (miss - taylor(LAGS, orders + 1)[:, 1:]).max(),
         },
         figures=[forecast_figure(time, forecast, horizons[-1]), horizons_figure(horizons)],
+        labels=[Labels("orders used", range(1, orders + 1), of="horizons")],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Prediction,
     Preset,
     Recipe,
@@ -204,4 +205,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             estimates_figure(settings, history.time, stiffness, noise),
             force_figure(history.time, force, true_force, force_error),
         ],
+        labels=[Labels("when", ["at first", "at the end"], of="force_error")],
     )

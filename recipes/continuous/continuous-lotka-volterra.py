@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -219,4 +220,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             beliefs_figure(time, truth, y[:, 0], belief[:, 0], accuracy, raw),
             order_figure(time, F),
         ],
+        labels=[Labels("order expected", INTERACTIONS, of="free_energy")],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -218,5 +219,9 @@ def run(settings: Settings) -> Result:
             table_figure(time, hand, belief, target),
             across_figure(time, hand, belief, agent.action, target),
             current_figure(time, agent.action, settings.current),
+        ],
+        labels=[
+            Labels("direction", ["across", "sideways"], of="hand, believed, action, pushed"),
+            Labels("time", time[[40, 80]], of="progress"),
         ],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -219,4 +220,5 @@ def run(settings: Settings) -> Result:
             hands_figure(hands, duration),
             sweep_figure(settings, hands[-1, 0], by_touch, by_stretch),
         ],
+        labels=[Labels("precision of touch", SWEEP.round(2), of="start_by_touch")],
     )

@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -175,4 +176,5 @@ def run(settings: Settings) -> Result:
             "last_rate": (chance[-1] - chance[-2]) / (1 - chance[-2]),
         },
         figures=[plot_predictions(chance), plot_beliefs(counts[-1])],
+        labels=[Labels("person", PEOPLE, of="chance, last_rate")],
     )

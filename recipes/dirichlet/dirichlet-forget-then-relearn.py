@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -214,4 +215,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         values={"delay": delay, "memory": counts[-1, 0, 0].sum() - 2, "best_rate": best_rate},
         figures=[plot_reversal(expected, delay, settings), plot_rates(loss, best_rate)],
         scenario=scenario,
+        labels=[
+            Labels("bird", ["forgets", "never forgets"], of="delay"),
+            Labels("world", VOLATILITIES, of="best_rate"),
+        ],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -226,4 +227,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=[plot_success(success, late), plot_map(maps[:, 0])],
         scenario=scenario,
+        labels=[Labels("explorers", ["plan and learn", "only plan"], of="late")],
     )

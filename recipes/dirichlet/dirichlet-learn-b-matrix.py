@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -200,4 +201,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=[plot_error(error), plot_transitions(learned[:, 0])],
         scenario=scenario,
+        labels=[Labels("button", BUTTONS, of="error, first_error, presses, counts_added")],
     )

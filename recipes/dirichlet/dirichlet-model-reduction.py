@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -231,4 +232,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=plot_night(before[0], after[0], prune[0].sum(), loss),
         scenario=scenario,
+        labels=[Labels("when", ["before sleep", "after sleep"], of="loss")],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -242,4 +243,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             plot_last_choices(late),
         ],
         scenario=scenario,
+        labels=[
+            Labels("thing", THINGS, of="late_curious, late_thrilled"),
+            Labels("thing", THINGS[:CUSHION], of="novelty_left"),
+        ],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -209,4 +210,11 @@ def run(settings: Settings) -> Result:
             "outcome_entropy": entropy(model.A[0] @ model.D[1], axis=0),
         },
         figures=[plot_wanting_and_learning(plan), plot_risk_and_ambiguity(plan)],
+        labels=[
+            Labels(
+                "option",
+                OPTIONS,
+                of="G, information_gain, pragmatic_value, risk, ambiguity, outcome_entropy",
+            )
+        ],
     )

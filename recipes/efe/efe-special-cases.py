@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -207,4 +208,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=[plot_first_choices(plans), plot_day(settings.objective, day.actions[:, 0], doubt)],
         scenario=scenario,
+        labels=[
+            Labels("objective", OBJECTIVES, of="first_choice, G"),
+            Labels("place", PLACES, of="G, outcome_entropy"),
+        ],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -192,4 +193,5 @@ def run(settings: Settings) -> Result:
             "choice": plan.posterior,
         },
         figures=[plot_costs(plan), plot_hunches(curves, settings.prior, plan.G)],
+        labels=[Labels("place", PLACES, of="risk, ambiguity, G, glint, choice")],
     )

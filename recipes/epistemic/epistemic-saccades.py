@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -219,4 +220,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=[plot_path(salience, gaze, digit), plot_beliefs(belief, digit)],
         scenario=scenario,
+        labels=[Labels("gaze", model.states.labels[0], of="first_salience, expected_fall")],
     )

@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -219,4 +220,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=[plot_search(search, settings.searcher), plot_costs(looks, settings.steps)],
         scenario=scenario,
+        labels=[
+            Labels("searcher", SEARCHERS, of="looks, extra_surprise"),
+            Labels("place", NAMES, of="truth"),
+        ],
     )

@@ -23,6 +23,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Prediction,
     Preset,
     Recipe,
@@ -220,5 +221,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             precision_figure(result, planted=settings.truth == "active inference"),
             hazard_figure(result),
             frequencies(result),
+        ],
+        labels=[
+            Labels("model", result.models, of="protected_exceedance, alpha, exceedance, protected"),
+            Labels("group", [hazard.reference, hazard.group], of="hazards"),
         ],
     )

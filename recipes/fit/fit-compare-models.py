@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -195,4 +196,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "sticky_evidence": evidence[2] - evidence[1],
         },
         figures=[costs_figure(accuracy, evidence), posterior_figure(posterior)],
+        labels=[Labels("model", MODELS, of="log_bayes_factor, posterior")],
     )

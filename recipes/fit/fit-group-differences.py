@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Prediction,
     Preset,
     Recipe,
@@ -170,5 +171,12 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         figures=[
             differences_figure(probability),
             estimates(result, "active-inference", parameters[settings.planted]),
+        ],
+        labels=[
+            Labels(
+                "parameter",
+                probability,
+                of="difference, probability, mode, theta, gradient, ascent, effects",
+            )
         ],
     )

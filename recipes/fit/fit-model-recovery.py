@@ -16,6 +16,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Prediction,
     Preset,
     Recipe,
@@ -163,4 +164,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     return Result(
         values={"confusion": shares, "recognised": recognised.mean(), "deserved": deserved},
         figures=[confusion(shares, NAMES), readings_figure(shares, deserved)],
+        labels=[
+            Labels("simulated from", NAMES, of="confusion"),
+            Labels("best model", NAMES, of="confusion, deserved"),
+        ],
     )

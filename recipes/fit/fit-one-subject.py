@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -210,5 +211,13 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             precision_figure(model, settings.precision),
             bets_figure(trials.choices[0], trials.outcomes[0] == 1, log_actions[0], terms),
             terms_figure(terms, worst_tenth),
+        ],
+        labels=[
+            Labels("end", ["low", "high"], of="precision_interval"),
+            Labels(
+                "parameter",
+                [parameter.name for parameter in candidate.parameters],
+                of="mode, theta, gradient, ascent, precision, precision",
+            ),
         ],
     )

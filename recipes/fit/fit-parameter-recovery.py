@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Prediction,
     Preset,
     Recipe,
@@ -132,4 +133,11 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "coverage": np.mean([each.covered for each in found]),
         },
         figures=[true_and_recovered(found[i], model.candidate.parameters[i]) for i in (1, 0)],
+        labels=[
+            Labels(
+                "parameter",
+                [parameter.name for parameter in model.candidate.parameters],
+                of="correlation, mode, theta, gradient, ascent, precision, precision",
+            )
+        ],
     )

@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -189,4 +190,5 @@ def run(settings: Settings) -> Result:
             verdicts_figure(settings.outlier, summing, voting, fixed, protected),
             subjects_figure(table[:, 0], random.alpha - 1),
         ],
+        labels=[Labels("model", ["A", "B"], of="votes, alpha, exceedance, protected")],
     )

@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -261,5 +262,9 @@ def run(settings: Settings) -> Result:
             plot_glances(settings.page, glances, flat_glances),
             plot_beliefs(beliefs),
             plot_promises(promise, settings.effort),
+        ],
+        labels=[
+            Labels("place in the sentence", range(1, 5), of="glances, flat_glances, promise"),
+            Labels("word", WORDS, of="first_prior"),
         ],
     )

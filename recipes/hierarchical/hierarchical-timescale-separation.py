@@ -13,6 +13,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -246,4 +247,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             *plot_levels(deep.chord[opening], slow[opening], notes[opening], place[opening]),
             plot_surprise(by_bar),
         ],
+        labels=[Labels("listener", ["deep", "flat"], of="surprise, correct")],
     )

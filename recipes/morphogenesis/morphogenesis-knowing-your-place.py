@@ -13,6 +13,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -289,5 +290,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         figures=[
             dish_figure(positions, beliefs, filled, settings.steps),
             progress_figure(beliefs, filled, settings.steps, lost),
+        ],
+        labels=[
+            Labels("when", ["before the cut", "at the end"], of="filled"),
+            Labels("direction", ["along the body", "across it"], of="targets, eta"),
         ],
     )

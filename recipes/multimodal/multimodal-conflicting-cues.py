@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -192,4 +193,5 @@ def run(settings: Settings) -> Result:
             plot_belief(posterior, seen[gap], heard[gap], gap),
             plot_surprise(one_source, two_sources, gap),
         ],
+        labels=[Labels("angle", ANGLES, of="prior, likelihood, posterior")],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -193,4 +194,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "touch_error": errors[-1],
         },
         figures=[plot_block(sight, touch, both), plot_errors(errors, touch_weight, error, sd)],
+        labels=[Labels("sense", ["sight", "touch"], of="cues, precisions")],
     )

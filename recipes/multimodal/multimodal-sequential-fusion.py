@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Prediction,
     Preset,
     Recipe,
@@ -199,4 +200,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "doubt_before_flash": doubt[:, last_flash - 1],
         },
         figures=[plot_tracking(shown.marginals[0], mouse[0], settings.using), plot_doubt(doubt)],
+        labels=[
+            Labels("using", USING, of="loss, doubt_at_flash, doubt_before_flash"),
+            Labels("place", PLACES, of="prior, posterior"),
+        ],
     )

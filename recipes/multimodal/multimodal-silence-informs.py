@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -192,4 +193,5 @@ def run(settings: Settings) -> Result:
             "if_miscoded": miscoded[-1],
         },
         figures=[plot_waiting(owl, miscoded, covered), plot_likelihoods(barn.A[1])],
+        labels=[Labels("barn", barn.states.labels[0], of="prior, posterior")],
     )

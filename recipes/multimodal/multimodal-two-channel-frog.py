@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -180,4 +181,12 @@ def run(settings: Settings) -> Result:
             "hit_rates": hit_rates(prior, eye, ear),
         },
         figures=[plot_posteriors(seen, heard, posterior), plot_likelihoods(eye[0], ear[0])],
+        labels=[
+            Labels(
+                "thing",
+                THINGS,
+                of="prior, likelihood, posterior, sight_alone, hearing_alone, one_then_other",
+            ),
+            Labels("using", ["eye", "ear", "both"], of="hit_rates"),
+        ],
     )

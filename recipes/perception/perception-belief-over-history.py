@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -203,4 +204,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "gap_from_filtering": np.abs(np.diag(rain) - then).max(),
         },
         figures=[fortnight_figure(rain, then), two_days_figure(rain)],
+        labels=[
+            Labels("day", DAYS[[3, 8]], of="at_the_time, in_hindsight"),
+            Labels("day", DAYS, of="filtered, smoothed"),
+            Labels("weather", ["dry", "rain"], of="filtered, smoothed"),
+        ],
     )

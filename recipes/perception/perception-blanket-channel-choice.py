@@ -16,6 +16,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -184,4 +185,12 @@ def run(settings: Settings) -> Result:
     return Result(
         values={"together": together, "alone": alone, "lost": lost},
         figures=[loss_figure(alone, lost), totals_figure(alone, without, together)],
+        labels=[
+            Labels("sense", SENSES, of="alone, lost"),
+            Labels(
+                "animal",
+                ["small, calm", "small, angry", "big, calm", "big, angry"],
+                of="prior, posterior",
+            ),
+        ],
     )

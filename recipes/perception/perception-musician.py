@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -220,5 +221,11 @@ def run(settings: Settings) -> Result:
             third_beat_figure(beliefs[:, 2]),
             tune_figure(settings.listener, beliefs[LISTENERS.index(settings.listener)]),
             odds_figure(beliefs[:, 2]),
+        ],
+        labels=[
+            Labels("listener", LISTENERS, of="meant_3, third_beat"),
+            Labels("beat", range(1, len(HEARD) + 1), of="beliefs"),
+            Labels("note", NOTES, of="third_beat, beliefs"),
+            Labels("listener", LISTENERS[2:], of="F"),
         ],
     )

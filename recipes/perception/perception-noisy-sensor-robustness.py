@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Prediction,
     Preset,
     Recipe,
@@ -203,4 +204,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             cost_figure(settings.trust, loss, confidence, hit_rate),
             one_run_figure(truth[0], readings[0], yours, beliefs[6, 0]),
         ],
+        labels=[Labels("state", [0, 1], of="prior, posterior")],
     )

@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -200,5 +201,9 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         figures=[
             returns_figure(F, surprise, passes),
             sequence_figure(readings[0], course.history[0][0, : passes + 1], exact.marginals[0][0]),
+        ],
+        labels=[
+            Labels("step", range(settings.length), of="beliefs"),
+            Labels("switch", ["off", "on"], of="beliefs"),
         ],
     )

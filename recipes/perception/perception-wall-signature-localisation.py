@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -204,4 +205,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "largest_early_lead": np.abs(in_you - in_twin)[:, :5].max(),
         },
         figures=[map_figure(shown, you), twins_figure(in_you.mean(axis=0), in_twin.mean(axis=0))],
+        labels=[Labels("tile", model.states.labels[0], of="prior, posterior")],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -204,4 +205,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=[plot_success(success, without_habits, moved), plot_counts(counts, moved)],
         scenario=scenario,
+        labels=[Labels("side", SIDES, of="counts_at_move")],
     )

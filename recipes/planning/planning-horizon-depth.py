@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -206,4 +207,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=[plot_walk(walk, sure, depth), plot_cost(success, depth, settings.patience)],
         scenario=scenario,
+        labels=[
+            Labels("depth", DEPTHS, of="success_by_depth"),
+            Labels("tile", np.array(scenario.model.states.labels[0])[sure], of="sure_tiles"),
+        ],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -219,4 +220,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             plot_first_move(walk.plans[0].posterior),
         ],
         scenario=scenario,
+        labels=[
+            Labels("move", MOVES, of="first_move"),
+            Labels("precision", GAMMAS[::4].round(3), of="moves_by_gamma"),
+        ],
     )

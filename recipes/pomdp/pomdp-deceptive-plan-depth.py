@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -195,4 +196,5 @@ def run(settings: Settings) -> Result:
             plot_advantage(advantage, shallowest, depth),
         ],
         scenario=scenario,
+        labels=[Labels("depth", DEPTHS, of="advantage")],
     )

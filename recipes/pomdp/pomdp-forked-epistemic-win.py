@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -241,4 +242,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=[plot_day(walk, rival), plot_payoffs(finds, water, effort)],
         scenario=curious,
+        labels=[Labels("walker", WALKERS, of="takes_long, finds_water, payoff")],
     )

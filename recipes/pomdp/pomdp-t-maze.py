@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -279,4 +280,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             plot_first_moves(fixed.move_probabilities, went, fed, settings.rats),
         ],
         scenario=scenario,
+        labels=[Labels("first move", PLACES, of="votes, G"), Labels("second move", PLACES, of="G")],
     )

@@ -11,6 +11,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -228,4 +229,8 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=[plot_beliefs(episode), plot_plans(episode), plot_predictions(warmth, wanted)],
         scenario=scenario,
+        labels=[
+            Labels("cell", CELLS, of="likelihood, posterior, last_belief"),
+            Labels("move", MOVES, of="warmth, risk, ambiguity, G, G_by_hand"),
+        ],
     )

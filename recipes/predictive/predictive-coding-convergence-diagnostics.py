@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -191,4 +192,5 @@ def run(settings: Settings) -> Result:
             bowl_figure(time, path, bottom, hessian),
             decay_figure(time, distance, excess, rate, eigenvalues[0]),
         ],
+        labels=[Labels("direction", ["shallow", "steep"], of="eigenvalues")],
     )

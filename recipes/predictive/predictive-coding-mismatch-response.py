@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -214,4 +215,5 @@ def run(settings: Settings) -> Result:
             "oddball": responses[-1],
         },
         figures=[errors_figure(tone, potential, responses), beliefs_figure(tone, heard.mean("v1"))],
+        labels=[Labels("tone", range(1, len(responses) + 1), of="responses")],
     )

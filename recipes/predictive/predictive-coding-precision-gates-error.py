@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -182,4 +183,5 @@ def run(settings: Settings) -> Result:
             percepts_figure(time, flash, belief, settings.threshold, noticed_after),
             gate_figure(time, push),
         ],
+        labels=[Labels("side", dict(SIDES), of="brightness, raw_error, first_push, noticed_after")],
     )

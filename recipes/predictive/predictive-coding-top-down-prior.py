@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -182,4 +183,5 @@ def run(settings: Settings) -> Result:
     return Result(
         values={"percept": percept, "exact": exact, "angle": angle, "speed": np.hypot(*percept)},
         figures=[motion_figure(edges, percept, angle), velocities_figure(edges, percept)],
+        labels=[Labels("speed", ["rightward", "upward"], of="percept, exact")],
     )

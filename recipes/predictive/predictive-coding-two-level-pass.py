@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -198,4 +199,8 @@ def run(settings: Settings) -> Result:
             "largest_rise": np.diff(passing.free_energy).max(),
         },
         figures=[chain_figure(passing, y, eta, exact), errors_figure(passing, weighted_errors[0])],
+        labels=[
+            Labels("belief", ["today", "the season"], of="settled, exact, moved"),
+            Labels("error", ERRORS.values(), of="weighted_errors"),
+        ],
     )

@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -172,4 +173,8 @@ def run(settings: Settings) -> Result:
             "choice": plan.posterior,
         },
         figures=[plot_scores(scores, model.log_C[0]), plot_choice(plan.posterior)],
+        labels=[
+            Labels("food", FOODS, of="C"),
+            Labels("option", OPTIONS, of="G, G_unnormalised, choice"),
+        ],
     )

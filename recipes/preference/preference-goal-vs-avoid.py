@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -205,4 +206,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=[plot_routes(routes, tied=abs(G[0] - G[1]) < 1e-9), plot_takings(meals, stings)],
         scenario=scenario,
+        labels=[Labels("walker", WALKERS, of="stings, arrives")],
     )

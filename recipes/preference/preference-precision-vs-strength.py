@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -212,4 +213,5 @@ def run(settings: Settings) -> Result:
         values={"confidence": measures[0], "follows": measures[1], "wins": measures[2]},
         figures=[plot_signatures(measures), plot_ceilings(boosted[2], settings)],
         scenario=scenario,
+        labels=[Labels("animal", ANIMALS, of="confidence, follows, wins")],
     )

@@ -10,6 +10,7 @@ from cookbook.recipe import (
     Explanations,
     Finding,
     Fixed,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -215,4 +216,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             plot_punctuality(kept, due),
         ],
         scenario=scenario,
+        labels=[Labels("appointment", STOPS, of="kept")],
     )

@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -225,4 +226,5 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         },
         figures=[plot_chances(chances, settings.slip), plot_crossing(replanned, committed, steps)],
         scenario=scenario,
+        labels=[Labels("skater", SKATERS, of="arrives")],
     )

@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -215,4 +216,8 @@ def run(settings: Settings) -> Result:
         },
         figures=[plot_tree(tree, neutral, G, beliefs), plot_totals(now, G)],
         scenario=scenario,
+        labels=[
+            Labels("sight", SIGHTS[:2], of="after_peek, beliefs"),
+            Labels("move", MOVES, of="now, later, G"),
+        ],
     )

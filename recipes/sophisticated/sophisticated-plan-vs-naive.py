@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -223,4 +224,5 @@ def run(settings: Settings) -> Result:
         },
         figures=[plot_promises(gains, hours), plot_choices(expected, garden, choices)],
         scenario=scenario,
+        labels=[Labels("planner", PLANNERS, of="expected, choices")],
     )

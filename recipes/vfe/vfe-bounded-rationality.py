@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -192,4 +193,5 @@ def run(settings: Settings) -> Result:
             "rivals_better_at_both": better.sum(),
         },
         figures=[frontier_figure(click, mine, bayesian, rivals), faults_figure(belief, posterior)],
+        labels=[Labels("fault", FAULTS, of="prior, likelihood, belief, posterior")],
     )

@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -190,4 +191,5 @@ def run(settings: Settings) -> Result:
             "surprise_by_room": surprise_by_room,
         },
         figures=[descent_figure(F, surprise), rooms_figure(path.beliefs, posterior)],
+        labels=[Labels("room", ROOMS, of="belief, posterior, surprise_by_room")],
     )

@@ -9,6 +9,7 @@ from cookbook.recipe import (
     Dial,
     Explanations,
     Finding,
+    Labels,
     Law,
     Prediction,
     Preset,
@@ -202,4 +203,5 @@ def run(settings: Settings) -> Result:
             splits_figure(mine),
             valley_figure(prior, wet_coat, posterior, settings.belief, mine),
         ],
+        labels=[Labels("weather", ["rain", "no rain"], of="belief")],
     )

@@ -42,7 +42,7 @@ def simulate(args: Namespace) -> None:
 
 
 def _print_steps(run: "KeptRun") -> None:
-    from cookbook.workbench.steps import move_name
+    from cookbook.recipe.naming import move_name
 
     model, batch = run.scenario.model, run.episode.agent.batch
     print(

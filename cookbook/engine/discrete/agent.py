@@ -115,7 +115,7 @@ class Agent:
 
     def _locate(self, state: State) -> bool:
         if traced := tracing():
-            locate(state.time, agent=self.name, bundle_id=self.model.id)
+            locate(state.time, agent=self.name, bundle_id=self.model.id, source=self.setup)
         return traced
 
     def perceive(self, observation: Any, missing: Any = None) -> Belief:

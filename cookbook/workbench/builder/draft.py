@@ -12,11 +12,11 @@ from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.options import left_open, settings_from_dict
 from cookbook.engine.plain import check_version
+from cookbook.recipe.naming import policy_names
 from cookbook.workbench import settings
 from cookbook.workbench.builder import cells
 from cookbook.workbench.builder.design import LETTERS, Design, Key, as_form, plain_table
 from cookbook.workbench.files import Data
-from cookbook.workbench.steps import policy_names
 from cookbook.worlds import Scenario, World
 from cookbook.worlds.scenario import VERSION
 

@@ -141,7 +141,7 @@ def _trace(
     flow: Array,
     linearised_over: float | None,
 ) -> None:
-    locate(before.step, bundle_id=model.bundle_id)
+    locate(before.step, bundle_id=model.bundle_id, source=model)
     if model.orders > 1 and before.step == 0:
         emit("generalised-precision", smoothness=model.smoothness, precision=model.order_precision)
         predicted = np.matvec(model.compared, flatten(stack)) - errors
