@@ -147,6 +147,15 @@ def test_the_prediction_comes_before_its_result(coin):
     expect(summary(coin)).to_contain_text("Seeing tails")
 
 
+def test_predicting_shows_the_run_that_the_explanation_quotes(warm_page, host):
+    go(warm_page, f"{host.url}{PLAYING}?seed=7")
+    until_state(warm_page)
+    warm_page.locator(".prediction button").first.click()
+    expect(warm_page.locator(".reveal")).to_contain_text("and the seed at 0")
+    expect(warm_page.get_by_label("Seed")).to_have_value("0")
+    assert downloaded_result(warm_page)["seed"] == 0
+
+
 def test_a_finding_fails_at_its_preset(coin):
     finding = coin.locator(".claims li").last
     expect(finding).to_contain_text("Holds")

@@ -79,6 +79,10 @@ export class DialPanel {
     this.#write();
   }
 
+  firstSeed(): void {
+    this.#values.seed = 0;
+  }
+
   nextSeed(): void {
     this.#values.seed = this.seed < this.config.seed.high ? this.seed + 1 : 0;
     this.#write();

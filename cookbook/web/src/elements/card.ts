@@ -106,7 +106,10 @@ class LiveCard {
       },
       reseed: () => this.#moved(void this.#dials.nextSeed()),
       preset: () => this.#preset(control.dataset.preset ?? ""),
-      predict: () => this.#preset(settlePrediction(control)),
+      predict: () => {
+        this.#dials.firstSeed(); // the explanation's numbers are those of seed 0
+        this.#preset(settlePrediction(control));
+      },
       "download-result": () => this.#downloadResult(),
       "download-source": () => this.#downloadSource(event),
       "download-notebook": () => this.#downloadNotebook(event),
