@@ -2,16 +2,30 @@ site_name: Active Inference Cookbook
 site_description: Learn and use active inference, with tested recipes that run in the page.
 
 theme:
-  name: cookbook
+  name: material # with cookbook/site/overrides, which the plugin adds
+  font: false # or they would come from another host
+  features:
+    - navigation.instant
+    - navigation.tabs
+    - navigation.tabs.sticky
+    - navigation.sections
+  palette:
+    - scheme: default
+      toggle: { icon: material/weather-night, name: Switch to dark }
+    - scheme: slate
+      toggle: { icon: material/white-balance-sunny, name: Switch to light }
 
 plugins:
-  cookbook: {}
+  cookbook:
+    whole_site: true
+  search:
+    separator: '[\s\-,:;!?=\[\]()"/]+|\.(?!\d)|&[lg]t;' # an equation's number is one word
   mkdocs-jupyter:
     include: [docs/notebooks/*.ipynb]
     ignore: ["*.md"] # or it parses every page, in case that is a notebook
     execute: true
     allow_errors: false
-    kernel_name: cookbook-build # cookbook/site/kernel.py
+    kernel_name: cookbook-build # cookbook/site/content/kernel.py
     cache: false # its cache misses a change to the engine, so the cookbook keeps its own
   mkdocstrings:
     handlers:
@@ -68,7 +82,7 @@ nav:
           - notebooks/agent-from-scratch.ipynb
           - notebooks/fit-your-data.ipynb
   - Recipes: cookbook/index.md
-  - Labs:
+  - Play:
       - labs/tree.md
       - labs/precision.md
       - labs/free-energy.md

@@ -10,12 +10,10 @@ import cookbook
 
 ROOT = Path(cookbook.__file__).parent
 PACKAGES = sorted(str(path.parent.relative_to(ROOT.parent)) for path in ROOT.rglob("__init__.py"))
-NOT_YET_SMALL = {"cookbook/site"}
 
 
 @pytest.mark.parametrize("package", PACKAGES)
-def test_no_folder_has_over_15_modules(package, request):
-    request.applymarker(pytest.mark.xfail(package in NOT_YET_SMALL, reason="pending"))
+def test_no_folder_has_over_15_modules(package):
     assert len(list((ROOT.parent / package).glob("*.py"))) <= 15
 
 

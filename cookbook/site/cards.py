@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -95,6 +96,13 @@ def _make(module: RecipeModule) -> dict[str, Any]:
         f"{slug}.ipynb": notebook(slug, module.source, {}),
     }
     return {"parts": parts, "files": files, "has_scenario": outcome.scenario is not None}
+
+
+def embedded_parts(card: Card, extras: Sequence[str]) -> Markup:
+    """The live part of a card, followed by those others that an embed comment names."""
+    if unknown := set(extras) - {"claims", "prediction"}:
+        raise ValueError(f"an embedded recipe has no part called {unknown.pop()!r}")
+    return Markup("\n").join(card.parts[part] for part in ("live", *extras))
 
 
 def build_card(module: RecipeModule) -> Card:

@@ -19,15 +19,22 @@ def _variables(theme: str) -> str:
     return "".join(f"--{colour.name}:{getattr(colour, theme)};" for colour in COLOURS)
 
 
-def palette_css() -> str:
-    """Each colour as a variable in both themes, and each quantity as `--q-NAME` and `.q-NAME`."""
+def palette_css(guest: bool = False) -> str:
+    """Each colour as a variable in both themes, and each quantity as `--q-NAME` and `.q-NAME`.
+
+    A `guest`'s rules stay inside its cards, and follow the light or dark of the site round them.
+    """
     names = {key: quantity.colour.name for key, quantity in QUANTITIES.items()}
-    aliases = "".join(f"--q-{key}:var(--{name});" for key, name in names.items())
-    return (
-        f":root{{{_variables('light')}{aliases}}}:root[data-theme=dark]{{{_variables('dark')}}}"
-        f"@media (prefers-color-scheme:dark){{:root:not([data-theme]){{{_variables('dark')}}}}}"
-        + "".join(f".q-{key}{{--q:var(--{name})}}" for key, name in names.items())
+    light = _variables("light") + "".join(f"--q-{key}:var(--{x});" for key, x in names.items())
+    dark = _variables("dark")
+    themes = (
+        f".cookbook{{{light}}}[data-md-color-scheme=slate] .cookbook{{{dark}}}"
+        if guest
+        else f":root{{{light}}}:root[data-theme=dark]{{{dark}}}"
+        f"@media (prefers-color-scheme:dark){{:root:not([data-theme]){{{dark}}}}}"
     )
+    within = ".cookbook " * guest
+    return themes + "".join(f"{within}.q-{key}{{--q:var(--{x})}}" for key, x in names.items())
 
 
 def inline_svg(spec: dict[str, Any]) -> Markup:

@@ -1,6 +1,5 @@
-"""Hands `pages.Site` to MkDocs."""
+"""The MkDocs plugin. It builds the whole cookbook, or puts cards into somebody else's site."""
 
-import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,17 +10,18 @@ from mkdocs.config import base, config_options
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import get_toc
 
 from cookbook.locations import CONTENT
-from cookbook.site import search
+from cookbook.site import material
 from cookbook.site.assets import built_assets
 from cookbook.site.assets.offline import write_offline
+from cookbook.site.content.notebooks import notebook_page
+from cookbook.site.guest import Guest
 from cookbook.site.markup import EXTENSIONS
-from cookbook.site.notebooks import notebook_page
 from cookbook.site.pages import EMBED, Site
 from cookbook.site.pictures import palette_css
 from cookbook.site.publishing import WriteAside
@@ -32,6 +32,7 @@ log = get_plugin_logger(__name__)
 class Options(base.Config):  # type: ignore[no-untyped-call]
     recipes = config_options.ListOfItems(config_options.Dir(exists=True), default=[])
     only = config_options.Type(str, default="*")
+    whole_site = config_options.Type(bool, default=False)
 
 
 @contextmanager
@@ -44,13 +45,45 @@ def _reported(place: str = "") -> Iterator[None]:
 
 
 class CookbookPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+    """What `plugins: [cookbook]` loads. It adds one of the two plugins below."""
+
     def on_config(self, config: MkDocsConfig) -> None:
+        builder = WholeSite() if self.config.whole_site else Cards()
+        builder.config = self.config
+        config.plugins["cookbook-pages"] = builder
+        if not self.config.whole_site:
+            return
+        material.override(config.theme)
         config.markdown_extensions += [e for e in EXTENSIONS if e not in config.markdown_extensions]
         config.mdx_configs.update(EXTENSIONS)
         config.plugins["cookbook-write-aside"] = WriteAside(self.config.recipes)
 
+    def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
+        for folder in (CONTENT / "recipes", *self.config.recipes):
+            server.watch(str(folder))
+
+
+class Cards(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+    """Fills in the cards that a site's pages embed, and changes nothing else about it."""
+
+    def on_pre_build(self, **_: Any) -> None:
+        with _reported():
+            self._guest = Guest(map(Path, self.config.recipes))
+
+    @event_priority(-100)
+    def on_page_content(self, html: str, /, *, page: Page, files: Files, **_: Any) -> str:
+        addresses = (file.url.removeprefix("./") for file in files.documentation_pages())
+        with _reported(f"{page.file.src_uri}: "):
+            return self._guest.finish(html, "../" * page.url.count("/"), addresses)
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        self._guest.publish(Path(config.site_dir))
+
+
+class WholeSite(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+    """Hands `pages.Site` to MkDocs."""
+
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
-        self._index: list[dict[str, Any]] = []
         with _reported():
             self._assets = built_assets()
             self._site = Site(
@@ -60,6 +93,7 @@ class CookbookPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     @event_priority(-100)
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        material.drop_unused(files)
         with _reported():
             for path, content in self._site.files().items():
                 unlisted = InclusionLevel.NOT_IN_NAV
@@ -91,17 +125,21 @@ class CookbookPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             html = self._site.finish(html, page.url)
         while self._site.warnings:
             log.warning("%s: %s", page.file.src_uri, self._site.warnings.pop())
-        about = page.meta.get("description", "")
-        self._index.append(search.entry(page.url, str(page.title), about, html))
         return html
+
+    @event_priority(100)
+    def _before_search(self, _: Any, /, *, page: Page, **__: Any) -> None:
+        self._content, page.content = page.content, material.searchable(page)
+
+    @event_priority(-100)
+    def _after_search(self, _: Any, /, *, page: Page, **__: Any) -> None:
+        page.content = self._content
+        material.frame(page)
+
+    on_page_context = CombinedEvent(_before_search, _after_search)
 
     @event_priority(-100)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         target = Path(config.site_dir)
         shutil.copytree(self._assets.directory, target / "assets", dirs_exist_ok=True)
-        (target / "search.json").write_text(json.dumps(self._index), encoding="utf-8")
         write_offline(target, self._assets)
-
-    def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
-        for folder in (CONTENT / "recipes", *self.config.recipes):
-            server.watch(str(folder))

@@ -15,12 +15,16 @@ def go(page, url):
     """Follow a link within the site, as a click does, keeping the worker."""
     page.evaluate(
         """(href) => {
-            document.getElementById("page").dataset.left = "";
+            document.getElementById("content").dataset.left = "";
             document.dispatchEvent(new CustomEvent("cb-navigate", { detail: href }));
         }""",
         url,
     )
-    page.wait_for_selector("#page:not([data-left])", state="attached")
+    page.wait_for_selector("#content:not([data-left])", state="attached")
+
+
+def switch_theme(page):
+    page.locator("[data-md-component=palette] label:visible").click()
 
 
 def until_state(page, state="done"):
@@ -57,8 +61,9 @@ def scrolls_sideways(page):
 def small_targets(page):
     """Visible controls under 44 px either way. Links in sentences are exempt, as in WCAG."""
     return page.evaluate(
-        """() => [...document.querySelectorAll("button,input,select,summary,.button,.chip,nav a")]
-            .filter((control) => control.checkVisibility())
+        """() => [...document.querySelectorAll(`button, input:not(.md-option), select, summary,
+                .button, .chip, nav a, .md-header__button`)]
+            .filter((control) => control.checkVisibility({ visibilityProperty: true }))
             .filter((control) => ![control, ...(control.labels ?? [])]
                 .map((part) => part.getBoundingClientRect())
                 .some(({ width, height }) => Math.min(width, height) >= 43.5))

@@ -17,7 +17,7 @@ def opened(visit, **options):
 
 def test_a_pointer_opens_a_tip_that_moves_nothing_and_can_be_entered(visit, host):
     page, term, tip = opened(visit)
-    boxes = "[...document.querySelectorAll('main > *:not(cb-terms), footer')]"
+    boxes = "[...document.querySelectorAll('#content > *:not(cb-terms), footer')]"
     layout = f"{boxes}.map((part) => part.getBoundingClientRect().toJSON())"
     before = page.evaluate(layout)
     term.hover()

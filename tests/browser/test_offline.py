@@ -12,7 +12,7 @@ from tests.browser.hosting import SUB_PATH, hosted
 
 PAGE = """<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">
 <script type="module" src="{assets}/{script}"></script>
-<main><h1>{title}</h1></main><cb-offline></cb-offline>"""
+<main><h1>{title}</h1></main><p class="cookbook"><cb-offline></cb-offline>"""
 
 SAVED = """async () => {
   const opened = await Promise.all((await caches.keys()).map((name) => caches.open(name)));

@@ -1,4 +1,4 @@
-"""Navigation, indexes, search, themes, and every kind of page for every reader."""
+"""Indexes, themes, and every kind of page for every reader."""
 
 import re
 
@@ -13,6 +13,7 @@ from tests.browser.driving import (
     scrolls_sideways,
     serious_findings,
     small_targets,
+    switch_theme,
     until_state,
 )
 from tests.site.serving import serving
@@ -37,7 +38,7 @@ KINDS = [
 def test_a_page_is_accessible_in_both_themes_and_fits_a_phone(visit, path):
     page = visit(path, save_data=True, reduced_motion="reduce")
     assert serious_findings(page) == []
-    page.get_by_role("button", name="Switch between light and dark").click()
+    switch_theme(page)
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     assert serious_findings(page) == []
     phone = visit(path, save_data=True, **PHONE)
@@ -91,7 +92,7 @@ def test_the_audience_and_the_theme_are_remembered(visit, host):
     page.get_by_role("tab", name="Real world").press("ArrowLeft")
     bar = page.locator(".drawing .mark-rect path").first
     light = bar.evaluate("(bar) => getComputedStyle(bar).fill")
-    page.get_by_role("button", name="Switch between light and dark").click()
+    switch_theme(page)
     expect(bar).not_to_have_css("fill", light)
     page.goto(host.url + "cookbook/bayes-frog-or-apple/")
     expect(page.get_by_role("tabpanel")).to_have_id("for-kid")
@@ -101,7 +102,7 @@ def test_the_audience_and_the_theme_are_remembered(visit, host):
 def test_the_indexes_filter(visit, host):
     page = visit("cookbook/?tag=bayesian")
     page.get_by_label("Level").select_option("beginner")
-    page.get_by_label("Chapter", exact=False).first.select_option("2")
+    page.get_by_role("combobox", name="Chapter").select_option("2")
     expect(page).to_have_url(re.compile(r"\?chapter=2&level=beginner&tag=bayesian$"))
     wanted = "[data-tag~=bayesian][data-level=beginner][data-chapter='2']"
     assert 0 < page.locator(wanted).count() == page.locator("[data-item]:visible").count()
@@ -113,25 +114,6 @@ def test_the_indexes_filter(visit, host):
     )
     page.get_by_label("Status").select_option("scaffolded")
     expect(page.locator("[data-item]:visible")).to_have_count(0)
-
-
-@pytest.mark.parametrize(
-    ("query", "path"),
-    [
-        ("4.13", "equations/state-update/"),
-        ("b.6", "equations/marginal-message-passing/"),
-        ("frog apple", "cookbook/bayes-frog-or-apple/"),
-        ("explaining away", "cookbook/bayes-explaining-away/"),
-    ],
-)
-def test_search_finds_a_recipe_by_topic_and_an_equation_by_number(visit, host, query, path):
-    page = visit("equations/", save_data=True)
-    page.wait_for_selector("cb-search:defined")
-    page.keyboard.press("/")
-    page.get_by_role("searchbox").fill(query)
-    expect(page.locator("dialog a").first).to_have_attribute("href", host.url + path)
-    page.keyboard.press("Enter")
-    expect(page).to_have_url(host.url + path)
 
 
 def test_a_new_recipe_is_served_runs_and_follows_edits(browser, tmp_path):

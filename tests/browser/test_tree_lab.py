@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cookbook.labs.tree import page as native
-from tests.browser.driving import PHONE, go, serious_findings
+from tests.browser.driving import PHONE, go, serious_findings, switch_theme
 from tests.browser.labs import press, spy_on_python, sweep, swipe, until
 
 PICTURE = """async () => {
@@ -90,10 +90,10 @@ def test_the_theme_recolours_the_canvas_without_python(tree):
     page = tree("?step=20")
     spy_on_python(page)
     morning = page.evaluate(PICTURE)
-    press(page, "Switch between light and dark")
+    switch_theme(page)
     page.wait_for_timeout(100)
     dusk = page.evaluate(PICTURE)
-    press(page, "Switch between light and dark")
+    switch_theme(page)
     assert dusk != morning
     assert page.evaluate("calls") == []
 

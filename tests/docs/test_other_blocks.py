@@ -12,10 +12,10 @@ import pytest
 from cookbook.cli import main
 from cookbook.fitting import read_study, reversal, simulate
 from cookbook.locations import CONTENT
+from cookbook.site.content.terms import read_terms
 from cookbook.site.embeds.lesson import with_numbers
 from cookbook.site.markup import prose
 from cookbook.site.pages import Site
-from cookbook.site.terms import read_terms
 from tests.cli.clusters import dask
 from tests.docs.blocks import block, blocks
 from tests.fitting.public_data import GUIDE, folder

@@ -42,7 +42,7 @@ def test_every_link_and_anchor_leads_somewhere_under_any_path(site):
 
 
 def test_no_markup_is_left_raw(site):
-    code = re.compile(r"<(pre|code|script|style|annotation)\b.*?</\1>", re.DOTALL)
+    code = re.compile(r"<(pre|code|script|template|style|annotation)\b.*?</\1>", re.DOTALL)
     raw = re.compile(r"\{\{|\[\[[a-z]|\$\$|\$\\|\\q\{|arithmatex|embed:|cookbook-root|&lt;span")
     for path in site.rglob("*.html"):
         text = code.sub("", path.read_text(encoding="utf-8"))

@@ -6,7 +6,7 @@ import pytest
 
 from cookbook.locations import CONTENT
 from cookbook.recipe.library import find, load_named
-from cookbook.site.course import read_course
+from cookbook.site.content.course import read_course
 from cookbook.site.embeds import course as course_embed
 from cookbook.site.embeds.lesson import with_numbers
 

@@ -6,9 +6,9 @@ import pytest
 from cookbook.equations.registry import registry
 from cookbook.locations import CONTENT
 from cookbook.recipe.library import find
+from cookbook.site.content.terms import Finder, read_terms
+from cookbook.site.content.tooltips import mark_terms
 from cookbook.site.markup import prose
-from cookbook.site.terms import Finder, read_terms
-from cookbook.site.tooltips import mark_terms
 
 TERMS = read_terms(CONTENT / "docs" / "glossary")
 FINDER = Finder(TERMS)

@@ -35,13 +35,13 @@ def test_broken_prose_is_refused(text, cause):
 
 
 def test_a_recipes_labels_stay_text():
-    hostile = "</script><img src=x onerror=alert(1)>"
+    hostile = "</template></script><img src=x onerror=alert(1)>"
     source = STARTER
     for label in ("Your title", "Times that it rings", "A useless alarm", "Belief in a fire"):
         source = source.replace(label, hostile)
     page = "".join(build_card(execute("hostile", source)).parts.values())
     assert "<img" not in page
-    assert page.count("</script>") == 1
+    assert page.count("</script>") == 0 and page.count("</template>") == 1
 
 
 def test_status_is_computed_from_the_check():

@@ -11,7 +11,7 @@ from mkdocs_jupyter.convert import nb2html
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from cookbook.locations import CONTENT
-from cookbook.site import kernel, notebooks
+from cookbook.site.content import kernel, notebooks
 from tests.site.notebooks import run_cells
 
 NAMES = sorted(path.stem for path in (CONTENT / "docs" / "notebooks").glob("*.ipynb"))

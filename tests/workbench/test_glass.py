@@ -5,7 +5,7 @@ import pytest
 
 from cookbook.engine.trace import emit, locate, recording
 from cookbook.equations.registry import registry
-from cookbook.site.slots import slots
+from cookbook.site.content.slots import slots
 from cookbook.workbench import page
 from tests.workbench.making import finished
 

@@ -41,7 +41,7 @@ def _mkdocs(args: Namespace) -> Iterator[dict[str, Any]]:
     find(args.recipes)  # refuses a folder that is missing, before anything slow
     with (CONTENT / "mkdocs.yml").open("rb") as file:
         plugins = yaml_load(file)["plugins"]
-    plugins["cookbook"] = {"recipes": [str(f.resolve()) for f in args.recipes], "only": args.only}
+    plugins["cookbook"] |= {"recipes": [str(f.resolve()) for f in args.recipes], "only": args.only}
     logging.basicConfig(format="%(message)s")
     logging.getLogger("mkdocs").setLevel(logging.INFO)
     try:

@@ -22,6 +22,12 @@ class Assets:
     script: str
     """The module that every page loads."""
     stylesheet: str
+    guest_stylesheet: str
+    """A card's styles for somebody else's site, which reach nothing outside `.cookbook`."""
+    theme: str
+    """Code for the head that sets the theme before the first paint."""
+    search: str
+    """Code to run before Material's, which holds its search back until it is opened."""
     starter: str
     """Code that starts Python from a page's head: `<script data-assets="../assets">` holds it."""
     client: str

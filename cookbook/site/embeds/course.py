@@ -1,6 +1,6 @@
 """`<!-- embed: course PART -->`: the course's `contents`, a `chapter N`, or `teaching SLUG`."""
 
-from cookbook.site.course import course_of
+from cookbook.site.content.course import course_of
 from cookbook.site.pages import Site
 from cookbook.site.templating import render
 

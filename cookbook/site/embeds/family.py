@@ -6,7 +6,7 @@ from typing import cast
 
 from cookbook.recipe.header import Family
 from cookbook.site.cards import Card
-from cookbook.site.families import GRAPHS
+from cookbook.site.content.families import GRAPHS
 from cookbook.site.pages import Site
 from cookbook.site.pictures import picture
 from cookbook.site.templating import render

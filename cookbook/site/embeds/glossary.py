@@ -4,12 +4,12 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
+from cookbook.site.content.terms import Finder, Term, read_terms
+from cookbook.site.content.tooltips import mark_terms
 from cookbook.site.markup import phrase
 from cookbook.site.memory import code_version, remembered
 from cookbook.site.pages import Site
 from cookbook.site.templating import render
-from cookbook.site.terms import Finder, Term, read_terms
-from cookbook.site.tooltips import mark_terms
 
 PATH = "glossary/"
 

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from cookbook.recipe.module import RecipeModule
 from cookbook.recipe.prose import render_number
-from cookbook.site.course import course_of
+from cookbook.site.content.course import course_of
 from cookbook.site.memory import code_version, remembered
 from cookbook.site.pages import Site
 from cookbook.site.templating import render

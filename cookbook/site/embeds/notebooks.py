@@ -1,6 +1,6 @@
 """Puts each notebook's download beside its page."""
 
-from cookbook.site.notebooks import download
+from cookbook.site.content.notebooks import download
 from cookbook.site.pages import Site
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from cookbook.site.cards import Card
+from cookbook.site.content.slots import with_slots
 from cookbook.site.memory import code_version, remembered
 from cookbook.site.pages import Site
-from cookbook.site.slots import with_slots
 from cookbook.site.templating import render
 from cookbook.workbench import schemas
 from cookbook.workbench.files import MAX_BYTES, interface

@@ -1,9 +1,9 @@
 // Bundles the worker, the scripts and the stylesheet, and prints their hashed names.
 // cookbook/site/assets sends the request: where to write, and the manifest of the Python runtime.
-import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { json } from "node:stream/consumers";
 import { build } from "esbuild";
+import { guestSheet, siteSheet } from "./styles.mjs";
 
 const { outdir, runtime } = await json(process.stdin);
 
@@ -34,35 +34,14 @@ function importedAtOnce(outputs, path) {
   return direct.flatMap((chunk) => [chunk.path, ...importedAtOnce(outputs, chunk.path)]);
 }
 
-const onlyWoff2 = {
-  name: "only-woff2",
-  setup(plugin) {
-    plugin.onLoad({ filter: /katex\.min\.css$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replace(
-        /,url\([^)]+\.(woff|ttf)\) format\([^)]+\)/g,
-        "",
-      ),
-      loader: "css",
-      resolveDir: dirname(path),
-    }));
-  },
-};
-
-async function styles() {
-  const own = readdirSync("src/styles").filter((name) => name.endsWith(".css"));
-  const sheets = ["katex/dist/katex.min.css", ...own.sort().map((name) => `./src/styles/${name}`)];
+async function styles(name, contents) {
   const outputs = await bundle({
-    stdin: {
-      contents: sheets.map((sheet) => `@import ${JSON.stringify(sheet)};`).join("\n"),
-      loader: "css",
-      resolveDir: ".",
-    },
-    entryNames: "site-[hash]",
+    stdin: { contents, loader: "css", resolveDir: "node_modules/katex/dist" },
+    entryNames: `${name}-[hash]`,
     assetNames: "media/[name]-[hash]",
-    loader: { ".woff2": "file", ".svg": "dataurl" },
-    plugins: [onlyWoff2],
+    loader: { ".woff2": "file" },
   });
-  return { stylesheet: basename(Object.keys(outputs).find((path) => path.endsWith(".css"))) };
+  return basename(Object.keys(outputs).find((path) => path.endsWith(".css")));
 }
 
 async function inline(source, define) {
@@ -85,6 +64,8 @@ async function scripts() {
     script: basename(outputOf(outputs, main)),
     client: basename(outputOf(outputs, client)),
     starter: await inline("src/runtime/starter.ts", define),
+    theme: await inline("src/shell/theme.ts"),
+    search: await inline("src/shell/search.ts"),
     preloads: [...preloads].map((path) => basename(path)),
   };
 }
@@ -97,5 +78,10 @@ const serviceWorker = () =>
     format: "iife",
   });
 
-const [style, script] = await Promise.all([styles(), scripts(), serviceWorker()]);
-console.log(JSON.stringify({ ...style, ...script }));
+const [stylesheet, guest_stylesheet, script] = await Promise.all([
+  styles("site", siteSheet()),
+  styles("card", guestSheet()),
+  scripts(),
+  serviceWorker(),
+]);
+console.log(JSON.stringify({ stylesheet, guest_stylesheet, ...script }));

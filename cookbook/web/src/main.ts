@@ -1,52 +1,45 @@
-/** On every page: instant navigation, the theme switch, and custom elements on first sight. */
-import Swup from "swup";
-import { remember } from "./kit/storage/memory";
+/** On every page that holds something of ours: custom elements on first sight, and navigation. */
+import { followLinks, type Subject } from "./shell/navigation";
+
+/** What Material's script offers. Under another theme there is neither. */
+const { document$, location$ } = globalThis as {
+  document$?: Subject<Document>;
+  location$?: Subject<URL>;
+};
 
 async function defineElements(): Promise<void> {
-  const tags = [...document.querySelectorAll(":not(:defined)")].map((found) => found.localName);
-  const own = [...new Set(tags)].filter((tag) => tag.startsWith("cb-"));
+  const found = [...document.querySelectorAll(".cookbook :not(:defined)")];
+  const own = [...new Set(found.map(({ localName }) => localName))];
   await Promise.all(
-    own.map(async (tag) => {
-      const name = tag.slice("cb-".length);
-      const load = () => import(`./elements/${name}.ts`);
-      const module = await Promise.resolve()
-        .then(load)
-        .catch(() => import(`./elements/${name}.tsx`));
-      if (!customElements.get(tag)) customElements.define(tag, module.default);
-    }),
+    own
+      .filter((tag) => tag.startsWith("cb-"))
+      .map(async (tag) => {
+        const name = tag.slice("cb-".length);
+        const load = () => import(`./elements/${name}.ts`);
+        const module = await Promise.resolve()
+          .then(load)
+          .catch(() => import(`./elements/${name}.tsx`));
+        if (!customElements.get(tag)) customElements.define(tag, module.default);
+      }),
   );
 }
 
-// Swapping pages in place keeps the worker alive, so Python starts once a visit.
-const swup = new Swup({
-  containers: ["#page"],
-  animationSelector: false,
-  linkSelector: "a[href]",
-  ignoreVisit: (url, { el } = {}) =>
-    !!el?.closest("[data-no-swup]") || !new URL(url, location.href).pathname.endsWith("/"),
-});
+const ours = () => document.querySelector<HTMLElement>(".cookbook[data-build]");
+let last = ours();
 
-swup.hooks.before("content:replace", (visit) => {
+document$?.subscribe(() => {
+  const now = ours();
+  if (now === last) return;
+  last = now;
   // After a new deployment, the scripts in memory no longer fit the pages.
-  const build = (page?: Document) => page?.getElementById("page")?.dataset.build;
-  if (build(visit.to.document) !== build(document)) location.reload();
-});
-
-swup.hooks.on("content:replace", () => {
+  if (now && !import.meta.url.endsWith(`/${now.dataset.build}`)) return location.reload();
   defineElements();
-  document.getElementById("content")?.focus({ preventScroll: true });
+  if (location.hash) return;
+  now?.querySelector<HTMLElement>("#content")?.focus({ preventScroll: true });
 });
 
-document.addEventListener("cb-navigate", (event) => {
-  swup.navigate((event as CustomEvent<string>).detail);
-});
-
-document.addEventListener("click", ({ target }) => {
-  if (!(target instanceof Element && target.closest("[data-theme-switch]"))) return;
-  const page = document.documentElement.dataset;
-  page.theme = page.theme === "dark" ? "light" : "dark";
-  remember("theme", page.theme);
-  document.dispatchEvent(new Event("cb-theme"));
-});
+const settings = JSON.parse(document.getElementById("__config")?.textContent ?? "{}");
+const instant = settings.features?.includes("navigation.instant");
+if (instant && location$ && document$) followLinks(location$, document$);
 
 defineElements();

@@ -31,7 +31,9 @@ class LiveCard {
     readonly card: HTMLElement,
     readonly signal: AbortSignal,
   ) {
-    const config: Config = JSON.parse(one(card, "[data-part=config]").textContent ?? "");
+    const config: Config = JSON.parse(
+      one<HTMLTemplateElement>(card, "template").content.textContent ?? "",
+    );
     this.#config = config;
     this.#status = new StatusBar(card, signal);
     this.#dials = new DialPanel(one(card, "[data-part=dials]"), config);

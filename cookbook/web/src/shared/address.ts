@@ -1,6 +1,6 @@
 /** Where the site is, and how a page keeps its settings in the address. */
 
-/** An address from the site's root, whatever sub-path that has. Scripts lie in `assets/`. */
+/** An address from the site's root, whatever sub-path that has. Scripts lie one folder down. */
 export const siteUrl = (path: string): string => new URL(`../${path}`, import.meta.url).href;
 
 /** Go to another page without ending the worker. */
@@ -8,10 +8,13 @@ export function navigate(url: string): void {
   document.dispatchEvent(new CustomEvent("cb-navigate", { detail: url }));
 }
 
+/** The path and query of the page on show. On Back, the address changes before the page does. */
+export const showing = { page: location.pathname + location.search };
+
 /** Rewrite the query string without adding to the history. */
 export function replaceQuery(query: URLSearchParams): void {
   const url = new URL(location.href);
   url.search = query.toString();
-  // swup reads `url` from the state when the reader comes back.
-  history.replaceState({ ...history.state, url: url.pathname + url.search + url.hash }, "", url);
+  showing.page = url.pathname + url.search;
+  history.replaceState(history.state, "", url);
 }

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
+from cookbook.site.content.terms import Finder
 from cookbook.site.templating import ROOT
-from cookbook.site.terms import Finder
 
 # A tag, a comment, or a {{ number }} that a later step fills in.
 TAG = re.compile(r"<!--.*?-->|\{\{[^{}<]*\}\}|<(/?)([a-zA-Z][\w-]*)([^>]*)>", re.DOTALL)

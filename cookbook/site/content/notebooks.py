@@ -9,7 +9,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from cookbook.site import kernel
+from cookbook.site.content import kernel
 from cookbook.site.markup import highlighted, prose
 from cookbook.site.memory import code_version, remembered
 from cookbook.site.templating import render

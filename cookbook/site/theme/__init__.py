@@ -1,1 +1,0 @@
-"""The MkDocs theme: the frame round every page."""
