@@ -97,6 +97,7 @@ nav:
       - Guides:
           - guides/write-a-recipe.md
           - guides/publish.md
+          - guides/cards-in-your-course.md
           - guides/workbench.md
           - guides/from-pymdp-or-spm.md
           - guides/infer-a-sequence.md

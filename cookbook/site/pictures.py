@@ -9,6 +9,7 @@ from markupsafe import Markup
 from cookbook.drawing import svg_of
 from cookbook.figures import Figure
 from cookbook.figures.quantities import COLOURS, QUANTITIES
+from cookbook.figures.spreadsheet import figure_csv
 from cookbook.figures.vega import vega_lite
 from cookbook.site.assets.cache import digest
 from cookbook.site.memory import remembered
@@ -51,7 +52,9 @@ def inline_svg(spec: dict[str, Any]) -> Markup:
 def picture(figure: Figure) -> Markup:
     """A still figure with its title and summary, for any page."""
     spec = vega_lite(figure, themed=True)
-    return render("picture.html", svg=inline_svg(spec), about=spec["usermeta"])
+    return render(
+        "picture.html", svg=inline_svg(spec), about=spec["usermeta"], csv=figure_csv(spec)
+    )
 
 
 def thumbnail(spec: dict[str, Any]) -> str:

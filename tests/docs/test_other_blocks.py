@@ -26,6 +26,9 @@ FITTING = "docs/guides/fit-your-data.md"
 TABLES = "docs/guides/read-your-tables.md"
 TESTED = {
     ("docs/guides/add-terms-and-notebooks.md", "toml"),
+    *(  # by tests/browser/test_guest.py and test_card_views.py
+        ("docs/guides/cards-in-your-course.md", kind) for kind in ("yaml", "markdown", "html")
+    ),
     (GUIDE, "console"),  # its `cookbook` lines are run by tests/cli/test_public_studies.py
     (FITTING, "text"),
     (TABLES, "text"),

@@ -1,7 +1,9 @@
 /** One figure of a card: its drawing, its summary, its table of numbers and its frames. */
+import { runtime } from "../runtime/client";
 import { all, make, one, setText, watchScreen } from "../shared/dom";
-import { Drawing, type FigureSpec } from "../shared/drawing";
+import { Drawing, type FigureSpec, rowsOf } from "../shared/drawing";
 import { table } from "../shared/format";
+import { saveFigure } from "../shared/saving";
 
 const TABLE_ROWS = 500;
 const PLAY_MS = { whole: 6000, fastest: 40, slowest: 800 };
@@ -11,6 +13,7 @@ export interface FigureHost {
   /** Resolves once every figure has a specification. */
   ready(): Promise<void>;
   frameChanged(figure: CardFigure): void;
+  notify(text: string): void;
 }
 
 export class CardFigure {
@@ -37,6 +40,10 @@ export class CardFigure {
     };
     for (const button of all(element, "[data-player]")) {
       button.onclick = () => host.ready().then(actions[button.dataset.player ?? ""]);
+    }
+    for (const button of all(element, "[data-save]")) {
+      const failed = (error: Error) => host.notify(`The figure was not saved. ${error.message}`);
+      button.onclick = () => saveFigure(button, () => this.#csv()).catch(failed);
     }
     this.#slider.oninput = () => {
       const frame = this.#slider.valueAsNumber;
@@ -71,6 +78,12 @@ export class CardFigure {
     this.#drawing.container.ariaLabel = summary;
     one(this.element, ".player").hidden = !frames.length;
     this.#describeFrame();
+  }
+
+  async #csv(): Promise<string> {
+    await this.host.ready();
+    if (!this.#spec) throw new Error("Its numbers did not download.");
+    return runtime.call("cookbook.figures.spreadsheet:figure_csv", { spec: this.#spec });
   }
 
   #choose(frame: number): void {
@@ -117,10 +130,7 @@ export class CardFigure {
     const spec = this.#spec;
     if (!spec || !this.#numbers.open) return;
     const tables = spec.usermeta.tables.flatMap(({ data, label, headings }) => {
-      const dataset = spec.datasets[data] ?? [];
-      const row = dataset[this.#frame] ?? dataset[0] ?? {};
-      const columns = Object.keys(headings).map((key) => row[key] as unknown[]);
-      const rows = (columns[0] ?? []).map((_, i) => columns.map((column) => column[i]));
+      const rows = rowsOf(spec, data, Object.keys(headings), this.#frame);
       const cut = make("p", {}, `The first ${TABLE_ROWS} of ${rows.length} rows.`);
       const shown = table(Object.values(headings), rows.slice(0, TABLE_ROWS), label);
       return rows.length > TABLE_ROWS ? [shown, cut] : [shown];

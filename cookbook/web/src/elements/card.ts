@@ -2,6 +2,7 @@
 import { Code } from "../card/code";
 import { DialPanel } from "../card/dials";
 import type { CardFigure } from "../card/figure";
+import { Lecture } from "../card/lecture";
 import { settlePrediction } from "../card/prediction";
 import { Results } from "../card/results";
 import { Runner } from "../card/runner";
@@ -21,6 +22,7 @@ class LiveCard {
   readonly #status: StatusBar;
   readonly #runner: Runner;
   readonly #code: Code;
+  readonly #lecture: Lecture;
   #built?: Promise<void>;
   #dragging = false;
   #traceInSight = false;
@@ -41,6 +43,7 @@ class LiveCard {
       signal,
       ready: () => this.#showBuilt(),
       frameChanged: (figure) => this.#frameChanged(figure),
+      notify: (text) => this.#status.notify(text),
     });
     this.#runner = new Runner({
       signal,
@@ -49,7 +52,9 @@ class LiveCard {
       finished: (shown) => this.#finished(shown),
       idle: (problem) => this.#idle(problem),
     });
-    this.#code = new Code(card.querySelector("[data-part=code]"), config, {
+    this.#lecture = new Lecture(card, signal, () => this.#share());
+    // A frame shows no code, so it runs the recipe as its author wrote it.
+    this.#code = new Code(this.#framed ? null : card.querySelector("[data-part=code]"), config, {
       run: () => this.#runner.request(),
       opened: () => this.#results.echo(),
       notify: (text) => this.#status.notify(text),
@@ -66,6 +71,10 @@ class LiveCard {
 
   get #ownPage(): boolean {
     return this.card.hasAttribute("data-own-page");
+  }
+
+  get #framed(): boolean {
+    return "embed" in document.documentElement.dataset;
   }
 
   get #asBuilt(): boolean {
@@ -106,6 +115,7 @@ class LiveCard {
         await this.#runner.settled();
         this.#runner.request();
       },
+      lecture: () => this.#lecture.toggle(),
       reseed: () => this.#moved(void this.#dials.nextSeed()),
       preset: () => this.#preset(control.dataset.preset ?? ""),
       predict: () => {
@@ -205,6 +215,14 @@ class LiveCard {
     const query = new URLSearchParams(location.search);
     const frame = query.get("frame");
     query.delete("frame");
+    const view = (name: string) => {
+      if (this.#config.controls.some((dial) => dial.name === name)) return false;
+      const asked = query.get(name) === "1";
+      query.delete(name);
+      return asked;
+    };
+    if (!view("embed")) delete document.documentElement.dataset.embed;
+    const lecture = view("lecture");
     const problems = this.#dials.readQuery(query);
     if (frame !== null && /^\d+$/.test(frame)) this.#frame = Number(frame);
     else if (frame !== null) problems.push(`frame must be a whole number from 0, not “${frame}”.`);
@@ -215,6 +233,7 @@ class LiveCard {
       );
     }
     this.#share(false);
+    if (lecture) this.#lecture.toggle();
   }
 
   #frameChanged({ chosenFrame }: CardFigure): void {
@@ -233,6 +252,8 @@ class LiveCard {
     }
     if (!inAddress) return;
     if (this.#frame !== undefined) query.set("frame", String(this.#frame));
+    if (this.#framed) query.set("embed", "1");
+    if (this.#lecture.on) query.set("lecture", "1");
     const { pathname } = location;
     const write = () =>
       this.signal.aborted || location.pathname !== pathname || replaceQuery(query);

@@ -14,6 +14,14 @@ export interface FigureSpec {
   };
 }
 
+/** Some columns of a dataset as rows, in one frame. Without a frame, the last. */
+export function rowsOf(spec: FigureSpec, data: string, keys: string[], frame = -1): unknown[][] {
+  const dataset = spec.datasets[data] ?? [];
+  const row = dataset.at(frame) ?? dataset[0] ?? {};
+  const columns = keys.map((key) => row[key] as unknown[]);
+  return (columns[0] ?? []).map((_, i) => columns.map((column) => column[i]));
+}
+
 export class Drawing {
   #view?: View;
   #structure = "";

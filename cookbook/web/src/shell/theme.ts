@@ -34,4 +34,5 @@ document.addEventListener("change", ({ target }) => {
 
 show(palette());
 page.audience = recall<string>("audience") ?? "real_world";
-if (new URLSearchParams(location.search).get("embed") === "1") page.embed = "";
+const framed = new URLSearchParams(location.search).get("embed") === "1";
+if (framed && document.currentScript?.hasAttribute("data-card")) page.embed = "";

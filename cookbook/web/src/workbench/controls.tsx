@@ -1,7 +1,6 @@
 /** Controls that more than one view uses. */
 import type { ComponentChildren } from "preact";
-import { useEffect, useId, useRef, useState } from "preact/hooks";
-import { Drawing, type FigureSpec } from "../shared/drawing";
+import { useId, useRef, useState } from "preact/hooks";
 import { formatValue } from "../shared/format";
 import type { Kept } from "./kept";
 import { type Catalogue, linkTo } from "./sources";
@@ -264,32 +263,5 @@ export function Numbers({ children }: { children: () => ComponentChildren }) {
       <summary>Numbers</summary>
       {open && <Scroll label="Numbers">{children()}</Scroll>}
     </details>
-  );
-}
-
-export function Figure({ spec }: { spec: FigureSpec }) {
-  const box = useRef<HTMLDivElement>(null);
-  const { title, summary, tables } = spec.usermeta;
-  useEffect(() => {
-    const drawing = new Drawing(box.current as HTMLElement);
-    drawing.show(spec);
-    return () => drawing.dispose();
-  }, [spec]);
-  const table = ({ data, headings }: (typeof tables)[number]) => (
-    <Table
-      key={data}
-      headings={Object.values(headings)}
-      rows={(spec.datasets[data] ?? [])
-        .slice(0, 500)
-        .map((row) => Object.keys(headings).map((key) => row[key]))}
-    />
-  );
-  return (
-    <figure class="figure">
-      <figcaption>{title}</figcaption>
-      <div ref={box} class="drawing" role="img" aria-label={summary} />
-      <p class="summary">{summary}</p>
-      <Numbers>{() => tables.map(table)}</Numbers>
-    </figure>
   );
 }

@@ -3,10 +3,11 @@ import { useEffect, useState } from "preact/hooks";
 import type { Queue } from "../../kit/queue";
 import type { FigureSpec } from "../../shared/drawing";
 import { formatValue } from "../../shared/format";
-import { Figure, Scroll } from "../controls";
+import { Scroll } from "../controls";
 import { askAbout, Kept, RUNS } from "../kept";
 import { type Catalogue, linkTo, originalCode } from "../sources";
 import type { Entry } from "../store";
+import { Figure } from "./figure";
 
 interface Compared {
   sections: { title: string; rows: { name: string; values: unknown[]; differs: boolean }[] }[];
