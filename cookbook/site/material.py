@@ -11,7 +11,8 @@ from mkdocs.theme import Theme
 UNUSED = re.compile(r"assets/(javascripts/lunr/|images/favicon|.*\.map$)")
 UNSAID = re.compile(
     r"<(svg|template|pre|math|nav|button|form|figure|noscript|small)\b.*?</\1>"
-    r'|<p class="eyebrow">.*?</p>|<div class="runbar">.*?</div>',
+    r'|<h1>.*?</h1>|<p class="(eyebrow|chips)">.*?</p>|<span class="badge.*?</span>'
+    r'|<div class="(runbar|formula|toolbar)[ "].*?</div>',
     re.DOTALL,
 )
 

@@ -129,12 +129,12 @@ class WholeSite(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     @event_priority(100)
     def _before_search(self, _: Any, /, *, page: Page, **__: Any) -> None:
+        material.frame(page)
         self._content, page.content = page.content, material.searchable(page)
 
     @event_priority(-100)
     def _after_search(self, _: Any, /, *, page: Page, **__: Any) -> None:
         page.content = self._content
-        material.frame(page)
 
     on_page_context = CombinedEvent(_before_search, _after_search)
 

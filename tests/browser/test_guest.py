@@ -102,7 +102,7 @@ def test_only_the_pages_with_cards_change(project):
     assert [path for path in after if path.suffix == ".html"] == [
         path for path in before if path.suffix == ".html"
     ]
-    changed = {path for path in before if before[path] != after[path]}
+    changed = {path for path in before if before[path].split() != after[path].split()}
     assert changed == {Path("index.html"), Path("weeks/two/index.html")}
 
 

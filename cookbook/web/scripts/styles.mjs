@@ -25,7 +25,8 @@ export function siteSheet() {
 
 /**
  * Every rule is nested in `.cookbook`, so none leaks out. That selector is given the weight of an
- * id, and first undoes the host's rules, so none leaks in. Dark mode follows Material's switch.
+ * id, and first undoes the host's rules, so none leaks in. Dark mode follows Material's switch,
+ * and the dials stick below its header.
  */
 export function guestSheet() {
   const rules = CARD.map(own)
@@ -38,5 +39,6 @@ export function guestSheet() {
       :where(:not(svg, svg *, math, math *)) { &, &::before, &::after { all: revert } }
       ${katex.replace(FONT, "")}
       ${rules}
+      & { --top: 2.4rem }
     }`;
 }

@@ -14,7 +14,7 @@ export class Lecture {
     const leave = (left: boolean) => left && this.on && this.toggle();
     card.addEventListener("fullscreenchange", () => leave(!document.fullscreenElement));
     document.addEventListener("keydown", ({ key }) => leave(key === "Escape"), { signal });
-    signal.addEventListener("abort", () => this.#coverThePage(false));
+    signal.addEventListener("abort", () => this.on && this.#coverThePage(false));
   }
 
   get on(): boolean {
@@ -36,9 +36,11 @@ export class Lecture {
     this.changed();
   }
 
-  /** What the card covers must be out of the keyboard's reach too. */
+  /** What the card covers must neither scroll nor take the keyboard. */
   #coverThePage(covered: boolean): void {
     for (const element of this.#behind.splice(0)) element.inert = false;
+    const { style } = document.documentElement;
+    [style.overflow, style.scrollbarGutter] = covered ? ["hidden", "auto"] : ["", ""];
     if (!covered) return;
     for (let part = this.card; part.parentElement; part = part.parentElement) {
       for (const other of part.parentElement.children) {
