@@ -25,6 +25,7 @@ class Host(ThreadingHTTPServer):
         self.requests = []
         self.drops = lambda path: False
         """Where this is true of a path, the connection closes unanswered, as with no network."""
+        self.refuses = False
 
     def handle_error(self, request, client_address):
         """A browser that leaves a page abandons its downloads; that is no fault."""
@@ -46,7 +47,9 @@ class _Handler(SimpleHTTPRequestHandler):
         self.server.requests.append(path)
         if self.server.drops(path):
             return
-        if path.startswith(SUB_PATH):
+        if self.server.refuses:
+            self.send_error(403)
+        elif path.startswith(SUB_PATH):
             super().do_GET()
         else:
             self.send_error(404)

@@ -7,12 +7,13 @@ from playwright.sync_api import expect
 
 from cookbook.site.assets import built_assets
 from cookbook.site.assets.offline import write_offline
-from tests.browser.driving import downloaded_result, go, until_state
+from tests.browser.driving import downloaded, downloaded_result, go, until_state
 from tests.browser.hosting import SUB_PATH, hosted
 
 PAGE = """<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">
 <script type="module" src="{assets}/{script}"></script>
-<main><h1>{title}</h1></main><p class="cookbook"><cb-offline></cb-offline>"""
+<main><h1>{title}</h1></main><p class="cookbook"><cb-offline></cb-offline>
+<a href="{assets}/licences.txt" download>Notices</a>"""
 
 SAVED = """async () => {
   const opened = await Promise.all((await caches.keys()).map((name) => caches.open(name)));
@@ -109,6 +110,36 @@ def test_a_reader_who_is_online_sees_the_newest_page(tab, host):
     save(tab)
     deploy(host.folder, {"old": "Rewritten"})
     assert title_at(tab, f"{host.url}old/") == "Rewritten"
+
+
+def test_a_download_says_when_it_fails_and_comes_from_the_saved_copy(tab, host):
+    link = tab.get_by_role("link", name="Notices")
+    expect(tab.locator("cb-offline")).to_have_attribute("data-state", "unsaved")
+    disconnect(tab, host)
+    link.click()
+    expect(tab.get_by_text("licences.txt did not download")).to_be_in_viewport()
+    host.drops = lambda path: False
+    save(tab)
+    disconnect(tab, host)
+    assert "NumPy" in downloaded(tab, link)
+    expect(tab.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_network_that_refuses_the_page_does_not_hide_the_saved_one(tab, host):
+    save(tab)
+    host.refuses = True
+    assert title_at(tab, f"{host.url}old/") == "Old"
+
+
+def test_another_tab_hears_that_the_copy_was_saved_or_removed(browser, host):
+    with browser.new_context() as context:
+        first, second = context.new_page(), context.new_page()
+        for page in (first, second):
+            page.goto(host.url)
+            expect(page.locator("cb-offline")).to_have_attribute("data-state", "unsaved")
+        save(first)
+        second.get_by_role("button", name="Remove offline copy").click()
+        expect(first.get_by_role("button", name="Save for offline")).to_be_visible()
 
 
 def test_a_broken_save_says_so_and_carries_on_and_can_be_removed(tab, host):

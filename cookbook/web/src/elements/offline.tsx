@@ -2,10 +2,14 @@
 import { render } from "preact";
 import { SavedSite } from "../runtime/saved";
 import { siteUrl } from "../shared/address";
-import { all } from "../shared/dom";
+import { all, download, make } from "../shared/dom";
 
 const ROOT = siteUrl("");
 const site = new SavedSite(ROOT);
+
+/** Tells the site's other tabs that the copy was saved or removed. */
+const tabs = new BroadcastChannel(`cookbook-offline ${ROOT}`);
+tabs.onmessage = () => showing?.[0] === "saving" || showWhatIsSaved();
 
 const megabytes = (bytes: number) => Math.ceil(bytes / 1e6);
 
@@ -38,6 +42,7 @@ async function save(): Promise<void> {
     );
     await register();
     show("saved");
+    tabs.postMessage("saved");
   } catch (error) {
     show("unsaved", `The site was not saved: ${(error as Error).message}. Try again.`);
   }
@@ -47,7 +52,31 @@ async function remove(): Promise<void> {
   await (await registration())?.unregister();
   await site.remove();
   show("unsaved", "The saved copy is gone.");
+  tabs.postMessage("removed");
 }
+
+async function showWhatIsSaved(): Promise<void> {
+  show((await registration())?.active ? "saved" : "unsaved");
+}
+
+/** A browser follows a download link without asking the service worker, so fetch the file here. */
+document.addEventListener("click", async (event) => {
+  const link = (event.target as Element).closest?.<HTMLAnchorElement>("a[download]");
+  if (!link?.href.startsWith(ROOT) || event.defaultPrevented) return;
+  event.preventDefault();
+  const name = link.download || decodeURIComponent(link.pathname.replace(/.*\//, ""));
+  document.getElementById("not-downloaded")?.remove();
+  try {
+    const response = await fetch(link.href);
+    if (!response.ok) throw new Error(response.statusText);
+    download(name, await response.blob(), "application/octet-stream");
+  } catch {
+    const notice = make("span", { id: "not-downloaded", className: "notice error", role: "alert" });
+    notice.append(`${name} did not download. Check your connection, and try again.`);
+    link.after(notice);
+    notice.scrollIntoView({ block: "nearest" });
+  }
+});
 
 /** Kept outside the element, which navigation replaces while a save goes on. */
 let showing: Parameters<typeof show> | undefined;
@@ -76,6 +105,6 @@ export default class Offline extends HTMLElement {
     // Browsers offer service workers only over HTTPS and on this computer.
     if (!("serviceWorker" in navigator)) return;
     if (showing) show(...showing);
-    else show((await registration())?.active ? "saved" : "unsaved");
+    else await showWhatIsSaved();
   }
 }

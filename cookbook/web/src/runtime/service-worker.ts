@@ -52,5 +52,6 @@ async function answer(request: Request, path: string, file: SiteFile): Promise<R
   if (file.hashed || !navigator.onLine) return saved;
   const late = new Promise<undefined>((resolve) => setTimeout(resolve, PATIENCE_MS));
   const fresh = await Promise.race([fetch(request).catch(() => undefined), late]);
-  return fresh && fresh.status < 500 ? fresh : saved;
+  // A refusal may come from a hotel's or a school's network, and says nothing about the page.
+  return fresh?.ok || fresh?.type === "opaqueredirect" ? fresh : saved;
 }
