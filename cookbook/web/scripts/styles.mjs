@@ -1,7 +1,7 @@
 // The text of the two stylesheets: the site's own, and a card's inside somebody else's site.
 import { readdirSync, readFileSync } from "node:fs";
 
-const CARD = ["0-base.css", "1-components.css", "card.css", "card-views.css"];
+const CARD = ["0-base.css", "1-components.css", "1-kit.css", "card.css", "card-views.css"];
 const FONT = /@font-face\{[^}]*\}/g;
 
 const katex = readFileSync("node_modules/katex/dist/katex.min.css", "utf8").replace(
