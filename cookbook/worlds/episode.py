@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine import checks, plain
+from cookbook.engine.discrete._reading import certain_part
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import begin_run
@@ -111,7 +112,7 @@ class Episode:
             raise ValueError("the episode is over")
         agent, active, seen = self.agent, self._active, self._observation.T
         if observation is not None:
-            given = np.transpose(agent.model.outcomes.read(observation, agent.batch, optional=True))
+            given = certain_part(agent.model.outcomes.read(observation, agent.batch, optional=True))
             seen = np.broadcast_to(given, seen.shape)
         if action is not None:
             agent.model.actions.read(action, agent.batch)
@@ -134,7 +135,7 @@ class Episode:
         return step
 
     def _move(self, action: Any) -> None:
-        controls = np.zeros_like(self._state)
+        controls = np.zeros((len(self.world.process.actions), *self._state.shape[1:]), dtype=int)
         controls[self._controls[1]] = action.T[self._controls[0]]
         state = self.world.stage(self.trial, self.time).move(self._state, controls, self._rng)
         self.time, self._duration = self.time + 1, self._duration + self._active

@@ -76,7 +76,7 @@ class Run:
 
     @cached_property
     def observations(self) -> Array:
-        """`[step, modality]`, with -1 for an observation that was withheld."""
+        """`[step, modality]`, with -1 for an observation that was withheld, or was `Soft`."""
         return np.array([step.observation for step in self._recorded()])
 
     @cached_property

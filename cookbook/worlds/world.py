@@ -48,7 +48,10 @@ class Stage:
         )
         self._A = [_sampler(x, len(factors)) for x, factors in A]
         self._B = [
-            _stay if f in process.still else _sampler(process.B[f], len(fs) + 1) for f, fs in B
+            _stay
+            if f in process.still
+            else _sampler(process.by_joint_action(f, process.B[f]), len(fs) + 1)
+            for f, fs in B
         ]
         self._D = [_sampler(x, 0) for x in process.D]
 
@@ -63,6 +66,7 @@ class Stage:
 
     def move(self, state: Array, action: Array, rng: np.random.Generator) -> Array:
         """The next state, `[factor, agent]`."""
+        action = self.process.factor_actions(action)
         parents = enumerate(self.process.B_dependencies)
         columns = [(*(state[g] for g in factors), action[f]) for f, factors in parents]
         return _sample(self._B, columns, rng, state.shape[1:])

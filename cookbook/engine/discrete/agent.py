@@ -16,7 +16,7 @@ from cookbook.engine.discrete._memory import (
     events,
 )
 from cookbook.engine.discrete._memory import state as states
-from cookbook.engine.discrete._reading import MISSING
+from cookbook.engine.discrete._reading import MISSING, holds_soft
 from cookbook.engine.discrete._search import score_branches, score_policies
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.options import Learning, MeanField, Sophisticated, WholeTrial
@@ -127,6 +127,7 @@ class Agent:
         Args:
             observation: An outcome for each modality, by index or name, with None for one that is
                 missing; or a mapping from modalities to outcomes. In a batch, `[agent, modality]`.
+                Any outcome may be `Soft`, and in a batch one `Soft` may hold every agent's weights.
             missing: In a batch, a mask of agents, or of `[agent, modality]`, that saw nothing.
                 Their entries in `observation` are not read.
         """
@@ -141,16 +142,18 @@ class Agent:
         state, belief = states.observe(state, seen, self._learner)
         self._state, self._plan = state, None
         if traced:
-            events.perceived(belief, np.transpose(seen))
+            events.perceived(belief, seen)
         return belief
 
-    def _masked(self, observation: Any, missing: Any) -> Array:
+    def _masked(self, observation: Any, missing: Any) -> Any:
         outcomes, lead = self.model.outcomes, self.setup.lead
         mask = np.asarray(False if missing is None else missing)
         if mask.dtype != bool or mask.shape not in ((), lead, (*lead, len(outcomes))):
             raise ValueError(f"missing must hold booleans, with shape {(*lead, len(outcomes))}")
         mask = mask if mask.ndim > len(lead) else mask[..., None]
         mask = mask | ~np.asarray(self._state.active)[..., None]
+        if holds_soft(observation):
+            return outcomes.read_soft(observation, self.batch, mask)
         table = outcomes.table(observation, self.batch)
         table = np.where(mask, 0, table.astype(object) if table.dtype.kind == "U" else table)
         seen = np.transpose(outcomes.read(table, self.batch, optional=True))
@@ -255,7 +258,7 @@ class Agent:
 
     @property
     def counts(self) -> Counts:
-        """The Dirichlet counts so far, as `.a`, `.b`, `.d` and `.e`."""
+        """The Dirichlet counts so far, as `.a`, `.b`, `.c`, `.d` and `.e`."""
         return self._state.knowledge.counts
 
     @property
@@ -269,10 +272,8 @@ class Agent:
         def wrap(counts: Array | None) -> Any:
             return PerAgent(counts) if self.batch and counts is not None else counts
 
-        a, b, d, e = self.counts
-        return self.model.replace(
-            a=list(map(wrap, a)), b=list(map(wrap, b)), d=list(map(wrap, d)), e=wrap(e)
-        )
+        each = {name: list(map(wrap, getattr(self.counts, name))) for name in "abcd"}
+        return self.model.replace(**each, e=wrap(self.counts.e))
 
     def save(self) -> dict[str, Any]:
         """Beliefs, counts and the random generator, as strict JSON data."""

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from cookbook.engine import checks
 from cookbook.engine.checks import as_distribution, as_weights
-from cookbook.engine.discrete._reading import Variables
+from cookbook.engine.discrete._reading import Variables, certain_part, is_soft
 from cookbook.engine.discrete.model import Model, never_moves
+from cookbook.engine.discrete.perception import soft_log_likelihood
 from cookbook.engine.probability import Array, log
 
 
@@ -92,26 +93,39 @@ def chain_of(
     if actions is None or len(actions) != steps - 1:
         given = "none" if actions is None else len(actions)
         raise ValueError(f"{steps} observations need {steps - 1} actions between them, not {given}")
-    seen = _indices(model.outcomes, observations, batch, optional=True)
-    tables = []
+    lead = () if batch is None else (checks.whole_number("batch", batch, 1),)
+    seen = _read(model.outcomes, observations, batch, optional=True)
+    certain, tables = _table(seen, lead, len(model.outcomes)), []
     for m, (A, parents) in enumerate(zip(model.A, model.A_dependencies, strict=True)):
         shape = [n if f in parents else 1 for f, n in enumerate(model.states.sizes)]
-        log_A = log(A).transpose(0, *(1 + np.argsort(parents))).reshape(-1, *shape)
-        with_missing = np.concatenate([log_A, np.zeros_like(log_A[:1])])  # MISSING is the last row
-        tables.append(with_missing[seen[..., m]])
-    taken = _indices(model.actions, actions, batch, optional=False)
-    return Chain(model.D, model.B, tables, taken, model.B_dependencies, model.still)
+        log_A = log(A).transpose(0, *(1 + np.argsort(parents))).reshape(len(A), -1)
+        log_A = np.concatenate([log_A, np.zeros_like(log_A[:1])])  # MISSING is the last row
+        table = log_A[certain[..., m]]
+        for t in (t for t, step in enumerate(seen) if is_soft(step[m])):
+            table[..., t, :] = soft_log_likelihood(log_A, seen[t][m])
+        tables.append(table.reshape(*lead, steps, *shape))
+    taken = _table(_read(model.actions, actions, batch, optional=False), lead, len(model.actions))
+    taken = np.moveaxis(model.factor_actions(np.moveaxis(taken, -1, 0)), 0, -1)
+    B = [model.by_joint_action(f, x) for f, x in enumerate(model.B)]
+    return Chain(model.D, B, tables, taken, model.B_dependencies, model.still)
 
 
-def _indices(variables: Variables, steps: Any, batch: int | None, *, optional: bool) -> Array:
-    """Each step's values, checked, as `[..., step, variable]`."""
-    lead = () if batch is None else (checks.whole_number("batch", batch, 1),)
-    indices = np.empty((*lead, len(steps), len(variables)), dtype=np.intp)
+def _read(variables: Variables, steps: Any, batch: int | None, *, optional: bool) -> list[Any]:
+    """Each step's values, checked."""
+    found = []
     for t, given in enumerate(steps):
         try:
-            indices[..., t, :] = np.transpose(variables.read(given, batch, optional=optional))
+            found.append(variables.read(given, batch, optional=optional))
         except ValueError as error:
             raise ValueError(f"at step {t}: {error}") from None
+    return found
+
+
+def _table(steps: Sequence[Any], lead: tuple[int, ...], count: int) -> Array:
+    """Their indices, as `[..., step, variable]`."""
+    indices = np.empty((*lead, len(steps), count), dtype=np.intp)
+    for t, step in enumerate(steps):
+        indices[..., t, :] = certain_part(step)
     return indices
 
 

@@ -7,10 +7,17 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
 
 from cookbook.engine import checks
-from cookbook.engine.checks import ModelError, PerAgent
-from cookbook.engine.discrete._reading import Entry, Variables, arguments, saved, variable_names
+from cookbook.engine.checks import PerAgent
+from cookbook.engine.discrete._reading import (
+    Entry,
+    arguments,
+    precision_factor,
+    read_structure,
+    saved,
+)
 from cookbook.engine.discrete.precision import temper
 from cookbook.engine.probability import Array, log, log_softmax, normalise
 
@@ -39,14 +46,19 @@ class Model:
         state_log_C: Log-preferences over states, `[state]` or `[state, time]`, for each factor.
         a: Dirichlet counts in place of `A`, for each modality that the agent is to learn.
         b: The same for `B`.
+        c: The same for `C`. The agent comes to prefer the outcomes that it meets.
         d: The same for `D`.
         e: The same for `E`.
         A_dependencies: For each modality, the factors that its `A` has axes for. All by default.
         B_dependencies: For each factor, the factors whose previous states its `B` has axes for,
             its own among them.
+        B_action_dependencies: For each factor, the controls that its `B` has axes of actions for.
+            `[[0], [0]]` lets one action move two factors, and `[]` is a factor that none moves. An
+            action then has an entry for each control. By default each factor has its own control.
         states: Each factor's name, and the names of its states.
         outcomes: Each modality's name, and the names of its outcomes.
-        actions: For any factor, by name, the names of its actions.
+        actions: For any factor, by name, the names of its actions. With
+            `B_action_dependencies`: each control's name, in order, and the names of its actions.
 
     Raises:
         ModelError: With the array, the place and the value at fault.
@@ -64,10 +76,12 @@ class Model:
         state_log_C: Arrays | None = None,
         a: Arrays | None = None,
         b: Arrays | None = None,
+        c: Arrays | None = None,
         d: Arrays | None = None,
         e: Any = None,
         A_dependencies: Sequence[Sequence[int | str]] | None = None,
         B_dependencies: Sequence[Sequence[int | str]] | None = None,
+        B_action_dependencies: Sequence[Sequence[int | str]] | None = None,
         states: Names | None = None,
         outcomes: Names | None = None,
         actions: Names | None = None,
@@ -75,52 +89,20 @@ class Model:
     ) -> None:
         checks.no_unknown_options(Model, unknown)
         arrays = {"A": A, "B": B, "C": C, "D": D, "E": E, "a": a, "b": b, "d": d, "e": e}
-        arrays |= {"log_C": log_C, "state_log_C": state_log_C}
+        arrays |= {"log_C": log_C, "state_log_C": state_log_C, "c": c}
         self._given = {k: arguments.read_list(k, v) for k, v in arrays.items() if v is not None}
-        self._set_structure(A_dependencies, B_dependencies, states, outcomes, actions)
+        structure = read_structure(
+            self._given,
+            A_dependencies=A_dependencies,
+            B_dependencies=B_dependencies,
+            B_action_dependencies=B_action_dependencies,
+            states=states,
+            outcomes=outcomes,
+            actions=actions,
+        )
+        self.states, self.outcomes, self.actions = structure[:3]
+        self.A_dependencies, self.B_dependencies, self.B_action_dependencies = structure[3:]
         self._set_arrays()
-
-    def _set_structure(
-        self, A_sparse: Any, B_sparse: Any, states: Any, outcomes: Any, actions: Any
-    ) -> None:
-        """Check every shape, before any value."""
-        given = self._given
-        modalities = len(given.get("A") or given.get("a") or [None])
-        A = [entry for entry in arguments.either(given, "Aa", modalities, "modality") if entry]
-        if len(A) < modalities:
-            raise ModelError("every modality needs a likelihood A, or counts a", "A")
-        count = arguments.factor_count(given, states, A[0], A_sparse)
-        factors = variable_names("states", "factor", states, count)
-        every, own = [range(count)] * modalities, [[f] for f in range(count)]
-        self.A_dependencies = arguments.dependencies("A_dependencies", A_sparse, every, factors)
-        self.B_dependencies = arguments.dependencies("B_dependencies", B_sparse, own, factors)
-        B, D = (arguments.either(given, names, count, "factor") for names in ("Bb", "Dd"))
-        sizes = arguments.state_counts(A, self.A_dependencies, B, D)
-        choices = [1] * count
-        for f, parents in enumerate(self.B_dependencies):
-            if entry := B[f]:
-                shape = (sizes[f], *(sizes[g] for g in parents))
-                given[entry.name][f] = entry = arguments.with_action_axis(entry, shape)
-                choices[f] = entry.shape[-1]
-            elif len(parents) > 1:
-                raise ModelError(f"B_dependencies[{f}] describes a B that is not given", "B", f)
-            if entry := D[f]:
-                entry.require_shape((sizes[f],), axes="one entry per state")
-        for entry, parents in zip(A, self.A_dependencies, strict=True):
-            shape = (entry.shape[0], *(sizes[f] for f in parents))
-            entry.require_shape(shape, axes="outcome, then the state of each factor")
-        if not isinstance(actions or {}, Mapping) or set(actions or {}) - set(factors):
-            raise ModelError(f"actions must map factors, among {factors}, to names", "actions")
-        named = {factor: (actions or {}).get(factor) for factor in factors}
-        self.states = Variables("states", "factor", states, sizes)
-        self.actions = Variables("actions", "factor", named, choices)
-        self.outcomes = Variables("outcomes", "modality", outcomes, [x.shape[0] for x in A])
-        wanted = arguments.either(given, ("C", "log_C"), modalities, "modality")
-        arguments.check_preferences(wanted, self.outcomes.sizes, "outcome")
-        wanted = arguments.either(given, ("state_log_C",), count, "factor")
-        arguments.check_preferences(wanted, sizes, "state")
-        if entry := arguments.either(given, "Ee", 1, "model")[0]:
-            entry.require_shape(entry.shape[:1], axes="one entry per policy")
 
     def _set_arrays(self) -> None:
         """Check every value, and fill in what is derived or left to its default."""
@@ -146,9 +128,10 @@ class Model:
         self.E = _probabilities(x) if (x := pick("Ee", 1)[0]) else None
         self.a = tuple(x.values if x else None for x in pick("a", modalities))
         self.b = tuple(x.values if x else None for x in pick("b", factors))
+        self.c = tuple(x.values if x else None for x in pick("c", modalities))
         self.d = tuple(x.values if x else None for x in pick("d", factors))
         self.e = x.values if (x := pick("e", 1)[0]) else None
-        C = zip(pick(("C", "log_C"), modalities), self.outcomes.sizes, strict=True)
+        C = zip(pick(("C", "log_C", "c"), modalities), self.outcomes.sizes, strict=True)
         self._log_C = [_in_logs(x or Entry("log_C", None, np.zeros(n), 0)) for x, n in C]
         self._state_log_C = [x and _in_logs(x) for x in pick(("state_log_C",), factors)]
         self.log_C = tuple(x.values for x in self._log_C)
@@ -193,7 +176,8 @@ class Model:
         for name in ("states", "outcomes", "actions"):
             variables = getattr(self, name)
             found[name] = dict(zip(variables.names, variables.labels, strict=True))
-        return found | {name: getattr(self, name) for name in ("A_dependencies", "B_dependencies")}
+        links = "A_dependencies", "B_dependencies", "B_action_dependencies"
+        return found | {name: getattr(self, name) for name in links}
 
     def replace(self, **changes: Any) -> "Model":
         """A copy with some arguments changed.
@@ -204,13 +188,13 @@ class Model:
         """
         current = self._arguments()
         for name, value in changes.items():
-            other = _ALTERNATIVE.get(name, "")
+            others = [x for group in _ALTERNATIVES if name in group for x in group if x != name]
             if name in ("E", "e") and value is not None:
-                current[other] = changes.get(other)
+                current[others[0]] = changes.get(others[0])
             elif name in arguments.CHECKS and value is not None:
-                variables = self.outcomes if name in ("A", "a", "C", "log_C") else self.states
+                variables = self.outcomes if name in ("A", "a", "C", "c", "log_C") else self.states
                 new = variables.each(name, value)
-                if current.get(other):
+                for other in filter(current.get, others):
                     pairs = zip(current[other], new, strict=True)
                     current[other] = [old if x is None else None for old, x in pairs]
                 pairs = zip(current.get(name) or new, new, strict=True)
@@ -250,12 +234,53 @@ class Model:
                 if name == "B" and i in self.still and not precision.ndim:
                     continue
                 array = getattr(self, name)[i]
-                axes = len(getattr(self, f"{name}_dependencies")[i]) + (1 if name == "A" else 2)
+                axes = len(entry.shape) if (entry := self._given.get(name, {i: None})[i]) else 3
                 if precision.ndim and array.ndim > axes:
                     checks.common_batch([(name, len(array)), ("its precision", len(precision))])
                 array = temper(array, precision.reshape(precision.shape + (1,) * axes), -axes)
                 changes.setdefault(name, {})[i] = PerAgent(array) if array.ndim > axes else array
         return self.replace(**changes)
+
+    def with_unknown_precision(
+        self, modality: int | str, values: ArrayLike | None = None, prior: ArrayLike | None = None
+    ) -> "Model":
+        """A copy that infers how far to trust one of its senses: the precision ζ of B.13.
+
+        The precision becomes one more hidden factor, named `"precision of <modality>"`, which does
+        not change within a trial. So it is inferred exactly, together with the states, and a plan
+        can seek to find it out. The belief about it is a distribution over `values`.
+
+        Args:
+            modality: The sense, by name or index.
+            values: The precisions that it may have. By default there are 16, which are equally
+                likely under the book's prior: an exponential distribution with a mean of 1.
+            prior: The probability of each of `values`. Flat by default.
+        """
+        m = self.outcomes.find(modality)
+        return Model(
+            **precision_factor(self._arguments(), m, self.outcomes.names[m], values, prior)
+        )
+
+    def shape_of(self, name: str, index: int) -> tuple[int, ...]:
+        """The shape, for one agent, of an array that was given."""
+        entry = self._given[name][index]
+        assert entry
+        return entry.shape
+
+    def by_joint_action(self, factor: int, B: Array) -> Array:
+        """A factor's B, or an array of its shape, with its axes of actions made into one."""
+        axes = len(self.B_action_dependencies[factor]) if self.B_action_dependencies else 1
+        return B.reshape(*B.shape[:-axes], -1) if axes > 1 else B
+
+    def factor_actions(self, action: Any) -> Any:
+        """From `action[control]`, each factor's place on that axis."""
+        if self.B_action_dependencies is None:
+            return action
+        joint = [0 * action[0]] * len(self.states)
+        for f, controls in enumerate(self.B_action_dependencies):
+            for control in controls:
+                joint[f] = joint[f] * self.actions.sizes[control] + action[control]
+        return np.array(joint)
 
     def to_dict(self) -> dict[str, Any]:
         """The model as strict JSON data. -inf is written "-inf"."""
@@ -270,6 +295,8 @@ class Model:
     def id(self) -> str:
         """A hash of the model's structure and of its numbers to single precision."""
         digest = hashlib.sha256(repr((self.A_dependencies, self.B_dependencies)).encode())
+        if self.B_action_dependencies:
+            digest.update(repr(self.B_action_dependencies).encode())
         for entries in self._given.values():
             for x in filter(None, entries):
                 digest.update(repr((x.name, x.number, x.values.shape)).encode())
@@ -281,7 +308,7 @@ class Model:
         return "Model(states={}, outcomes={}, actions={})".format(*sizes)
 
 
-_ALTERNATIVE = {"C": "log_C", "log_C": "C", **{name: name.swapcase() for name in "ABDEabde"}}
+_ALTERNATIVES = [("A", "a"), ("B", "b"), ("C", "log_C", "c"), ("D", "d"), ("E", "e")]
 
 
 def never_moves(B: Array) -> bool:
@@ -300,5 +327,6 @@ def _probabilities(entry: Entry) -> Array:
 
 
 def _in_logs(entry: Entry) -> Entry:
-    values = log(entry.values) if entry.name == "C" else log_softmax(entry.values, entry.lead)
-    return entry._replace(values=values)
+    if entry.name in ("C", "c"):
+        return entry._replace(values=log(_probabilities(entry)))
+    return entry._replace(values=log_softmax(entry.values, entry.lead))

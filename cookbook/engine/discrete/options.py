@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from cookbook.engine import checks
 from cookbook.engine.discrete._joint import Blocks
 from cookbook.engine.plain import fields, plain
@@ -12,6 +14,14 @@ from cookbook.engine.plain import fields, plain
 def _switch(name: str, value: Any) -> None:
     if value not in (True, False):
         raise ValueError(f"{name} must be true or false, not {value!r}")
+
+
+def _check_rates(name: str, given: Any, most: float) -> None:
+    if isinstance(given, Mapping):
+        for part in given.values():
+            _check_rates(name, part, most)
+    else:
+        checks.parameter(name, given, 0, most)
 
 
 class _Checked:
@@ -81,10 +91,14 @@ class WholeTrial(_Checked):
 class Learning(_Checked):
     """How an agent updates the counts in its model.
 
+    `rate` and `forgetting` are each a number, or one for each agent. To set them more finely, give
+    a mapping from an array's letter, then from a modality or factor, then from an outcome or state:
+    `{"b": 0.5, "a": {"reward": {"win": 1, "loss": 0.2}}}`. It may stop at any depth, and whatever
+    it leaves out keeps the default. An outcome's own rates apply to its row of the counts.
+
     Attributes:
-        rate: The count that one observation adds. A number, or one for each agent.
+        rate: The count that one observation adds.
         forgetting: The share of what has been learned that fades before each update, from 0 to 1.
-            A number, or one for each agent.
         expected_log: Perceive with E[ln A], as in 7.10, in place of the log of the mean of A.
     """
 
@@ -93,8 +107,8 @@ class Learning(_Checked):
     expected_log: bool = False
 
     def __post_init__(self) -> None:
-        checks.parameter("the learning rate", self.rate)
-        checks.parameter("forgetting", self.forgetting, 0, 1)
+        _check_rates("the learning rate", self.rate, np.inf)
+        _check_rates("forgetting", self.forgetting, 1)
         _switch("expected_log", self.expected_log)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from cookbook.engine.bayes import FreeEnergy, variational_free_energy
 from cookbook.engine.discrete._joint import MAX_JOINT_STATES, Beliefs, Blocks, matvec
 from cookbook.engine.discrete.model import Model
-from cookbook.engine.probability import Array, entropy, log_softmax
+from cookbook.engine.probability import Array, entropy, log_softmax, logsumexp
 
 Coupling = tuple[tuple[int, ...], Array]  # some blocks, and a log-likelihood with an axis for each
 
@@ -27,6 +27,11 @@ def log_likelihood(log_A: Array, outcome: Array | int) -> Array:
     With `log_A[agent, outcome, state]`, each agent reads its own matrix.
     """
     return log_A[outcome] if log_A.ndim == 2 else log_A[np.arange(len(log_A)), outcome]
+
+
+def soft_log_likelihood(log_A: Array, log_weights: Array) -> Array:
+    """ln Σ w(o) P(o | s): the same for uncertain evidence, which gives each outcome a weight."""
+    return logsumexp(log_A + log_weights[..., None], axis=-2)
 
 
 def predict(B: Array, belief: Array) -> Array:

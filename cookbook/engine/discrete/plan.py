@@ -187,7 +187,7 @@ class Plan:
             raise ValueError(f"policy must be from 0 to {self._policies.count - 1}, not {policy}")
         beliefs, route = self._beliefs, []
         for step in range(self.step, self._policies.depth):
-            action = self.moves[self._policies.move(policy, step)].T
+            action = self._model.factor_actions(self.moves[self._policies.move(policy, step)].T)
             beliefs = [
                 x.forward(outer([beliefs[b] for b in x.sources]), action) for x in self._transitions
             ]

@@ -147,24 +147,27 @@ EQUATIONS = [
     Equation(
         id="dirichlet-updates",
         number="B.12",
-        title="Learning transitions, first states and habits",
+        title="Learning transitions, preferences, first states and habits",
         chapter=7,
         section="B.2.3",
         latex=r"""\begin{aligned}
 \q{posterior}{\mathbf b_u}&=\q{prior}{b_u}+\sum_{\tau:\,u_{\tau-1}=u}Q(s_\tau,s_{\tau-1})\\
+\q{posterior}{\mathbf c}&=\q{prior}{c}+\sum_\tau\q{observation}{o_\tau}\\
 \q{posterior}{\mathbf d}&=\q{prior}{d}+\q{belief}{\mathbf s_1},\qquad
 \q{posterior}{\mathbf e}=\q{prior}{e}+\q{policy}{\boldsymbol\pi}
 \end{aligned}""",
         meaning=(
             "Every array is learned alike: add the belief about what just happened. Transitions "
-            "count pairs of states, the first prior counts where the trial began, and habits count "
-            "what the agent did."
+            "count pairs of states, preferences count the outcomes met, the first prior counts "
+            "where the trial began, and habits count what the agent did."
         ),
         symbols=[
             WHICH,
-            Symbol("b,d,e", "the counts before", "before"),
-            Symbol(r"\mathbf b,\mathbf d,\mathbf e", "the counts after", "counts"),
-            Symbol(r"Q(s_\tau,s_{\tau-1}),\mathbf s_1,\boldsymbol\pi", "what is added", "seen"),
+            Symbol("b,c,d,e", "the counts before", "before"),
+            Symbol(r"\mathbf b,\mathbf c,\mathbf d,\mathbf e", "the counts after", "counts"),
+            Symbol(
+                r"Q(s_\tau,s_{\tau-1}),o_\tau,\mathbf s_1,\boldsymbol\pi", "what is added", "seen"
+            ),
             Symbol("u", "the action taken"),
         ],
         needs=["dirichlet-a"],

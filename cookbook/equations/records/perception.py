@@ -17,6 +17,13 @@ def _check_likelihood(log_likelihood: Any) -> None:
     agree(log_likelihood(np.log(A), 1), np.log(np.array([0, 1]) @ A))
 
 
+def _check_soft(soft_log_likelihood: Any) -> None:
+    """Against summing the outcome out of the joint of the outcome and a noisy report of it."""
+    report = [0.7, 0.2]  # the chance of this report, given each outcome
+    expected = [sum(report[o] * A[o, s] for o in range(2)) for s in range(2)]
+    agree(soft_log_likelihood(np.log(A), np.log(report)), np.log(expected))
+
+
 def _check_filtering(update: Any) -> None:
     """Three steps against a sum over all eight paths."""
     B, D, seen = np.array([[0.8, 0.4], [0.2, 0.6]]), np.array([0.2, 0.8]), [0, 1, 1]
@@ -73,6 +80,30 @@ EQUATIONS = [
         ],
         implementation=perception.log_likelihood,
         check=_check_likelihood,
+    ),
+    Equation(
+        id="soft-evidence",
+        number="",
+        title="Uncertain observations",
+        chapter=4,
+        section="4.4.1",
+        latex=r"""\q{likelihood}{P(\text{evidence}\mid s_\tau=j)}
+=\sum_i\q{observation}{w_i}\,\q{likelihood}{\mathbf A_{ij}}""",
+        meaning=(
+            "Sometimes the agent is not sure which outcome it saw. Each outcome then gets a weight, "
+            "and the likelihood is the weighted sum of their rows. If all the weight is on one "
+            "outcome, this is that outcome's row. If the weights are equal, the belief stays put."
+        ),
+        symbols=[
+            Symbol("w_i", "how well outcome $i$ would explain what was sensed"),
+            Symbol(r"\mathbf A", "the likelihood, outcomes by states"),
+            Symbol(r"s_\tau", "the hidden state at step $\\tau$"),
+        ],
+        needs=["likelihood"],
+        relation="extension",
+        note="This is exact. It is also called virtual evidence (Pearl, 1988).",
+        implementation=perception.soft_log_likelihood,
+        check=_check_soft,
     ),
     Equation(
         id="filtering",

@@ -7,6 +7,15 @@ import numpy as np
 from scipy.special import digamma, gammaln, rel_entr, softmax
 from scipy.stats import entropy
 
+from cookbook import Sophisticated, WholeTrial
+
+VARIANTS = {
+    "sequences": {"depth": 2},
+    "mean field": {"depth": 2, "inference": "mean-field"},
+    "sophisticated": {"depth": 2, "planner": Sophisticated(0.2, 0.1)},
+    "whole trial": {"depth": 2, "planner": WholeTrial(infer_precision=True)},
+}
+
 
 def close(got, expected, tolerance=1e-9):
     if isinstance(got, list | tuple):
@@ -51,6 +60,15 @@ def random_arguments(rng, zeros=0.3, coupled=0.3):
         "A_dependencies": of_A,
         "B_dependencies": of_B,
     }
+
+
+def with_counts(rng, arguments, names="ABD"):
+    """The same model, with some of its arrays given as counts."""
+    for name in names:
+        counts = [x * rng.uniform(0.5, 9) if rng.random() < 0.7 else None for x in arguments[name]]
+        fixed = [x if c is None else None for x, c in zip(arguments[name], counts, strict=True)]
+        arguments = arguments | {name: fixed, name.lower(): counts}
+    return arguments
 
 
 def one_count_teaches(counts):

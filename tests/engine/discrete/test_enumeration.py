@@ -8,48 +8,16 @@ import pytest
 from scipy.special import softmax
 
 from cookbook import Agent, Learning, Model, PerAgent, Sophisticated, WholeTrial
-from cookbook.engine.discrete._joint import blocks, products
-from cookbook.engine.discrete._memory import senses
-from cookbook.engine.discrete._search import lookahead, objective, shortcuts, tree
-from cookbook.engine.discrete._transitions import transition
-from tests.engine.discrete.brute_force import TERMS, Joint, close, random_arguments, random_columns
-
-# Thresholds that make small models take the paths meant for large ones, and for the page.
-ROUTES = {
-    "small": [],
-    "factored": [(blocks, "SMALL_JOINT", 0), (transition, "SMALL_KERNEL", 0)],
-    "unfolded": [
-        (objective, "MAX_FOLDED", 0),
-        (senses, "SMALL_TABLE", 0),
-        (transition, "SMALL_KERNEL", 0),
-        (tree, "CHUNK", 1),
-        (tree, "SMALL_TREE", 0),
-    ],
-    "merged": [
-        (lookahead, "MAX_UNROLLED", 0),
-        (tree, "WORTH_MERGING", 0),
-        (shortcuts, "GROUP_PREDICTIONS", 0),
-        (shortcuts, "MANY_PREDICTIONS", 0),
-        (products, "_HAS_BLAS", False),
-    ],
-}
-
-
-@pytest.fixture(params=ROUTES)
-def rngs(request, monkeypatch, seeds):
-    for patch in ROUTES[request.param]:
-        monkeypatch.setattr(*patch)
-    route = list(ROUTES).index(request.param)
-    return [np.random.default_rng([route, seed, i]) for seed in seeds for i in range(3)]
-
-
-def with_counts(rng, arguments, names="ABD"):
-    """The same model, with some of its arrays given as counts."""
-    for name in names:
-        counts = [x * rng.uniform(0.5, 9) if rng.random() < 0.7 else None for x in arguments[name]]
-        fixed = [x if c is None else None for x, c in zip(arguments[name], counts, strict=True)]
-        arguments = arguments | {name: fixed, name.lower(): counts}
-    return arguments
+from cookbook.engine.discrete._search import lookahead, shortcuts, tree
+from tests.engine.discrete.brute_force import (
+    TERMS,
+    VARIANTS,
+    Joint,
+    close,
+    random_arguments,
+    random_columns,
+    with_counts,
+)
 
 
 def replay(agent, joint, rng, steps):
@@ -230,14 +198,6 @@ def test_the_first_state_is_learned_from_the_whole_trial(rngs):
         agent.new_trial()
         first = joint.marginals(paths.sum(axis=0) / paths.sum())
         close(agent.counts.d, [d + seen for d, seen in zip(model.d, first, strict=True)])
-
-
-VARIANTS = {
-    "sequences": {"depth": 2},
-    "mean field": {"depth": 2, "inference": "mean-field"},
-    "sophisticated": {"depth": 2, "planner": Sophisticated(0.2, 0.1)},
-    "whole trial": {"depth": 2, "planner": WholeTrial(infer_precision=True)},
-}
 
 
 def versions(rng, shared, chance):

@@ -2,15 +2,22 @@
 
 from typing import Any
 
+import numpy as np
+
 from cookbook.engine.discrete._memory.setup import Setup
+from cookbook.engine.discrete._reading import MISSING, Uncertain, is_soft
 from cookbook.engine.discrete.options import WholeTrial
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.discrete.plan import Plan
 from cookbook.engine.trace import emit
 
 
-def perceived(belief: Belief, observation: Any) -> None:
+def perceived(belief: Belief, seen: Any) -> None:
     """The update, and its free energy."""
+    if isinstance(seen, Uncertain):
+        observation: Any = [np.exp(x[..., :MISSING]) if is_soft(x) else x for x in seen]
+    else:
+        observation = np.transpose(seen)
     equation = "filtering" if belief.exact else "factorised-perception"
     emit(equation, prior=belief.prior, observation=observation, posterior=belief.marginals)
     emit("vfe", F=belief.free_energy, complexity=belief.complexity, accuracy=belief.accuracy)

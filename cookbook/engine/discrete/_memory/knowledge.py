@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,29 +23,29 @@ class Counts(NamedTuple):
     b: tuple[Any, ...]
     d: tuple[Any, ...]
     e: Any
+    c: tuple[Any, ...]
 
 
 def prior_counts(setup: Setup) -> Counts:
     """The model's counts, with an axis of agents in a batch."""
     model = setup.model
 
-    def each(counts: Array | None, axes: int) -> Array | None:
-        return (
-            None if counts is None else np.broadcast_to(counts, setup.lead + counts.shape[-axes:])
-        )
+    def each(letter: str, counts: Array | None, i: int) -> Array | None:
+        if counts is None:
+            return None
+        return np.broadcast_to(counts, setup.lead + model.shape_of(letter, i))
 
-    return Counts(
-        tuple(each(x, 1 + len(fs)) for x, fs in zip(model.a, model.A_dependencies, strict=True)),
-        tuple(each(x, 2 + len(fs)) for x, fs in zip(model.b, model.B_dependencies, strict=True)),
-        tuple(each(x, 1) for x in model.d),
-        each(model.e, 1),
+    a, b, c, d = (
+        tuple(each(x, array, i) for i, array in enumerate(getattr(model, x))) for x in "abcd"
     )
+    return Counts(a, b, d, each("e", model.e, 0), c)
 
 
 class Knowledge:
     """The arrays that follow from some counts. What `earlier` counts share is not built again."""
 
     A: list[Array]
+    log_A: list[Array]
     senses: Senses
     steps: list[Transition]
 
@@ -54,27 +55,33 @@ class Knowledge:
         same_a = earlier is not None and earlier.counts.a is counts.a
         same_b = earlier is not None and earlier.counts.b is counts.b
         if earlier and same_a:
-            self.A, self.senses = earlier.A, earlier.senses
+            self.A, self.log_A, self.senses = earlier.A, earlier.log_A, earlier.senses
         else:
             self.A = self._means(model.A, counts.a)
-            log_A = [
+            self.log_A = [
                 dirichlet.expected_log(a, self.axis)
                 if setup.expected_log and a is not None
                 else log(A)
                 for A, a in zip(self.A, counts.a, strict=True)
             ]
-            self.senses = Senses(setup.blocks, log_A, model.A_dependencies, setup.floor)
+            self.senses = Senses(setup.blocks, self.log_A, model.A_dependencies, setup.floor)
         if earlier and same_b:
             self.steps = earlier.steps
         else:
-            B = self._means(model.B, counts.b)
+            B = list(starmap(model.by_joint_action, enumerate(self._means(model.B, counts.b))))
             arrays = B, model.B_dependencies, model.still
             self.steps = [Transition(setup.blocks, b, *arrays) for b in range(len(setup.blocks))]
         self.log_E = None  # habits as `[policy, agent]`, without the second axis if not in a batch
         if model.E is not None:
             log_E = log(self._means([model.E], [counts.e])[0]).T
             self.log_E = log_E[:, None] if log_E.ndim == self.axis else log_E
-        if same_a and same_b and "ahead" in vars(earlier):
+        if (
+            earlier
+            and same_a
+            and same_b
+            and earlier.counts.c is counts.c
+            and "ahead" in vars(earlier)
+        ):
             vars(self)["ahead"] = vars(earlier)["ahead"]
 
     def _means(self, fixed: Sequence[Array], counts: Sequence[Any]) -> list[Array]:
@@ -84,11 +91,15 @@ class Knowledge:
     @cached_property
     def ahead(self) -> Lookahead:
         """What planning works out once for this A and B."""
-        novelty = [
+        of_A, of_B = (
             {i: dirichlet.novelty(x, self.axis) for i, x in enumerate(counts) if x is not None}
             for counts in (self.counts.a, self.counts.b)
-        ]
-        return Lookahead(self.setup.objective, self.A, self.steps, *novelty)
+        )
+        of_B = {f: self.setup.model.by_joint_action(f, x) for f, x in of_B.items()}
+        objective = self.setup.objective
+        if C := {m: normalise(c, self.axis) for m, c in enumerate(self.counts.c) if c is not None}:
+            objective = objective.preferring(C, self.axis)
+        return Lookahead(objective, self.A, self.steps, of_A, of_B)
 
     @cached_property
     def log_D(self) -> Beliefs:
@@ -100,5 +111,6 @@ class Knowledge:
         return [np.broadcast_to(x, (*self.setup.lead, x.shape[-1])) for x in joints]
 
     def predict(self, log_beliefs: Beliefs, action: Any) -> Beliefs:
-        """Every block's belief one step on, under `action[factor]`."""
+        """Every block's belief one step on, under `action[control]`."""
+        action = self.setup.model.factor_actions(action)
         return [step.carry(log_beliefs, action) for step in self.steps]

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine.discrete._joint import Beliefs, Blocks
+from cookbook.engine.discrete._reading import Uncertain, is_soft
 from cookbook.engine.discrete.perception import (
     Evidence,
     expected,
     free_energies,
     log_likelihood,
     mean_field,
+    soft_log_likelihood,
     update,
 )
 from cookbook.engine.probability import Array
@@ -43,14 +45,14 @@ class Senses:
 
     def evidence(self, observation: Any) -> Evidence:
         """What one outcome for each modality says about the states."""
-        if self.over_one_block:
+        if self.over_one_block and type(observation) is not Uncertain:
             return Evidence(
                 [reduce(add, map(log_likelihood, self.over_one_block, observation))], []
             )
         blocks, coupled = self.blocks, []
         local: list[Any] = [0.0] * len(blocks.factors)
         for (table, home, factors), outcome in zip(self.tables, observation):  # noqa: B905
-            row = log_likelihood(table, outcome)
+            row = (soft_log_likelihood if is_soft(outcome) else log_likelihood)(table, outcome)
             if factors:
                 row = blocks.spread(blocks.unflatten(row, factors), factors, blocks.members(home))
             if len(home) == 1:

@@ -9,6 +9,7 @@ from cookbook.engine import checks
 from cookbook.engine.checks import ModelError
 from cookbook.engine.discrete import efe
 from cookbook.engine.discrete._joint import MAX_JOINT_STATES, Blocks
+from cookbook.engine.discrete._memory.rates import rates
 from cookbook.engine.discrete._search import Objective
 from cookbook.engine.discrete._transitions import Transition
 from cookbook.engine.discrete.model import Model
@@ -91,7 +92,8 @@ class Setup:
                     f"factors {factors} have {count:,} joint states, and an exact belief can have "
                     f"{MAX_JOINT_STATES:,}; {advice}"
                 )
-            width = Transition(blocks, b, model.B, model.B_dependencies, model.still).width
+            B = [model.by_joint_action(f, x) for f, x in enumerate(model.B)]
+            width = Transition(blocks, b, B, model.B_dependencies, model.still).width
             # Learning where a factor began takes a belief for each of its first states.
             firsts = [f for f in factors if model.d[f] is not None and f not in model.still]
             copies = (self.batch or 1) * max([1, *(blocks.states[f] for f in firsts)])
@@ -130,16 +132,16 @@ class Setup:
 
     def _set_learning(self, learning: Learning | None) -> None:
         model = self.model
-        self.learns = any(x is not None for x in (*model.a, *model.b, *model.d, model.e))
+        self.learns = any(x is not None for x in (*model.a, *model.b, *model.c, *model.d, model.e))
         if not isinstance(learning, Learning | None):
             raise ValueError(f"learning must be Learning(...), not {learning!r}")
         if learning and not self.learns:
-            raise ValueError("learning needs something to learn: give the model a, b, d or e")
+            raise ValueError("learning needs something to learn: give the model a, b, c, d or e")
         learning = learning or Learning()
         if learning.expected_log and all(x is None for x in model.a):
             raise ValueError("expected_log applies to counts a, and the model has none")
-        self.rate = self._parameter("the learning rate", learning.rate)
-        self.forgetting = self._parameter("forgetting", learning.forgetting)
+        self.rate = rates("the learning rate", learning.rate, 1.0, model, self._parameter)
+        self.forgetting = rates("forgetting", learning.forgetting, 0.0, model, self._parameter)
         self.expected_log = learning.expected_log
 
     def _set_policies(self, depth: int | None, policies: Any, horizon: int | None) -> None:

@@ -14,7 +14,7 @@ from cookbook.engine.discrete._memory.knowledge import Counts, Knowledge, prior_
 from cookbook.engine.discrete._memory.learning import Learner, Origins
 from cookbook.engine.discrete._memory.setup import Setup
 from cookbook.engine.discrete._memory.tracks import Tracks, first_tracks, move_tracks
-from cookbook.engine.discrete._reading import MISSING, entries
+from cookbook.engine.discrete._reading import MISSING, Uncertain, certain_part, entries
 from cookbook.engine.discrete.options import STORED_DEFAULT, WholeTrial, left_open
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.plain import plain
@@ -37,7 +37,7 @@ class State(NamedTuple):
 def fresh(setup: Setup) -> State:
     """An agent that has learned nothing, at the start of a trial."""
     knowledge = Knowledge(setup, prior_counts(setup))
-    if len(setup.policies.moves) > 1 and not setup.objective.learns:
+    if len(setup.policies.moves) > 1 and not setup.objective.changes:
         _ = knowledge.ahead  # which every plan will then use
     return begin(knowledge)
 
@@ -88,17 +88,21 @@ def observe(state: State, observation: Any, learner: Learner | None) -> tuple[St
             if state.action is not None:
                 before = state.logs, state.action
                 counts = learner.transitions(knowledge, *before, ratios, observation, active)
-        counts = learner.outcomes(counts, observation, logs, active)
+        counts = learner.outcomes(knowledge, counts, observation, logs, time, active)
         if counts is not knowledge.counts:
             knowledge = Knowledge(setup, counts, knowledge)
     return State(knowledge, time, logs, None, True, origins, tracks, active), belief
 
 
 def _impossible(knowledge: Knowledge, observation: Any, which: Any, under: str) -> ValueError:
-    seen, whose = np.asarray(observation), ""
+    seen, whose = certain_part(observation), ""
     if which.ndim:
         agent = int(which.argmax())
-        seen, whose = seen[:, agent] if seen.ndim == 2 else seen, f" of agent {agent}"
+        seen, whose = seen[agent] if seen.ndim == 2 else seen, f" of agent {agent}"
+    if isinstance(observation, Uncertain):
+        return ValueError(
+            f"the observation{whose} is impossible under {under}, with the weights of its Soft"
+        )
     named = knowledge.setup.model.outcomes.describe(seen)
     indices = [None if i == MISSING else i for i in seen.tolist()]
     return ValueError(f"the observation{whose} {indices}, {named}, is impossible under {under}")
@@ -129,8 +133,9 @@ def from_dict(data: Mapping[str, Any], start: State) -> State:
     def as_counts(array: Array) -> None:
         entries.counts(entries.Entry("the counts", None, array, len(setup.lead)))
 
-    a, b, d, e = (_like(data["counts"][name], getattr(prior, name), as_counts) for name in "abde")
-    knowledge = Knowledge(setup, Counts(tuple(a), tuple(b), tuple(d), e))
+    saved = {"c": [None] * len(prior.c), **data["counts"]}
+    a, b, c, d, e = (_like(saved[name], getattr(prior, name), as_counts) for name in "abcde")
+    knowledge = Knowledge(setup, Counts(tuple(a), tuple(b), tuple(d), e, tuple(c)))
     logs, action, tracks = _like(data["logs"], start.logs, _as_logs), data["action"], start.tracks
     time = checks.whole_number("time", data["time"], action is not None, setup.horizon or np.inf)
     if action is not None:

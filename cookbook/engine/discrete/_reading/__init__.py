@@ -1,19 +1,38 @@
-"""Reading what a user gives a `Model`: arrays, names and saved files."""
+"""Reading what a user gives: a model's arrays and names, observations, and saved files."""
 
 from cookbook.engine.discrete._reading import arguments, entries, saved
 from cookbook.engine.discrete._reading.entries import Entry
-from cookbook.engine.discrete._reading.names import MISSING, Variables, check_labels, variable_names
+from cookbook.engine.discrete._reading.names import Variables, check_labels, position
 from cookbook.engine.discrete._reading.saved import from_plain, to_plain
+from cookbook.engine.discrete._reading.soft import (
+    MISSING,
+    Soft,
+    Uncertain,
+    anything_seen,
+    certain_part,
+    holds_soft,
+    is_soft,
+)
+from cookbook.engine.discrete._reading.structure import read_structure
+from cookbook.engine.discrete._reading.unknown_precision import precision_factor
 
 __all__ = [
     "MISSING",
     "Entry",
+    "Soft",
+    "Uncertain",
     "Variables",
+    "anything_seen",
     "arguments",
+    "certain_part",
     "check_labels",
     "entries",
     "from_plain",
+    "holds_soft",
+    "is_soft",
+    "position",
+    "precision_factor",
+    "read_structure",
     "saved",
     "to_plain",
-    "variable_names",
 ]

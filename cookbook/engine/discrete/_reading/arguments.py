@@ -15,7 +15,7 @@ Dependencies = tuple[tuple[int, ...], ...]
 
 CHECKS: dict[str, Callable[[Entry], Entry]] = {
     **dict.fromkeys(("A", "B", "C", "D", "E"), entries.distribution),
-    **dict.fromkeys(("a", "b", "d", "e"), entries.counts),
+    **dict.fromkeys(("a", "b", "d", "e", "c"), entries.counts),
     **dict.fromkeys(("log_C", "state_log_C"), entries.log_preferences),
 }
 
@@ -41,8 +41,8 @@ def either(given: Mapping[str, Entries], names: Sequence[str], count: int, kind:
                 name,
             )
         for i, entry in enumerate(given.get(name, ())):
-            if entry and found[i]:
-                raise entry.error(f"and {names[0]} are both given; give one or the other")
+            if entry and (other := found[i]):
+                raise entry.error(f"and {other.name} are both given; give one or the other")
             found[i] = entry or found[i]
     return found
 
@@ -101,12 +101,13 @@ def state_counts(
     return [sizes[f] for f in range(len(B))]
 
 
-def with_action_axis(entry: Entry, states: tuple[int, ...]) -> Entry:
-    """Check the shape of a B, which may leave out the axis of a single action."""
-    if entry.shape == states:
+def with_action_axes(entry: Entry, states: tuple[int, ...], axes: int) -> Entry:
+    """Check the shape of a B that has so many axes of actions. With none, it gains one."""
+    if entry.shape == states and axes <= 1:
         return entry._replace(values=entry.values[..., None])
-    actions = entry.shape[-1] if len(entry.shape) > len(states) else 1
-    entry.require_shape((*states, actions), axes="next state, previous state, action")
+    actions = (*entry.shape[len(states) :], *[1] * axes)[:axes] or (1,)
+    each = "action" if axes <= 1 else f"the action of each of its {axes} controls"
+    entry.require_shape((*states, *actions), axes=f"next state, previous state, {each}")
     return entry
 
 

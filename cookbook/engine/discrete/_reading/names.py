@@ -1,14 +1,14 @@
 """Names for factors, modalities and their values, and reading values given by name or index."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from cookbook.engine.checks import ModelError
+from cookbook.engine.discrete._reading.soft import MISSING, Soft, Uncertain, holds_soft, is_soft
 from cookbook.engine.probability import Array
-
-MISSING = -1
 
 
 class Variables:
@@ -33,6 +33,9 @@ class Variables:
 
     def __len__(self) -> int:
         return len(self.sizes)
+
+    def __repr__(self) -> str:
+        return repr(dict(zip(self.names, self.sizes, strict=True)))
 
     def find(self, variable: int | str) -> int:
         """The index of a factor or modality that is given by name or index."""
@@ -63,7 +66,7 @@ class Variables:
     def read(self, given: Any, batch: int | None, *, optional: bool = False) -> Any:
         """Check a value for each variable, or `[agent, variable]`, and return a row per variable.
 
-        Where values are `optional`, None stands for one that is missing.
+        Where values are `optional`, None stands for one that is missing, and any may be `Soft`.
         """
         if type(given) is np.ndarray and given.ndim == 1 and batch is None:
             given = given.tolist()
@@ -73,6 +76,8 @@ class Variables:
                     break
             else:
                 return list(given)
+        if optional and holds_soft(given):
+            return self.read_soft(given, batch, np.zeros((), dtype=bool))
         table = self.table(given, batch)
         if table.ndim == 1:
             return [self._one(i, value, optional) for i, value in enumerate(table.tolist())]
@@ -80,6 +85,62 @@ class Variables:
             return table.T.astype(np.intp)
         columns = enumerate(table.T.tolist())
         return np.array([[self._one(i, value, optional) for value in row] for i, row in columns])
+
+    def read_soft(self, given: Any, batch: int | None, missing: Array) -> Uncertain:
+        """The same for an observation with a `Soft` in it, less `missing[agent, variable]`."""
+        lead, seen = () if batch is None else (batch,), Uncertain()
+        missing = np.broadcast_to(missing, (*lead, len(self)))
+        for i, value in enumerate(self._columns(given, batch)):
+            found: Any
+            if isinstance(value, Soft):
+                found = self._weights(i, value, batch)
+            elif not isinstance(value, list | tuple | np.ndarray):
+                found = self._one(i, value, True)
+            elif np.shape(np.array(value, dtype=object)) == lead != ():
+                own = [None if gone else x for x, gone in zip(value, missing[:, i], strict=True)]
+                read = (
+                    partial(self._weights, batch=None)
+                    if holds_soft(own)
+                    else partial(self._one, optional=True)
+                )
+                found = np.array([read(i, x) for x in own])
+            else:
+                raise ValueError(f"{self.names[i]!r} needs one {self.noun}, or one for each agent")
+            if is_soft(found):
+                seen.append(np.where(missing[..., i, None], self._weights(i, None, None), found))
+            else:
+                seen.append(np.where(missing[..., i], MISSING, found))
+        return seen
+
+    def _columns(self, given: Any, batch: int | None) -> list[Any]:
+        """For each variable, one value for all the agents, or a list with one for each."""
+        if isinstance(given, Mapping):
+            return self.each(self.noun, given)
+        rows = [given] if isinstance(given, Soft) else list(given)
+        if len(rows) == batch and all(isinstance(x, list | tuple | np.ndarray) for x in rows):
+            return [list(column) for column in self.table(given, batch).T]
+        if len(self) == 1 and len(rows) == batch != 1:
+            return [rows]
+        if len(rows) != len(self):
+            message = (
+                f"expected one {self.noun} for each {self.kind} ({len(self)}), not {len(rows)}"
+            )
+            raise ValueError(message)
+        return rows
+
+    def _weights(self, i: int, value: Any, batch: int | None) -> Array:
+        """Any value as log weights, with a last one for a value that is missing."""
+        size = self.sizes[i]
+        if not isinstance(value, Soft):
+            return np.where(
+                np.arange(size + 1) == self._one(i, value, True) % (size + 1), 0, -np.inf
+            )
+        if value.log.shape not in ((size,), (batch, size)):
+            raise ValueError(
+                f"Soft has shape {value.log.shape}, but {self.names[i]!r} has {size} {self.noun}s"
+                + ("" if batch is None else f", and there are {batch} agents")
+            )
+        return np.insert(value.log, size, -np.inf, axis=-1)
 
     def _one(self, i: int, value: Any, optional: bool) -> int:
         if value is None and (optional or self.sizes[i] == 1):

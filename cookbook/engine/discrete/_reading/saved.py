@@ -12,6 +12,8 @@ from cookbook.engine.discrete._reading.names import check_labels
 from cookbook.engine.plain import fields, plain
 
 FACTOR = ("name", "states", "actions", "depends_on")
+MOVED_FACTOR = ("name", "states", "moved_by", "depends_on")
+CONTROL = ("name", "actions")
 MODALITY = ("name", "outcomes", "depends_on")
 
 
@@ -22,23 +24,31 @@ def to_dict(given: Mapping[str, Any]) -> dict[str, Any]:
         return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
 
     states, outcomes, actions = given["states"], given["outcomes"], given["actions"].values()
+    movers = given["B_action_dependencies"]
+    keys, third = (FACTOR, actions) if movers is None else (MOVED_FACTOR, movers)
     data = {
-        "factors": records(FACTOR, states, states.values(), actions, given["B_dependencies"]),
+        "factors": records(keys, states, states.values(), third, given["B_dependencies"]),
         "modalities": records(MODALITY, outcomes, outcomes.values(), given["A_dependencies"]),
     }
+    if movers is not None:
+        data["controls"] = records(CONTROL, given["actions"], actions)
     return plain(data | {name: to_plain(given[name]) for name in CHECKS if name in given})
 
 
 def from_dict(data: Any) -> dict[str, Any]:
     """The arguments that `to_dict` described."""
-    given = fields(data, "the model", (), ("factors", "modalities", *CHECKS))
-    factors = _records(given.pop("factors", None), "states", FACTOR)
+    given = fields(data, "the model", (), ("factors", "modalities", "controls", *CHECKS))
+    controls = _records(given.pop("controls", None), "actions", CONTROL)
+    factors = _records(given.pop("factors", None), "states", MOVED_FACTOR if controls else FACTOR)
     modalities = _records(given.pop("modalities", None), "outcomes", MODALITY)
     found = {name: from_plain(name, value) for name, value in given.items()}
     if factors:
         found["states"] = {x["name"]: x.get("states") for x in factors}
         found["actions"] = {x["name"]: x.get("actions") for x in factors}
         found["B_dependencies"] = [x.get("depends_on", [f]) for f, x in enumerate(factors)]
+    if controls:
+        found["actions"] = {x["name"]: x.get("actions") for x in controls}
+        found["B_action_dependencies"] = [x.get("moved_by", []) for x in factors]
     if modalities:
         found["outcomes"] = {x["name"]: x.get("outcomes") for x in modalities}
     if any("depends_on" in x for x in modalities):

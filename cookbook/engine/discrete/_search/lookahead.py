@@ -51,7 +51,10 @@ class Lookahead:
         novelty_of_B: Mapping[int, Array],
     ) -> None:
         self.objective, self.blocks, self.steps, self.A = objective, objective.blocks, steps, A
-        self.moves, self.count = objective.policies.moves, len(objective.policies.moves)
+        self.moves = objective.model.factor_actions(
+            objective.policies.moves.T
+        ).T  # `[move, factor]`
+        self.count = len(self.moves)
         self.novelty_of_A, self.novelty_of_B = novelty_of_A, novelty_of_B
         pairs = zip(objective.groups, objective.outcomes, strict=True)
         self.likelihoods = self.unfolded = [self._likelihood(*pair) for pair in pairs]

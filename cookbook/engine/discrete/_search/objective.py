@@ -1,6 +1,7 @@
-"""What an agent wants, laid out for `Lookahead`. Learning does not change it."""
+"""What an agent wants, laid out for `Lookahead`. It is worked out once."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from cookbook.engine.discrete import efe
 from cookbook.engine.discrete._joint import Blocks
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.policies import Policies
-from cookbook.engine.probability import Array
+from cookbook.engine.probability import Array, log
 
 MAX_FOLDED = 2**22  # entries in A under every move
 
@@ -57,17 +58,26 @@ class Objective:
     ) -> None:
         self.model, self.blocks, self.policies = model, blocks, policies
         self.learns = any(x is not None for x in model.a + model.b)
+        self.changes = self.learns or any(c is not None for c in model.c)
         self._set_groups()
-        log_C, state_log_C = model.preferences_by_time()
-        self.outcomes = [_wanted([log_C[m] for m in group]) for group in self.groups.values()]
+        self._log_C, state_log_C = model.preferences_by_time()
+        self.outcomes = [_wanted([self._log_C[m] for m in group]) for group in self.groups.values()]
         self.states = {(f,): _wanted([x]) for f, x in enumerate(state_log_C) if x is not None}
         self.needed = [*self.groups, *self.states]
         self.forbids = any(x.forbidden.any() for x in [*self.outcomes, *self.states.values()])
         self._set_weights(weights)
         differ = model.per_agent - {"D", "d", "E", "e"}
-        alike = not self.learns and self.coefficients.ndim == 1
+        alike = not self.changes and self.coefficients.ndim == 1
         self.shares_tree = alike and not differ
         self.shares_predictions = alike and differ <= {"C", "log_C"}
+
+    def preferring(self, C: Mapping[int, Array], lead: int) -> "Objective":
+        """A copy with some modalities' learned preferences, `[agent, outcome, time]`."""
+        log_C, steps, own = list(self._log_C), self.model.preference_steps, copy(self)
+        for m, p in C.items():
+            log_C[m] = log(p[..., None] if p.ndim == lead + 1 else p[..., :steps]).mT
+        own.outcomes = [_wanted([log_C[m] for m in group]) for group in self.groups.values()]
+        return own
 
     def _set_groups(self) -> None:
         model, blocks = self.model, self.blocks
@@ -76,7 +86,7 @@ class Objective:
         entries = agents * sum(model.outcomes.sizes) * blocks.count(blocks.factors[0])
         together = len(blocks) == 1 and entries <= MAX_FOLDED
         moves = len(self.policies.moves)
-        self.folds = together and not self.learns and entries * moves <= MAX_FOLDED
+        self.folds = together and not self.changes and entries * moves <= MAX_FOLDED
         self.groups: dict[Factors, list[int]] = {}
         for m, parents in enumerate(model.A_dependencies):
             self.groups.setdefault(blocks.factors[0] if together else parents, []).append(m)

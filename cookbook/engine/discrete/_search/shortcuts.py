@@ -74,6 +74,7 @@ def leaps_pay(ahead: Lookahead, nodes: Beliefs, depth: int) -> bool:
     """Whether the model allows leaps, and they are quicker than growing the tree."""
     step, objective = ahead.steps[0], ahead.objective
     apart = len(step.own) > 1 and all(len(x) == 1 for x in objective.model.B_dependencies)
+    apart = apart and objective.model.B_action_dependencies is None
     if not (depth > 1 and apart and objective.folds and nodes[0].ndim == 2) or objective.states:
         return False
     if any(step.choices[f] > 1 or f == step.order[-1] for f in step.own if f not in step.moving):

@@ -1,0 +1,77 @@
+"""Observations that are uncertain."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cookbook.engine import checks, probability
+from cookbook.engine.probability import Array
+
+MISSING = -1
+
+
+class Soft:
+    """Uncertain evidence in one modality, given in place of an outcome.
+
+    The likelihood of `Soft([0.7, 0.3])` is `0.7 A[0] + 0.3 A[1]`. Each weight says how well that
+    outcome would explain what was sensed. Only their ratios move the belief, but free energy takes
+    them as they are, so they are not rescaled to sum to 1.
+
+    Args:
+        weights: A weight for each outcome, or `[agent, outcome]` in a batch.
+        log: In place of `weights`: their logarithms, for odds that are too long for a float.
+    """
+
+    def __init__(self, weights: ArrayLike | None = None, *, log: ArrayLike | None = None) -> None:
+        if (weights is None) == (log is None):
+            raise ValueError("Soft needs a weight for each outcome, or else their logs as log=")
+        if weights is not None:
+            given = checks.finite("the weights of Soft", weights)
+            log = probability.log(checks.as_weights("the weights of Soft", given))
+        self.log = np.array(log, dtype=float)
+        if self.log.ndim not in (1, 2):
+            raise ValueError(
+                f"Soft has shape {self.log.shape}, but needs a weight for each outcome"
+            )
+        if not (self.log < np.inf).all():
+            raise ValueError("the log weights of Soft cannot be NaN or +inf")
+
+    def __repr__(self) -> str:
+        return f"Soft({np.exp(self.log).round(4).tolist()})"
+
+
+class Uncertain(list[Any]):
+    """An observation, once read, in which some modality is `Soft`.
+
+    That modality holds log weights, `[agent, outcome]`, with one more outcome at the end that
+    stands for seeing nothing. The others hold indices, as usual.
+    """
+
+
+def holds_soft(given: Any) -> bool:
+    """Whether there is a `Soft` anywhere in an observation that has not yet been read."""
+    if isinstance(given, Mapping):
+        given = list(given.values())
+    if isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.dtype == object):
+        return any(map(holds_soft, given.flat if isinstance(given, np.ndarray) else given))
+    return isinstance(given, Soft)
+
+
+def is_soft(outcome: Any) -> bool:
+    """Whether one modality of an observation that has been read holds log weights."""
+    return isinstance(outcome, np.ndarray) and outcome.dtype.kind == "f"
+
+
+def certain_part(seen: Any) -> Array:
+    """`[agent, modality]`: the outcomes of an observation, with -1 for any that is soft."""
+    if isinstance(seen, Uncertain):
+        seen = np.broadcast_arrays(*(MISSING if is_soft(x) else x for x in seen))
+    return np.transpose(seen)
+
+
+def anything_seen(seen: Any) -> Array:
+    """For each agent, whether any modality of an observation was not missing."""
+    each = [x[..., MISSING] == -np.inf if is_soft(x) else np.not_equal(x, MISSING) for x in seen]
+    return np.any(np.broadcast_arrays(*each), axis=0)
