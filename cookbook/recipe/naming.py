@@ -15,7 +15,7 @@ from cookbook.recipe.result import Labels
 
 if TYPE_CHECKING:
     from cookbook.engine.continuous.model import ContinuousModel
-    from cookbook.engine.discrete._memory.setup import Setup
+    from cookbook.engine.discrete._memory import Setup
     from cookbook.engine.discrete._reading import Variables
     from cookbook.engine.discrete.model import Model
     from cookbook.engine.discrete.policies import Policies

@@ -90,7 +90,7 @@ EQUATIONS = [
         latex=r"""\q{likelihood}{P(\text{evidence}\mid s_\tau=j)}
 =\sum_i\q{observation}{w_i}\,\q{likelihood}{\mathbf A_{ij}}""",
         meaning=(
-            "Sometimes the agent is not sure which outcome it saw. Each outcome then gets a weight, "
+            "The agent may be unsure which outcome it saw. Each outcome then gets a weight, "
             "and the likelihood is the weighted sum of their rows. If all the weight is on one "
             "outcome, this is that outcome's row. If the weights are equal, the belief stays put."
         ),

@@ -26,7 +26,7 @@ def rates(
     """
     counts = {"a": model.a, "b": model.b, "c": model.c, "d": model.d, "e": (model.e,)}
     learned = [(x, i) for x in counts for i, array in enumerate(counts[x]) if array is not None]
-    found = dict.fromkeys(learned, default) if isinstance(given, Mapping) else {}
+    found: dict[Which, Any] = dict.fromkeys(learned, default) if isinstance(given, Mapping) else {}
     for (letter, i), value in _by_array(what, given, model, learned):
         if (letter, i) not in learned:
             raise ValueError(f"{what} names {letter}[{i}], but the model has no counts there")
