@@ -1,7 +1,13 @@
 # `make serve` and `make test` set up everything that they need. Python 3.11 to 3.13, Node 20+.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= py
+SCRIPTS := Scripts
+else
 PYTHON ?= python3
+SCRIPTS := bin
+endif
 PORT ?= 8000
-BIN := .venv/bin
+BIN := .venv/$(SCRIPTS)
 WEB := cookbook/web
 # The tests run a process per core, so a pool of BLAS threads in each would only fight for them.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
@@ -32,7 +38,7 @@ test-full: lint browser
 # `make bench BENCH=page` runs one. The peers are large, so they get an environment of their own.
 BENCH ?= $(patsubst tests/benchmarks/bench_%.py,%,$(wildcard tests/benchmarks/bench_*.py))
 bench: .venv-bench/installed browser
-	set -e; for name in $(BENCH); do .venv-bench/bin/python -m tests.benchmarks.bench_$$name; done
+	set -e; for name in $(BENCH); do .venv-bench/$(SCRIPTS)/python -m tests.benchmarks.bench_$$name; done
 
 browser: .venv/installed
 	sh scripts/install-chromium.sh $(BIN)/python
@@ -41,8 +47,8 @@ browser: .venv/installed
 .venv-bench/installed: requirements-bench.txt
 .venv/installed .venv-bench/installed: pyproject.toml
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet -r $(filter requirements%,$^)
-	$(@D)/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	$(@D)/$(SCRIPTS)/python -m pip install --quiet -r $(filter requirements%,$^)
+	$(@D)/$(SCRIPTS)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
 # After changing the dependencies in pyproject.toml. Needs uv.

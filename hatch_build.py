@@ -21,7 +21,7 @@ class BundleHook(BuildHookInterface):
             "docs": root / "docs",
             "web": built_assets().directory.parent,
         }
-        bundled = {root / "mkdocs.yml": "mkdocs.yml"} | {
+        bundled = {root / name: name for name in ("mkdocs.yml", "pyproject.toml", "LICENSE")} | {
             file: f"{name}/{file.relative_to(folder).as_posix()}"
             for name, folder in folders.items()
             for file in files_under(folder)

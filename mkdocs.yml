@@ -95,6 +95,7 @@ nav:
   - Fit: fit/index.md
   - Docs:
       - Guides:
+          - guides/install.md
           - guides/write-a-recipe.md
           - guides/publish.md
           - guides/cards-in-your-course.md

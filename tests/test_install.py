@@ -8,12 +8,18 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import Distribution, distribution
 
+import openpyxl
 import pytest
+from packaging.requirements import Requirement
 from playwright.sync_api import sync_playwright
 
+from cookbook.edition import LIGHT_WHEEL
+from cookbook.fitting import reversal, simulate
 from cookbook.locations import CONTENT
-from tests.browser.hosting import launch_chromium
+from cookbook.site.wheel import light_wheel
+from tests.browser.hosting import hosted, launch_chromium
 
 SLUG = "bayes-one-step-coin"
 OUTSIDE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -33,6 +39,7 @@ def check_commands(cookbook, folder, env=NO_NODE):
     run(*cookbook, "build", "--site-dir", "out", "--only", SLUG, cwd=folder, env=env)
     assert "<cb-card" in (folder / f"out/cookbook/{SLUG}/index.html").read_text(encoding="utf-8")
     assert any(folder.glob("out/assets/python/engine-*.pack"))
+    assert (folder / "out" / LIGHT_WHEEL).read_bytes() == light_wheel()
 
 
 def install(requirement, folder):
@@ -72,6 +79,48 @@ def test_the_wheel_holds_all_it_needs_inside_one_package(tmp_path):
     where = "from cookbook.locations import CONTENT; print(CONTENT)"
     assert str(tmp_path) in run(sys.executable, "-c", where, cwd=tmp_path, env=env)
     check_commands([sys.executable, "-m", "cookbook"], tmp_path / "empty", env)
+
+
+def check_light_edition(python, folder, env):
+    """`python` is a command that starts an interpreter with only the light edition's packages."""
+    cookbook, book = [*python, "-m", "cookbook"], openpyxl.Workbook()
+    for line in simulate(reversal(), subjects=2, trials=20)[0].to_csv().splitlines():
+        book.active.append(line.split(","))
+    book.save(folder / "t.xlsx")
+    run(*cookbook, "fit", "t.xlsx", "--task=reversal", "--jobs=2", "--out=out", cwd=folder, env=env)
+    assert "<svg" in (folder / "out/report.html").read_text(encoding="utf-8")
+    run(*cookbook, "new", "my-idea", cwd=folder, env=env)
+    for recipe in (SLUG, "recipes/my-idea.py"):
+        assert "holds" in run(*cookbook, "run", recipe, "--figures=figures", cwd=folder, env=env)
+    refused = subprocess.run([*cookbook, "build"], cwd=folder, env=env, capture_output=True)
+    assert refused.returncode == 1 and b"pip install" in refused.stderr
+
+
+def with_what_they_need(found):
+    needs = [Requirement(need) for need in found.requires or ()]
+    names = [need.name for need in needs if not need.marker or need.marker.evaluate({"extra": ""})]
+    return {found.name: found} | {
+        name: each for n in names for name, each in with_what_they_need(distribution(n)).items()
+    }
+
+
+def test_the_light_edition_works_with_only_its_own_few_packages(tmp_path):
+    (tmp_path / "light.whl").write_bytes(light_wheel())
+    shutil.unpack_archive(tmp_path / "light.whl", lib := tmp_path / "lib", "zip")
+    _, *needed = with_what_they_need(Distribution.at(next(lib.glob("*.dist-info")))).values()
+    assert len(needed) + len(["itself", "pip", "setuptools"]) <= 15
+    for each in needed:
+        for top in {file.parts[0] for file in each.files} - {"..", "__pycache__"}:
+            (lib / top).symlink_to(each.locate_file(top))
+    check_light_edition([sys.executable, "-S"], tmp_path, NO_NODE | {"PYTHONPATH": str(lib)})
+
+
+@pytest.mark.full
+def test_the_light_edition_installs_from_a_site(site, tmp_path):
+    with hosted(site) as host:
+        python = install(host.url + LIGHT_WHEEL, tmp_path / "env").with_name("python")
+    assert len(json.loads(run(python, "-m", "pip", "list", "--format=json"))) <= 15
+    check_light_edition([python], tmp_path, NO_NODE)
 
 
 @pytest.mark.full

@@ -18,7 +18,7 @@ from cookbook.fitting.report.figures import (
 )
 from cookbook.fitting.results import ModelFit
 from cookbook.fitting.simulation import simulate
-from cookbook.fitting.study import Study, Subject
+from cookbook.fitting.study import Entry, Study, Subject
 from cookbook.fitting.tables.reader import read_study
 from cookbook.fitting.tasks.bandit import bandit
 from cookbook.fitting.tasks.custom import model_task
@@ -29,6 +29,7 @@ from cookbook.fitting.verdicts import cautions, featured, group_findings, verdic
 
 __all__ = [
     "Candidate",
+    "Entry",
     "Fit",
     "Learner",
     "ModelFit",

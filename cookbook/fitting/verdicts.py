@@ -88,6 +88,7 @@ def featured(result: Results) -> list[str]:
 
 
 def group_findings(result: Results) -> Iterator[str]:
+    """For each featured model, a sentence on which parameters differ between the groups."""
     for name in featured(result) if result.groups else ():
         title = result.models[name].candidate.title
         found = [g for g in result.groups if g.model == name and g.probability >= CREDIBLE]

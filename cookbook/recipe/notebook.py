@@ -4,16 +4,17 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from cookbook.edition import LIGHT_WHEEL, SITE
 from cookbook.recipe.dials import resolve
 from cookbook.recipe.page import compiled
 
-INTRODUCTION = """\
-# {title}
+INSTALLING = f"""\
+This notebook needs the Active Inference Cookbook. If you do not have it yet, run this line in a new
+cell, to install it from the site that the notebook came from:
 
-{question}
-
-This notebook needs the Active Inference Cookbook in its environment: run `pip install .` in a clone
-of the project. (The package called `cookbook` on PyPI is something else.)"""
+```
+%pip install {SITE}{LIGHT_WHEEL}
+```"""
 
 SETTINGS = """\
 from cookbook.recipe import cook
@@ -35,7 +36,7 @@ def notebook(slug: str, source: str, dials: Mapping[str, Any], seed: int = 0) ->
     """The text of an `.ipynb` file that runs this source at these settings."""
     recipe = compiled(slug, source).recipe
     cells = [
-        ("markdown", INTRODUCTION.format(title=recipe.title, question=recipe.question)),
+        ("markdown", f"# {recipe.title}\n\n{recipe.question}\n\n{INSTALLING}"),
         ("code", source.strip()),
         ("markdown", "## Run it\n\nChange a dial or the seed here, and run again."),
         ("code", SETTINGS.format(dials=resolve(recipe.dials, dials), seed=seed)),

@@ -60,7 +60,7 @@ def test_edits_run_download_outlive_a_reload_and_reset(coin):
     assert downloaded_result(coin)["values"]["posterior"] == posterior
     button(coin, "Reset").click()
     expect(coin.locator(".summary").first).to_contain_text("25% to 35%")
-    assert downloaded(coin, coin.get_by_text("Download .py")) == original
+    assert downloaded(coin, coin.get_by_text("Download .py")).endswith(original)
     assert coin.evaluate("localStorage.getItem('cookbook:code:bayes-one-step-coin')") is None
 
 

@@ -5,6 +5,7 @@ import socket
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,18 @@ def _mkdocs(args: Namespace) -> Iterator[dict[str, Any]]:
         raise ValueError("the site did not build; the cause is above") from error
 
 
+def _require_whole_edition(command: str) -> None:
+    if not find_spec("cookbook.site"):
+        raise ValueError(
+            f"`cookbook {command}` makes a site, which this light edition cannot do. Run "
+            "`pip uninstall active-inference-cookbook-light`, and then install the whole cookbook "
+            "with `pip install .` in a clone of its repository, or with `pip install git+URL`. "
+            "That needs Node 20 or later."
+        )
+
+
 def serve(args: Namespace) -> None:
+    _require_whole_edition("serve")
     from mkdocs.commands.serve import serve
 
     try:  # MkDocs would find this out only after a whole build
@@ -62,6 +74,7 @@ def serve(args: Namespace) -> None:
 
 
 def build(args: Namespace) -> None:
+    _require_whole_edition("build")
     from mkdocs.commands.build import build
     from mkdocs.config import load_config
 

@@ -16,15 +16,6 @@ from cookbook.fitting.verdicts import cautions, verdict
 
 FORMAT, VERSION = "active-inference-cookbook/fit", 1
 RESULT = "result.json"
-FILES = (
-    RESULT,
-    "subjects.csv",
-    "parameters.csv",
-    "trials.csv",
-    "evidence.csv",
-    "groups.csv",
-    "recovery.csv",
-)
 
 
 def to_json(result: Results, recovery: Recovery | None = None) -> dict[str, Any]:
@@ -57,7 +48,7 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
 
 
 def files(result: Results, recovery: Recovery | None = None) -> dict[str, Callable[[TextIO], None]]:
-    """For each of the `FILES` that this result has, a function that writes it once."""
+    """For each file that this result has, a function that writes it once."""
     writers = {name: partial(write_csv, rows) for name, rows in tables(result, recovery).items()}
     return {RESULT: lambda file: json.dump(to_json(result, recovery), file, indent=2), **writers}
 

@@ -24,6 +24,7 @@ def _room_for(result: Results) -> int:
 
 
 def frequencies(result: Results) -> Bars:
+    """The estimated share of the population that uses each model."""
     shares = result.comparison.random_effects.expected_frequency
     commonest = best(titles(result), shares, within=UNSEEN)
     lead = (
@@ -43,6 +44,7 @@ def frequencies(result: Results) -> Bars:
 
 
 def predictions(result: Results) -> Bars | None:
+    """How well each model predicts the held-out choices. None if none were held out."""
     scores = np.exp([mean(result.per_choice(name, held_out=True)) for name in result.models])
     if not np.isfinite(scores).all():
         return None
@@ -59,6 +61,7 @@ def predictions(result: Results) -> Bars | None:
 
 
 def real_and_simulated(result: Results, found: Behaviour, models: Sequence[str]) -> Bars:
+    """The subjects' behaviour beside that of the named models. `found` is from `behaviour`."""
     arose = np.isfinite(found.real)
     gaps = np.nan_to_num(np.abs(found.simulated[models[0]] - found.real))
     widest = best([f"“{measure}”" for measure in found.measures], np.where(arose, gaps, -1))
@@ -113,6 +116,7 @@ def estimates(result: Results, name: str, parameter: Parameter) -> Plot:
 
 
 def true_and_recovered(found: Recovered, parameter: Parameter) -> Plot:
+    """Estimates against true values, for one entry of a recovery's `parameters`."""
     true, estimate = (parameter.value(x[:MOST_POINTS]) for x in (found.true, found.estimate))
     covered = found.covered[:MOST_POINTS]
     ends = [min(true.min(), estimate.min()), max(true.max(), estimate.max())]
@@ -133,6 +137,7 @@ def true_and_recovered(found: Recovered, parameter: Parameter) -> Plot:
 
 
 def confusion(shares: np.ndarray, names: Sequence[str]) -> Heatmap:
+    """How often each model is taken for each other, from a recovery's `confusion`."""
     right = np.diag(shares)
     hardest = best(names, right, lowest=True)
     verdict = f"The hardest to recognise {'are' if hardest.tied else 'is'} {hardest}."

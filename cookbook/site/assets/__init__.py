@@ -5,6 +5,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from cookbook.edition import LIGHT_WHEEL, SITE
 from cookbook.locations import CONTENT, PACKAGE
 from cookbook.site.assets import cache, licences, node, packs
 from cookbook.site.assets.layout import WEB, files_under
@@ -59,7 +60,9 @@ def _build(engine: dict[str, bytes], out: Path) -> None:
     node.install_packages()
     public = out / "assets"
     runtime = packs.write_runtime(engine, public)
-    names = json.loads(node.run("bundle.mjs", {"outdir": str(public), "runtime": runtime}))
+    edition = {"site": SITE, "wheel": LIGHT_WHEEL}
+    request = {"outdir": str(public), "runtime": runtime, "edition": edition}
+    names = json.loads(node.run("bundle.mjs", request))
     (public / "licences.txt").write_text(licences.notices(), encoding="utf-8")
     shutil.copy(node.MODULES / "katex" / "dist" / "katex.min.js", out)
     (out / MANIFEST).write_text(json.dumps(names))

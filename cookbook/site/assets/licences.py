@@ -3,21 +3,12 @@
 import zipfile
 from collections.abc import Iterator
 
-from cookbook.site.assets import bytecode, node, packs
+from cookbook.site.assets import bytecode, interpreter_licences, node, packs
 from cookbook.site.assets.layout import WEB
-
-# Pyodide's npm package has no licence file.
-PYODIDE = """\
-Pyodide is under the Mozilla Public License 2.0: https://mozilla.org/MPL/2.0/
-Its source, with the notices of what it links, is at https://github.com/pyodide/pyodide
-
-It holds CPython and its standard library, served here as bytecode without docstrings.
-Copyright (c) 2001 Python Software Foundation; All Rights Reserved.
-They are under the PSF License Agreement: https://docs.python.org/3/license.html"""
 
 
 def notices() -> str:
-    sections = [("Pyodide and Python", PYODIDE), *_numpy(), *_readers(), *_npm()]
+    sections = [*interpreter_licences.notices(), *_numpy(), *_readers(), *_npm()]
     return "\n\n".join(f"{title}\n{'=' * len(title)}\n\n{text.strip()}" for title, text in sections)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from cookbook.recipe.notebook import INSTALLING
 from cookbook.site.content import kernel
 from cookbook.site.markup import highlighted, prose
 from cookbook.site.memory import code_version, remembered
@@ -65,9 +66,10 @@ def notebook_page(path: Path, convert: Callable[[], str], only: str) -> dict[str
 
 
 def download(path: Path) -> str:
-    """The notebook without its links within the site, which would lead nowhere in Jupyter."""
+    """The notebook, with how to install, and without links that lead nowhere in Jupyter."""
     notebook = json.loads(path.read_bytes())
     for cell in notebook["cells"]:
         if cell["cell_type"] == "markdown":
             cell["source"] = SITE_LINK.sub(r"\1", "".join(cell["source"]))
+    notebook["cells"][0]["source"] += f"\n\n{INSTALLING}"
     return json.dumps(notebook, indent=1, ensure_ascii=False)

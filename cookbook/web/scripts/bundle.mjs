@@ -5,7 +5,7 @@ import { json } from "node:stream/consumers";
 import { build } from "esbuild";
 import { guestSheet, siteSheet } from "./styles.mjs";
 
-const { outdir, runtime } = await json(process.stdin);
+const { outdir, runtime, edition } = await json(process.stdin);
 
 // Everything is written to one folder, so `import.meta.url` means the same in every chunk.
 async function bundle(options) {
@@ -56,7 +56,10 @@ async function scripts() {
     external: ["node:*", "ws"],
     define: { MANIFEST: JSON.stringify(runtime) },
   });
-  const define = { WORKER: JSON.stringify(basename(outputOf(workerOutputs, worker))) };
+  const define = {
+    WORKER: JSON.stringify(basename(outputOf(workerOutputs, worker))),
+    EDITION: JSON.stringify(edition),
+  };
   const [main, client] = ["src/main.ts", "src/runtime/client.ts"];
   const outputs = await bundle({ entryPoints: [main, client], splitting: true, define });
   const preloads = new Set(importedAtOnce(outputs, outputOf(outputs, main)));

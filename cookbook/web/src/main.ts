@@ -1,4 +1,5 @@
 /** On every page that holds something of ours: custom elements on first sight, and navigation. */
+import { completeDownloads } from "./shell/downloads";
 import { followLinks, type Subject } from "./shell/navigation";
 
 /** What Material's script offers. Under another theme there is neither. */
@@ -42,4 +43,5 @@ const settings = JSON.parse(document.getElementById("__config")?.textContent ?? 
 const instant = settings.features?.includes("navigation.instant");
 if (instant && location$ && document$) followLinks(location$, document$);
 
+completeDownloads();
 defineElements();

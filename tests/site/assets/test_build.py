@@ -45,6 +45,10 @@ def test_the_notices_cover_what_is_served():
     notices = (built_assets().directory / "licences.txt").read_text(encoding="utf-8")
     for holder in ("NumPy Developers", "Khan Academy", "University of Washington", "Mozilla"):
         assert holder in notices
+    assert "This LICENSE AGREEMENT is between the Python Software Foundation" in notices
+    for part in ("zstd", "libffi", "expat", "mpdecimal"):
+        text = notices.partition(f"\n{part}\n=")[2].partition("\n===")[0]
+        assert "Copyright" in text and '"AS IS"' in text and "<" not in text
 
 
 @pytest.mark.parametrize(("version", "problem"), [(None, "not on the PATH"), ("v18.2.0", "v18")])

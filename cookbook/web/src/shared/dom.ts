@@ -1,4 +1,5 @@
 /** Small helpers for elements that enhance HTML from the build. */
+import { withInstallation } from "./install";
 
 type Child = Node | string;
 
@@ -40,7 +41,8 @@ export function watchScreen(
 }
 
 export function download(name: string, content: BlobPart, type = "application/json"): void {
-  const href = URL.createObjectURL(new Blob([content], { type }));
+  const whole = typeof content === "string" ? withInstallation(name, content) : content;
+  const href = URL.createObjectURL(new Blob([whole], { type }));
   make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
