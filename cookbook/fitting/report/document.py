@@ -68,8 +68,14 @@ class Report:
     def html(self, drawings: list[str]) -> str:
         """The whole file, given each of `specs` as SVG."""
 
-        def drawn(place: re.Match[str]) -> str:  # each drawing numbers its own clip paths from 1
-            return re.sub(r'( id="|"url\(#)', rf"\1f{place[1]}-", drawings[int(place[1])])
+        def drawn(place: re.Match[str]) -> str:
+            """Vega's names for clip paths depend on what it drew before, and may repeat."""
+            names: dict[str, int] = {}
+            return re.sub(
+                r'( id="|"url\(#)(\w+)',
+                lambda use: f"{use[1]}f{place[1]}-{names.setdefault(use[2], len(names))}",
+                drawings[int(place[1])],
+            )
 
         return (
             f"{OPENING}{tag('title', f'Model fit: {self.verdict.headline}')}"
