@@ -51,12 +51,13 @@ class CookbookPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         builder = WholeSite() if self.config.whole_site else Cards()
         builder.config = self.config
         config.plugins["cookbook-pages"] = builder
-        if not self.config.whole_site:
+        guest = not self.config.whole_site
+        config.plugins["cookbook-write-aside"] = WriteAside(self.config.recipes, guest)
+        if guest:
             return
         material.override(config.theme)
         config.markdown_extensions += [e for e in EXTENSIONS if e not in config.markdown_extensions]
         config.mdx_configs.update(EXTENSIONS)
-        config.plugins["cookbook-write-aside"] = WriteAside(self.config.recipes)
 
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
         for folder in (CONTENT / "recipes", *self.config.recipes):

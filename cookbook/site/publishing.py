@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -17,23 +18,29 @@ from cookbook.writing import Output, fingerprint
 
 RECORD = ".cookbook-site"
 SITEMAP = "sitemap.xml.gz"  # every MkDocs build has one
+SIGNATURE = re.compile(rb'name="generator" content="mkdocs|MkDocs version : ')  # in its themes
 
 log = logging.getLogger("mkdocs")
 
 
 class WriteAside(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
-    """A plugin that the cookbook's own adds. Without it, MkDocs begins by emptying the folder."""
+    """A plugin that the cookbook's own adds. Without it, MkDocs begins by emptying the folder.
 
-    def __init__(self, recipes: Iterable[str]) -> None:
+    As a `guest` in somebody else's site, it refuses no folder or page that MkDocs would write.
+    """
+
+    def __init__(self, recipes: Iterable[str], guest: bool = False) -> None:
+        self._guest = guest
         self._recipes, self._open = [Path(folder) for folder in recipes], ExitStack()
         self._warnings = CountHandler(level=logging.WARNING)
 
     @event_priority(1000)
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         target = Path(config.site_dir)
+        output = Output(target, RECORD, _earlier, overwrites=self._guest)
         with _as_sentences(), ExitStack() as stack:
-            draft = stack.enter_context(Output(target, RECORD, _earlier).replacing())
-            _check(target, self._recipes)
+            draft = stack.enter_context(output.replacing())
+            _check(target, self._recipes, self._guest)
             config.site_dir = str(draft)
             stack.callback(setattr, config, "site_dir", str(target))
             log.addHandler(self._warnings)
@@ -64,7 +71,7 @@ def _as_sentences() -> Iterator[None]:
         raise PluginError(str(error)) from error
 
 
-def _check(target: Path, recipes: Iterable[Path]) -> None:
+def _check(target: Path, recipes: Iterable[Path], guest: bool) -> None:
     for folder in recipes:
         if folder.resolve().is_relative_to(target.resolve()):
             raise ValueError(
@@ -72,7 +79,7 @@ def _check(target: Path, recipes: Iterable[Path]) -> None:
                 "Move them out of it, or choose another folder for the site."
             )
     built = any((target / name).exists() for name in (RECORD, SITEMAP))
-    if not built and any(path.name != "CNAME" for path in target.glob("[!.]*")):
+    if not (built or guest) and any(path.name != "CNAME" for path in target.glob("[!.]*")):
         raise ValueError(
             f"{target} holds other files and no earlier site. Name a new or empty folder, so "
             "that the site's many files are not mixed with yours."
@@ -92,3 +99,6 @@ def _earlier(folder: Path, names: list[str]) -> Iterator[str]:
         yield from (LISTING, WORKER)
     elif (folder / RECORD).exists() or (folder / SITEMAP).exists():
         yield from names
+        for page in folder.rglob("*.html"):
+            if page.is_file() and SIGNATURE.search(page.read_bytes()):
+                yield page.relative_to(folder).as_posix()

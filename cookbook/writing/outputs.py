@@ -25,11 +25,13 @@ class Output:
         record: The name of a hidden file there, which lists what was written with its hashes.
         recognise: Where there is no record, this finds the command's files by their content. It
             is given the folder, and the names that are about to be written.
+        overwrites: Whether a file of the same name as a new one may always be replaced.
     """
 
     folder: Path
     record: str | None
     recognise: Callable[[Path, list[str]], Iterable[str]]
+    overwrites: bool = False
 
     def check(self, names: Iterable[str]) -> None:
         """Before long work, fail now if these files could not be written at its end."""
@@ -66,6 +68,7 @@ class Output:
                 listed = json.loads((self.folder / self.record).read_bytes())["files"]
                 found = [name for name in listed if fingerprint(self.folder / name) == listed[name]]
         known = self.recognise(self.folder, names) if found is None else found
+        known = [*known, *names * self.overwrites]
         return {name for name in known if self._is_inside(name) and (self.folder / name).is_file()}
 
     def _is_inside(self, name: str) -> bool:

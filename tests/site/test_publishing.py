@@ -69,10 +69,20 @@ def test_a_build_that_is_rejected_changes_nothing():
 
 
 def test_a_folder_that_plain_mkdocs_built_can_be_built_again():
-    build(aside=False, index="one")
+    build(aside=False, index="one", solutions='<meta name="generator" content="mkdocs-1.6.1">')
     add_mine()
     build(index="two")
+    assert not (OUT / "solutions").exists()
     assert MINE.items() <= contents(OUT).items() and "two" in (OUT / "index.html").read_text()
+
+
+def test_the_plugin_keeps_the_users_files_in_somebody_elses_site_too():
+    for text in ("one", "two"):
+        build(aside=False, index="built without the plugin")
+        add_mine()
+        Path("docs/index.md").write_text(text)
+        mkdocs_build(load_config("mkdocs.yml", site_dir=str(OUT.resolve()), plugins=["cookbook"]))
+        assert MINE.items() <= contents(OUT).items() and text in (OUT / "index.html").read_text()
 
 
 def test_recipes_inside_the_sites_folder_are_refused(caplog):
