@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cookbook.engine.discrete._showing import move_name
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.discrete.plan import Plan
 from cookbook.engine.probability import Array
+from cookbook.engine.showing import SHOWN_ROWS, Table, as_html, number
 
 
 class Step(NamedTuple):
@@ -106,3 +108,27 @@ class Run:
     def plans(self) -> list[Plan]:
         """The plan behind each action."""
         return [step.plan for step in self._recorded() if step.plan is not None]
+
+    def __repr__(self) -> str:
+        batch = "" if self.agent.batch is None else f", batch={self.agent.batch}"
+        return f"Run(trials={len(self.duration)}, steps={len(self.steps)}{batch})"
+
+    def _repr_html_(self) -> str:
+        model, rows = self.agent.model, []
+        first = () if self.agent.batch is None else 0
+        for step in self.steps[:SHOWN_ROWS]:
+            seen = model.outcomes.describe(step.observation[first]).values()
+            each = zip(model.states.labels, step.belief.marginals, strict=True)
+            believed = [
+                f"{x[p[first].argmax()]} ({number(p[first].max(), '.0%')})" for x, p in each
+            ]
+            action = "" if step.action is None else move_name(model.actions, step.action[first])
+            F = step.belief.free_energy[first]
+            rows.append(
+                [f"{step.trial}, {step.time}", *(x or "" for x in seen), *believed, F, action]
+            )
+        header = ["trial, time", *(f"saw: {name}" for name in model.outcomes.names)]
+        header += [*(f"believed: {name}" for name in model.states.names), "F", "did"]
+        title = f"The first {SHOWN_ROWS} steps" if len(self.steps) > SHOWN_ROWS else "Each step"
+        title += "" if self.agent.batch is None else ", for agent 0"
+        return as_html(repr(self), [Table(title, header, rows)] if rows else [])

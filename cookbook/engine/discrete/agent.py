@@ -18,11 +18,13 @@ from cookbook.engine.discrete._memory import (
 from cookbook.engine.discrete._memory import state as states
 from cookbook.engine.discrete._reading import MISSING, holds_soft
 from cookbook.engine.discrete._search import score_branches, score_policies
+from cookbook.engine.discrete._showing import marginal_tables
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.options import Learning, MeanField, Sophisticated, WholeTrial
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.discrete.plan import Plan
 from cookbook.engine.probability import Array
+from cookbook.engine.showing import as_html
 from cookbook.engine.trace import locate, tracing
 
 VERSION = 1
@@ -265,6 +267,23 @@ class Agent:
     def parameter_complexity(self) -> Array:
         """The divergence of the belief about the parameters from its prior (7.9)."""
         return self._learner.complexity(self.counts) if self._learner else np.zeros(self.setup.lead)
+
+    def __repr__(self) -> str:
+        setup = self.setup
+        said = {"depth": setup.depth, "policies": setup.policies.count, "horizon": setup.horizon}
+        said |= {"batch": self.batch, "time": self.time}
+        more = [f"{name}={value}" for name, value in said.items() if value is not None]
+        more += [f"planner={type(setup.planner).__name__}"] * bool(setup.planner)
+        more += [f"learns={''.join(dict.fromkeys(x for x, _ in setup.rate))!r}"] * setup.learns
+        return (
+            f"{type(self).__name__}({self.name!r}, states={self.model.states}, {', '.join(more)})"
+        )
+
+    def _repr_html_(self) -> str:
+        tables = marginal_tables(self.model.states, self.marginals)
+        if self.setup.learns:
+            tables += self.learned_model().tables("abcde")
+        return as_html(repr(self), tables)
 
     def learned_model(self) -> Model:
         """The model with the counts so far in place of its prior counts."""

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from cookbook.engine import checks
 from cookbook.engine.checks import as_distribution, as_weights
-from cookbook.engine.discrete._reading import Variables, certain_part, is_soft
-from cookbook.engine.discrete.model import Model, never_moves
+from cookbook.engine.discrete._reading import Variables, certain_part, is_soft, never_moves
+from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.perception import soft_log_likelihood
 from cookbook.engine.probability import Array, log
 

@@ -1,12 +1,11 @@
 """The generative model: a partially observable Markov decision process (4.5, 4.6)."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from cookbook.engine import checks
@@ -14,12 +13,16 @@ from cookbook.engine.checks import PerAgent
 from cookbook.engine.discrete._reading import (
     Entry,
     arguments,
+    identity,
+    never_moves,
     precision_factor,
     read_structure,
     saved,
+    tempered,
 )
-from cookbook.engine.discrete.precision import temper
+from cookbook.engine.discrete._showing import Axis, axes_of, model_tables
 from cookbook.engine.probability import Array, log, log_softmax, normalise
+from cookbook.engine.showing import Table, as_html
 
 MAX_IDENTITY = 2**16  # entries
 
@@ -91,7 +94,7 @@ class Model:
         arrays = {"A": A, "B": B, "C": C, "D": D, "E": E, "a": a, "b": b, "d": d, "e": e}
         arrays |= {"log_C": log_C, "state_log_C": state_log_C, "c": c}
         self._given = {k: arguments.read_list(k, v) for k, v in arrays.items() if v is not None}
-        structure = read_structure(
+        self._structure = structure = read_structure(
             self._given,
             A_dependencies=A_dependencies,
             B_dependencies=B_dependencies,
@@ -118,7 +121,7 @@ class Model:
         sizes, factors, modalities = self.states.sizes, len(self.states), len(self.outcomes)
         B, D = (zip(pick(names, factors), sizes, strict=True) for names in ("Bb", "Dd"))
         self.A = tuple(_probabilities(x) for x in pick("Aa", modalities) if x)
-        self.B = tuple(_probabilities(x) if x else _identity(n) for x, n in B)
+        self.B = tuple(_probabilities(x) if x else identity(n) for x, n in B)
         self.still = frozenset(
             f
             for f, x in enumerate(pick("Bb", factors))
@@ -230,15 +233,12 @@ class Model:
                 i = variables.find(key)
                 if getattr(self, name.lower())[i] is not None:
                     raise ValueError(f"{name}[{i}] is learned, so its counts set its precision")
-                precision = checks.parameter(f"the precision of {name}", value)
-                if name == "B" and i in self.still and not precision.ndim:
-                    continue
-                array = getattr(self, name)[i]
-                axes = len(entry.shape) if (entry := self._given.get(name, {i: None})[i]) else 3
-                if precision.ndim and array.ndim > axes:
-                    checks.common_batch([(name, len(array)), ("its precision", len(precision))])
-                array = temper(array, precision.reshape(precision.shape + (1,) * axes), -axes)
-                changes.setdefault(name, {})[i] = PerAgent(array) if array.ndim > axes else array
+                if name == "A" or i not in self.still or np.ndim(getattr(value, "values", value)):
+                    array = self._arguments().get(name, {i: None})[i]
+                    array = self.B[i] if array is None else array
+                    changes.setdefault(name, {})[i] = tempered(name, array, value)
+                else:  # no precision changes a factor that never moves
+                    checks.parameter("the precision of B", value)
         return self.replace(**changes)
 
     def with_unknown_precision(
@@ -303,23 +303,26 @@ class Model:
                 digest.update(np.round(np.arcsinh(x.values), 7).tobytes())
         return digest.hexdigest()[:12]
 
+    def axes(self, name: str, index: int) -> list[Axis]:
+        """The title and labels of each axis of an array, such as `axes("A", 0)` for `A[0]`."""
+        return axes_of(self._structure, name, index)
+
+    def tables(self, names: Iterable[str] | None = None) -> list[Table]:
+        """The arrays that were given, or those of some arguments, as tables that can be printed."""
+        given = {name: self._given.get(name, []) for name in names or self._given}
+        return list(model_tables(self._structure, given))
+
     def __repr__(self) -> str:
-        sizes = self.states.sizes, self.outcomes.sizes, self.actions.sizes
-        return "Model(states={}, outcomes={}, actions={})".format(*sizes)
+        more = "" if self.batch is None else f", batch={self.batch}"
+        return (
+            f"Model(states={self.states}, outcomes={self.outcomes}, actions={self.actions}{more})"
+        )
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self), self.tables())
 
 
 _ALTERNATIVES = [("A", "a"), ("B", "b"), ("C", "log_C", "c"), ("D", "d"), ("E", "e")]
-
-
-def never_moves(B: Array) -> bool:
-    """Whether `B[..., next, previous, action]` leaves every state as it is, under every action."""
-    return bool(np.diagonal(B, 0, -3, -2).all()) and np.count_nonzero(B) == B.size // B.shape[-2]
-
-
-def _identity(size: int) -> Array:
-    """The B of a factor that never moves. Its rows are views of one vector, so it takes no room."""
-    one_hot = np.eye(1, 2 * size - 1, size - 1)[0]
-    return sliding_window_view(one_hot, size)[::-1, :, None]
 
 
 def _probabilities(entry: Entry) -> Array:

@@ -8,8 +8,10 @@ import numpy as np
 
 from cookbook.engine.bayes import FreeEnergy, variational_free_energy
 from cookbook.engine.discrete._joint import MAX_JOINT_STATES, Beliefs, Blocks, matvec
+from cookbook.engine.discrete._showing import likeliest, marginal_tables
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.probability import Array, entropy, log_softmax, logsumexp
+from cookbook.engine.showing import as_html, number
 
 Coupling = tuple[tuple[int, ...], Array]  # some blocks, and a log-likelihood with an axis for each
 
@@ -163,4 +165,12 @@ class Belief:
         return np.sum([entropy(belief) for belief in self._beliefs], axis=0)
 
     def __repr__(self) -> str:
-        return f"Belief(marginals={self.marginals}, free_energy={self.free_energy})"
+        if self._logs[0].ndim > 1:
+            return f"Belief(batch={len(self._logs[0])}, states={self._model.states})"
+        states = likeliest(self._model.states, self.marginals)
+        return f"Belief({states}, free_energy={number(self.free_energy)})"
+
+    def _repr_html_(self) -> str:
+        kind, F = "An exact" if self.exact else "A mean-field", self.free_energy
+        summary = f"{kind} belief, with a {'mean ' * F.ndim}free energy of {number(F.mean())} nats"
+        return as_html(summary, marginal_tables(self._model.states, self.marginals))

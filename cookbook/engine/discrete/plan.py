@@ -8,6 +8,7 @@ import numpy as np
 
 from cookbook.engine.discrete import efe
 from cookbook.engine.discrete._joint import Beliefs, outer
+from cookbook.engine.discrete._showing import policy_name
 from cookbook.engine.discrete._transitions import Transition
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.policies import (
@@ -21,6 +22,7 @@ from cookbook.engine.discrete.policies import (
 from cookbook.engine.discrete.precision import infer_precision
 from cookbook.engine.discrete.sophisticated import Tree
 from cookbook.engine.probability import Array, log_softmax, softmax
+from cookbook.engine.showing import SHOWN_ROWS, Table, as_html, number
 
 
 class Scores(NamedTuple):
@@ -134,7 +136,7 @@ class Plan:
 
     @property
     def action_probabilities(self) -> list[Array]:
-        """For each factor, the posterior over its next action."""
+        """For each factor (or control), the posterior over its next action."""
         sizes, p = self._model.actions.sizes, self.move_probabilities
         return [p @ (self.moves[:, f, None] == np.arange(size)) for f, size in enumerate(sizes)]
 
@@ -214,4 +216,35 @@ class Plan:
         return softmax(np.where(some, scores, 0.0)) * some
 
     def __repr__(self) -> str:
-        return f"Plan(G={self.G!r}, posterior={self.posterior!r})"
+        count = self._policies.count
+        if self._cost.ndim > 1:
+            return f"Plan(policies={count}, batch={self._cost.shape[1]})"
+        best = int(self.best)
+        G, p = number(self.G[best]), number(self.posterior[best])
+        return f"Plan(policies={count}, best={self._name(best)!r}, G={G}, posterior={p})"
+
+    def _name(self, policy: int) -> str:
+        steps = range(self._policies.depth)
+        return policy_name(
+            self._model.actions, [self.moves[self._policies.move(policy, t)] for t in steps]
+        )
+
+    def _repr_html_(self) -> str:
+        columns = {"posterior": self.posterior, "G": self.G, "F": self.F, **self.terms._asdict()}
+        rare = "F", "novelty", "state_value", "state_risk"
+        columns = {
+            name: np.atleast_2d(x) for name, x in columns.items() if name not in rare or x.any()
+        }
+        if self._cost.ndim > 1:
+            title, places = "The best policy of each agent", list(enumerate(self.best[:SHOWN_ROWS]))
+            names = [f"{agent}: {self._name(policy)}" for agent, policy in places]
+        else:
+            order = np.argsort(-self.posterior, kind="stable")[:SHOWN_ROWS]
+            title, places = "The most probable policies", [(0, policy) for policy in order]
+            names = list(map(self._name, order))
+        rows = [
+            [name, *(x[at] for x in columns.values())]
+            for name, at in zip(names, places, strict=True)
+        ]
+        header = ["policy", *(name.replace("_", " ") for name in columns)]
+        return as_html(repr(self), [Table(title, header, rows)])

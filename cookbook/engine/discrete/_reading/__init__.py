@@ -3,6 +3,7 @@
 from cookbook.engine.discrete._reading import arguments, entries, saved
 from cookbook.engine.discrete._reading.entries import Entry
 from cookbook.engine.discrete._reading.names import Variables, check_labels, position
+from cookbook.engine.discrete._reading.precisions import precision_factor, tempered
 from cookbook.engine.discrete._reading.saved import from_plain, to_plain
 from cookbook.engine.discrete._reading.soft import (
     MISSING,
@@ -13,13 +14,14 @@ from cookbook.engine.discrete._reading.soft import (
     holds_soft,
     is_soft,
 )
-from cookbook.engine.discrete._reading.structure import read_structure
-from cookbook.engine.discrete._reading.unknown_precision import precision_factor
+from cookbook.engine.discrete._reading.still import identity, never_moves
+from cookbook.engine.discrete._reading.structure import Structure, read_structure
 
 __all__ = [
     "MISSING",
     "Entry",
     "Soft",
+    "Structure",
     "Uncertain",
     "Variables",
     "anything_seen",
@@ -29,10 +31,13 @@ __all__ = [
     "entries",
     "from_plain",
     "holds_soft",
+    "identity",
     "is_soft",
+    "never_moves",
     "position",
     "precision_factor",
     "read_structure",
     "saved",
+    "tempered",
     "to_plain",
 ]

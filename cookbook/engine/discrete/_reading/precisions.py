@@ -1,4 +1,4 @@
-"""Make the precision of a sense into a hidden factor."""
+"""Give a model's arrays a precision (B.13): a fixed one, or one that is a hidden factor."""
 
 from typing import Any
 
@@ -9,6 +9,18 @@ from cookbook.engine.checks import PerAgent
 from cookbook.engine.discrete.precision import temper
 
 LEVELS = 16
+
+
+def tempered(name: str, array: Any, value: Any) -> Any:
+    """An array, which may be `PerAgent`, at a precision that may be one for each agent."""
+    precision = checks.parameter(f"the precision of {name}", value)
+    lead = isinstance(array, PerAgent)
+    values = array.values if lead else array
+    if precision.ndim and lead:
+        checks.common_batch([(name, len(values)), ("its precision", len(precision))])
+    axes = values.ndim - lead
+    found = temper(values, precision.reshape(precision.shape + (1,) * axes), -axes)
+    return PerAgent(found) if found.ndim > axes else found
 
 
 def precision_factor(
@@ -26,13 +38,13 @@ def precision_factor(
     if values.ndim != 1 or not values.size or values.min() < 0 or len(set(values)) < len(values):
         raise ValueError("the precisions must be a list of distinct numbers, none of them below 0")
     count, lead = len(given["states"]), isinstance(A, PerAgent)
-    tempered = temper((A.values if lead else A)[..., None], values, int(lead))
+    each = temper((A.values if lead else A)[..., None], values, int(lead))
     found = dict(given)
     for argument in "B", "b", "D", "d", "state_log_C":
         found[argument] = [*given[argument], None] if argument in given else None
     if prior is not None:
         found["D"] = [*given.get("D", [None] * count), prior]
-    found["A"] = [*given["A"][:m], PerAgent(tempered) if lead else tempered, *given["A"][m + 1 :]]
+    found["A"] = [*given["A"][:m], PerAgent(each) if lead else each, *given["A"][m + 1 :]]
     found["A_dependencies"] = [
         (*x, count) if i == m else x for i, x in enumerate(given["A_dependencies"])
     ]
