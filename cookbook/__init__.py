@@ -7,7 +7,7 @@ from cookbook.lazy import exports
 if TYPE_CHECKING:
     from cookbook.engine.checks import ModelError, PerAgent
     from cookbook.engine.discrete import dirichlet
-    from cookbook.engine.discrete._reading import Soft
+    from cookbook.engine.discrete._reading import Soft, Variables
     from cookbook.engine.discrete.agent import Agent
     from cookbook.engine.discrete.chain import chain_of, hidden_markov
     from cookbook.engine.discrete.efe import Terms, expected_free_energy
@@ -35,6 +35,7 @@ __all__ = [
     "Sophisticated",
     "Terms",
     "Tree",
+    "Variables",
     "WholeTrial",
     "are_best",
     "chain_of",
@@ -56,7 +57,7 @@ __getattr__, __dir__ = exports(
     {
         "engine.checks": "ModelError PerAgent",
         "engine.discrete.dirichlet": "dirichlet",
-        "engine.discrete._reading": "Soft",
+        "engine.discrete._reading": "Soft Variables",
         "engine.discrete.agent": "Agent",
         "engine.discrete.chain": "chain_of hidden_markov",
         "engine.discrete.efe": "Terms expected_free_energy",

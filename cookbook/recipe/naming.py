@@ -42,8 +42,7 @@ def actions_of(policies: "Policies", policy: int) -> list[list[int]]:
 
 
 def move_name(model: "Model", move: Sequence[int]) -> str:
-    chosen = zip(model.actions.labels, move, strict=True)
-    return " + ".join(labels[u] for labels, u in chosen if len(labels) > 1) or "wait"
+    return model.actions.in_words(move)
 
 
 def policy_name(model: "Model", actions: Sequence[Sequence[int]]) -> str:
@@ -204,16 +203,7 @@ def counts_axes(model: "Model", array: str) -> list[Axis]:
     """The axes of an array such as `"a[0]"` or `"B[1]"`."""
     if not (found := re.fullmatch(r"([abcd])\[(\d+)\]", array.lower())):
         return []
-    letter, i = found[1], int(found[2])
-    if letter == "a":
-        return [
-            _axis(model.outcomes, i),
-            *(_axis(model.states, f) for f in model.A_dependencies[i]),
-        ]
-    if letter == "b":
-        before = [_axis(model.states, f) for f in model.B_dependencies[i]]
-        return [_axis(model.states, i, "next {}"), *before, _axis(model.actions, i, "action")]
-    return [_axis(model.outcomes if letter == "c" else model.states, i)]
+    return [Axis(*axis) for axis in model.axes(found[1], int(found[2]))]
 
 
 def _continuous(key: str, model: "ContinuousModel") -> list[Axis]:

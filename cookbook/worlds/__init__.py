@@ -1,7 +1,8 @@
 """Worlds for agents to act in, and the loop that puts the two together."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from cookbook.lazy import exports
 
 if TYPE_CHECKING:
     from cookbook.worlds.bandits import bandit_model as bandit_model
@@ -20,20 +21,15 @@ if TYPE_CHECKING:
     from cookbook.worlds.world import Change as Change
     from cookbook.worlds.world import World as World
 
-_CONTENTS = {
-    "bandits": ("bandit_model", "bandit_world", "reversal_model", "reversal_world"),
-    "episode": ("Episode",),
-    "maze": ("MAZES", "Maze"),
-    "run": ("Run", "Step"),
-    "scenario": ("Scenario",),
-    "t_maze": ("T_MAZE_POLICIES", "t_maze_model", "t_maze_world"),
-    "world": ("Change", "World"),
-}
-
-
-def __getattr__(name: str) -> Any:
-    """Import a module on first use, so that a page loads only the worlds that it needs."""
-    for module, names in _CONTENTS.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__, __dir__ = exports(
+    __name__,
+    {
+        "bandits": "bandit_model bandit_world reversal_model reversal_world",
+        "episode": "Episode",
+        "maze": "MAZES Maze",
+        "run": "Run Step",
+        "scenario": "Scenario",
+        "t_maze": "T_MAZE_POLICIES t_maze_model t_maze_world",
+        "world": "Change World",
+    },
+)

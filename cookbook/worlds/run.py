@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cookbook.engine.discrete._showing import move_name
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.discrete.plan import Plan
@@ -122,7 +121,7 @@ class Run:
             believed = [
                 f"{x[p[first].argmax()]} ({number(p[first].max(), '.0%')})" for x, p in each
             ]
-            action = "" if step.action is None else move_name(model.actions, step.action[first])
+            action = "" if step.action is None else model.actions.in_words(step.action[first])
             F = step.belief.free_energy[first]
             rows.append(
                 [f"{step.trial}, {step.time}", *(x or "" for x in seen), *believed, F, action]

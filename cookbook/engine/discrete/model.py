@@ -233,12 +233,11 @@ class Model:
                 i = variables.find(key)
                 if getattr(self, name.lower())[i] is not None:
                     raise ValueError(f"{name}[{i}] is learned, so its counts set its precision")
-                if name == "A" or i not in self.still or np.ndim(getattr(value, "values", value)):
+                shared = checks.parameter(f"the precision of {name}", value).ndim == 0
+                if not (name == "B" and i in self.still and shared):  # which it would not change
                     array = self._arguments().get(name, {i: None})[i]
                     array = self.B[i] if array is None else array
                     changes.setdefault(name, {})[i] = tempered(name, array, value)
-                else:  # no precision changes a factor that never moves
-                    checks.parameter("the precision of B", value)
         return self.replace(**changes)
 
     def with_unknown_precision(

@@ -8,7 +8,6 @@ import numpy as np
 
 from cookbook.engine.discrete import efe
 from cookbook.engine.discrete._joint import Beliefs, outer
-from cookbook.engine.discrete._showing import policy_name
 from cookbook.engine.discrete._transitions import Transition
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.policies import (
@@ -224,10 +223,8 @@ class Plan:
         return f"Plan(policies={count}, best={self._name(best)!r}, G={G}, posterior={p})"
 
     def _name(self, policy: int) -> str:
-        steps = range(self._policies.depth)
-        return policy_name(
-            self._model.actions, [self.moves[self._policies.move(policy, t)] for t in steps]
-        )
+        moves = (self.moves[self._policies.move(policy, t)] for t in range(self._policies.depth))
+        return " → ".join(map(self._model.actions.in_words, moves))
 
     def _repr_html_(self) -> str:
         columns = {"posterior": self.posterior, "G": self.G, "F": self.F, **self.terms._asdict()}

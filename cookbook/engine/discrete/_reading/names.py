@@ -63,6 +63,11 @@ class Variables:
         triples = zip(self.names, self.labels, indices, strict=True)
         return {name: None if i == MISSING else labels[i] for name, labels, i in triples}
 
+    def in_words(self, move: Sequence[int] | Array) -> str:
+        """One action for each factor as a phrase, leaving out the factors that have no choice."""
+        chosen = zip(self.labels, move, strict=True)
+        return " + ".join(labels[u] for labels, u in chosen if len(labels) > 1) or "wait"
+
     def read(self, given: Any, batch: int | None, *, optional: bool = False) -> Any:
         """Check a value for each variable, or `[agent, variable]`, and return a row per variable.
 

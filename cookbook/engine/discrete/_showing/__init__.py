@@ -7,8 +7,6 @@ from cookbook.engine.discrete._showing.tables import (
     likeliest,
     marginal_tables,
     model_tables,
-    move_name,
-    policy_name,
 )
 
 __all__ = [
@@ -18,6 +16,4 @@ __all__ = [
     "likeliest",
     "marginal_tables",
     "model_tables",
-    "move_name",
-    "policy_name",
 ]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -58,9 +58,10 @@ def array_table(title: str, array: Array, axes: Sequence[Axis], *, per_agent: bo
     if per_agent:
         array, down = array.swapaxes(0, 1), [_numbered("agent", len(array)), *down]
     down += [_numbered("time", size) for size in array.shape[1 + len(down) :]]
+    columns = np.moveaxis(array, 0, -1)
     named = [i for i, axis in enumerate(down) if len(axis.labels) > 1]
     rows = [
-        [", ".join(down[i].labels[place[i]] for i in named), *array[: SHOWN_COLUMNS + 1, *place]]
+        [", ".join(down[i].labels[place[i]] for i in named), *columns[place][: SHOWN_COLUMNS + 1]]
         for place in islice(product(*map(range, array.shape[1:])), SHOWN_ROWS)
     ]
     if (count := math.prod(array.shape[1:])) > SHOWN_ROWS:
@@ -101,14 +102,3 @@ def likeliest(states: Variables, marginals: Sequence[Array], most: int = 4) -> s
 
     each = zip(states.names, states.labels, marginals, strict=True)
     return ", ".join(f"{name}={one(labels, p)}" for name, labels, p in each)
-
-
-def move_name(actions: Variables, move: Any) -> str:
-    """A move in words, leaving out the factors that have no choice."""
-    chosen = zip(actions.labels, move, strict=True)
-    return " + ".join(labels[u] for labels, u in chosen if len(labels) > 1) or "wait"
-
-
-def policy_name(actions: Variables, moves: Any) -> str:
-    """A sequence of moves in words."""
-    return " → ".join(move_name(actions, move) for move in moves)
