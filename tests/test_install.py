@@ -24,6 +24,15 @@ from tests.browser.hosting import hosted, launch_chromium
 SLUG = "bayes-one-step-coin"
 OUTSIDE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 NO_NODE = OUTSIDE | {"PATH": ""}
+FIND_EVERY_IMPORT = """
+import ast, importlib.util, pathlib, sys, cookbook
+optional = {"mkdocs", "js", "pyodide", *["quickjs"] * (sys.platform != "linux")}
+for path in pathlib.Path(cookbook.__file__).parent.rglob("*.py"):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            name = getattr(node, "module", node.names[0].name).partition(".")[0]
+            assert name in optional or importlib.util.find_spec(name), (path, name)
+"""
 
 
 def run(*command, cwd=None, env=OUTSIDE):
@@ -89,6 +98,7 @@ def check_light_edition(python, folder, env):
     book.save(folder / "t.xlsx")
     run(*cookbook, "fit", "t.xlsx", "--task=reversal", "--jobs=2", "--out=out", cwd=folder, env=env)
     assert "<svg" in (folder / "out/report.html").read_text(encoding="utf-8")
+    run(*python, "-c", FIND_EVERY_IMPORT, cwd=folder, env=env)
     run(*cookbook, "new", "my-idea", cwd=folder, env=env)
     for recipe in (SLUG, "recipes/my-idea.py"):
         assert "holds" in run(*cookbook, "run", recipe, "--figures=figures", cwd=folder, env=env)

@@ -10,7 +10,8 @@ from cookbook.site.wheel import light_wheel
 
 def embed(site: Site) -> str:
     return (
-        f"<cb-install><pre><code>pip install {escape(SITE)}{LIGHT_WHEEL}</code></pre></cb-install>"
+        '<cb-install><pre><code style="white-space:pre-wrap;word-break:break-all;user-select:all">'
+        f"pip install {escape(SITE)}{LIGHT_WHEEL}</code></pre></cb-install>"
         f'<p>You can also <a href="{ROOT}{LIGHT_WHEEL}" download>download the wheel</a>, and give '
         "<code>pip install</code> the name of that file.</p>"
     )
