@@ -21,10 +21,15 @@ if TYPE_CHECKING:
     from cookbook.engine.discrete.sampling import sense, wander
     from cookbook.engine.discrete.sequences import filter_states, smooth_states
     from cookbook.engine.discrete.sophisticated import Tree
+    from cookbook.engine.hierarchy import DeepAgent, DeepModel
+    from cookbook.engine.levels import Conclusion, UpperLevel
 
 __all__ = [
     "Agent",
     "Belief",
+    "Conclusion",
+    "DeepAgent",
+    "DeepModel",
     "Learning",
     "MeanField",
     "Model",
@@ -35,6 +40,7 @@ __all__ = [
     "Sophisticated",
     "Terms",
     "Tree",
+    "UpperLevel",
     "Variables",
     "WholeTrial",
     "are_best",
@@ -71,5 +77,7 @@ __getattr__, __dir__ = exports(
         "engine.discrete.sampling": "sense wander",
         "engine.discrete.sequences": "filter_states smooth_states",
         "engine.discrete.sophisticated": "Tree",
+        "engine.hierarchy": "DeepAgent DeepModel",
+        "engine.levels": "Conclusion UpperLevel",
     },
 )

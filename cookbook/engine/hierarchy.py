@@ -4,7 +4,7 @@ An outcome of the slow level is never seen. It sets the fast level's priors and 
 comes back is how well each outcome would have explained the run.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -16,46 +16,56 @@ from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.discrete.plan import Plan
-from cookbook.engine.levels import Conclusion, LowerLevel, UpperLevel
+from cookbook.engine.levels import Conclusion, LowerLevel, MiddleLevel, UpperLevel, all_or_nothing
 from cookbook.engine.probability import Array, expectation
 
 Tables = Mapping[Any, ArrayLike]
+Settings = Mapping[str, Any]
 
 
 class DeepModel:
-    """Two discrete models, joined by one modality of the slow one.
+    """A slow model above a fast one, joined by one modality of the slow one.
+
+    Any level may give counts in place of its arrays, and then learns them.
 
     Args:
         slow: The upper level.
         fast: The lower level. It keeps its own `D` and preferences where none are set from above.
+            For more levels, give another `DeepModel`: the tables below then apply to its top level.
         priors: For factors of the fast level, by name or index: `[state, slow outcome]`, where each
             column is the `D` that the outcome sets.
         goals: For modalities of the fast level: `[outcome, slow outcome]`, where each column is
             the `log_C` that the outcome sets.
         link: The slow modality whose outcomes those columns stand for.
+
+    Attributes:
+        levels: Every level's `Model`, from the slowest to the fastest.
     """
 
     def __init__(
         self,
         slow: Model,
-        fast: Model,
+        fast: "Model | DeepModel",
         *,
         priors: Tables | None = None,
         goals: Tables | None = None,
         link: int | str = 0,
     ) -> None:
-        for name, level in (("slow", slow), ("fast", fast)):
-            if not isinstance(level, Model):
-                raise ValueError(f"the {name} level must be a Model, not {level!r:.40}")
-            if any(x is not None for x in (*level.a, *level.b, *level.d, level.e)):
-                raise ValueError(f"the {name} level has counts, but a deep model does not learn")
+        if not isinstance(slow, Model):
+            raise ValueError(f"the slow level must be a Model, not {slow!r:.40}")
+        if not isinstance(fast, Model | DeepModel):
+            raise ValueError(f"the fast level must be a Model or a DeepModel, not {fast!r:.40}")
         self.slow, self.fast, self.link = slow, fast, slow.outcomes.find(link)
-        self.priors = self._tables("priors", priors, fast.states, entries.distribution)
-        self.goals = self._tables("goals", goals, fast.outcomes, entries.log_preferences)
+        self.levels: list[Model] = [slow, *(fast.levels if isinstance(fast, DeepModel) else [fast])]
+        below = self.levels[1]
+        self.priors = self._tables("priors", priors, below.states, below.d, entries.distribution)
+        self.goals = self._tables("goals", goals, below.outcomes, below.c, entries.log_preferences)
         if not self.priors and not self.goals:
             raise ValueError("nothing joins the levels: give priors, goals or both")
 
-    def _tables(self, name: str, given: Any, variables: Any, check: Any) -> dict[int, Array]:
+    def _tables(
+        self, name: str, given: Any, variables: Any, counts: Sequence[Any], check: Any
+    ) -> dict[int, Array]:
         if not isinstance(given, Mapping | None):
             raise ValueError(f"{name} must map each {variables.kind} that is set to its table")
         tables = {}
@@ -63,6 +73,11 @@ class DeepModel:
             i = variables.find(key)
             if i in tables:
                 raise ValueError(f"{name} sets {variables.names[i]!r} twice")
+            if counts[i] is not None:
+                raise ValueError(
+                    f"{name} sets {variables.names[i]!r} from above, so that level cannot learn "
+                    "it too; to learn what is sent down, give the slow level counts a for its link"
+                )
             entry = entries.read(name, i, value)
             if entry.lead:
                 raise ValueError(f"{name} are shared by every agent, so they cannot be PerAgent")
@@ -72,77 +87,138 @@ class DeepModel:
         return tables
 
     def fast_model(self, outcomes: Array) -> Model:
-        """The fast level, with its priors and goals averaged over a belief `outcomes[..., k]`."""
+        """The next level, with its priors and goals averaged over a belief `outcomes[..., k]`."""
 
         def averaged(tables: dict[int, Array]) -> dict[int, Any]:
             means = {i: expectation(outcomes[..., None, :], x) for i, x in tables.items()}
             return {i: PerAgent(x) if outcomes.ndim > 1 else x for i, x in means.items()}
 
         changes = {"D": averaged(self.priors), "log_C": averaged(self.goals)}
-        return self.fast.replace(**{name: arrays for name, arrays in changes.items() if arrays})
+        return self.levels[1].replace(**{name: x for name, x in changes.items() if x})
+
+    def __repr__(self) -> str:
+        return f"DeepModel({self.slow!r}, {self.fast!r})"
 
 
 class DeepAgent:
-    """Perceive, plan and act at the fast level; then `conclude` to let the slow level take a step.
+    """Perceive, plan and act at the fastest level; then `conclude` to let a slower one take a step.
 
-    The slow belief is exact wherever the fast level's inference is.
+    Levels are numbered from 0, the slowest. Each keeps what it learns from one run to the next.
+    A level's belief is exact wherever inference at the levels below it is.
 
     Args:
-        model: The two levels.
-        slow: Settings for the slow level's `Agent`, such as `depth`.
-        fast: Settings for the fast level's.
+        model: The levels.
+        slow: Settings for the slowest level's `Agent`, such as `depth` or `learning`.
+        middle: A list of settings for any levels in between, from slower to faster.
+        fast: Settings for the fastest level.
         seed: A seed or a generator, which the levels share.
         batch: The number of agents. `fast.pause` holds any whose run ends before the others'.
 
     Attributes:
-        slow: The slow level, an `UpperLevel`.
+        slow: The slowest level, an `UpperLevel`.
     """
 
     def __init__(
         self,
         model: DeepModel,
         *,
-        slow: Mapping[str, Any] | None = None,
-        fast: Mapping[str, Any] | None = None,
+        slow: Settings | None = None,
+        middle: Sequence[Settings | None] | None = None,
+        fast: Settings | None = None,
         seed: Any = None,
         batch: int | None = None,
     ) -> None:
         if not isinstance(model, DeepModel):
             raise ValueError(f"a deep agent needs a DeepModel, not {model!r:.40}")
-        if shared := {"seed", "batch"} & {*(slow or ()), *(fast or ())}:
+        between, rng = len(model.levels) - 2, checks.generator(seed)
+        if middle is not None and (not isinstance(middle, Sequence) or len(middle) != between):
+            raise ValueError(
+                f"middle needs a list of {between} settings, one for each middle level"
+            )
+        given = [slow, *(middle or [None] * between), fast]
+        if shared := {"seed", "batch"} & {name for each in given for name in each or ()}:
             raise ValueError(f"give {min(shared)} to the DeepAgent: the levels share it")
-        self.model, rng = model, checks.generator(seed)
-        self._settings = {"name": "fast", **(fast or {}), "seed": rng}
-        setup = Agent(model.fast, **self._settings, batch=batch).setup
-        upper = {"name": "slow", **(slow or {}), "seed": rng}
-        self.slow = UpperLevel(model.slow, model.link, **upper, batch=setup.batch)
-        self._fast: LowerLevel | None = None
+        names = ["slow", *(f"level {i + 1}" for i in range(between)), "fast"]
+        pairs = zip(names, given, strict=True)
+        self._settings = [{"name": name, **(each or {}), "seed": rng} for name, each in pairs]
+        self.model, self._joins = model, [model]  # each level with the one below it
+        while isinstance(below := self._joins[-1].fast, DeepModel):
+            self._joins.append(below)
+        # Trying each level now finds a bad setting early, and the batch that any of them implies.
+        for level, settings in zip(model.levels[1:], self._settings[1:], strict=True):
+            batch = Agent(level, **settings, batch=batch).batch
+        self.slow = UpperLevel(model.slow, model.link, **self._settings[0], batch=batch)
+        self._running: list[Any] = [self.slow]  # the levels that are part-way through a run
+        self._ended: dict[int, LowerLevel] = {}  # each level's last run, which holds its counts
+
+    def level(self, number: int) -> Any:
+        """A level in its present run. It takes its priors and goals when it is first used."""
+        number = checks.whole_number("level", number, 0, len(self._joins))
+        while (i := len(self._running)) <= number:
+            above, outcomes = self._joins[i - 1], self._running[-1].expect()
+            settings: dict[str, Any] = self._settings[i] | {"batch": self.slow.batch}
+            lower = above.fast_model(outcomes), above.priors, outcomes, self._ended.get(i)
+            if i < len(self._joins):
+                self._running.append(MiddleLevel(*lower, link=self._joins[i].link, **settings))
+            else:
+                self._running.append(LowerLevel(*lower, **settings))
+        return self._running[number]
 
     @property
     def fast(self) -> LowerLevel:
-        """This run's fast level. It takes its priors and goals when it is first used."""
-        if self._fast is None:
-            outcomes = self.slow.expect()
-            model, priors = self.model.fast_model(outcomes), self.model.priors
-            self._fast = LowerLevel(
-                model, priors, outcomes, **self._settings, batch=self.slow.batch
-            )
-        return self._fast
+        """The fastest level, in its present run."""
+        return self.level(len(self._joins))
 
     def perceive(self, observation: Any, missing: Any = None) -> Belief:
-        """Update the fast level, as `Agent.perceive` does."""
+        """Update the fastest level, as `Agent.perceive` does."""
         return self.fast.perceive(observation, missing)
 
     def plan(self) -> Plan:
-        """Score the fast level's policies."""
+        """Score the fastest level's policies."""
         return self.fast.plan()
 
     def act(self, action: Any = None) -> Array:
-        """Take one step of the fast level, as `Agent.act` does."""
+        """Take one step of the fastest level, as `Agent.act` does."""
         return self.fast.act(action)
 
-    def conclude(self, action: Any = None) -> Conclusion:
-        """End the run: the slow level hears its evidence, then chooses, or takes `action`."""
-        conclusion = self.slow.conclude(self.fast.log_evidence, action)
-        self._fast = None
+    def conclude(self, action: Any = None, *, level: int | None = None) -> Conclusion:
+        """End the runs below a level, which hears their evidence and then takes one step.
+
+        If this raises, the runs are still open.
+
+        Args:
+            action: That level's action, in place of its own choice.
+            level: Its number. By default it is the level just above the fastest.
+        """
+        last = len(self._joins) - 1
+        level = last if level is None else checks.whole_number("level", level, 0, last)
+        self.level(level + 1)
+        upper, *lower = self._running[level:]
+        with all_or_nothing(*lower):
+            for i in reversed(range(1, len(lower))):
+                lower[i - 1].hear(lower[i].log_evidence)
+            conclusion = upper.conclude(lower[0].log_evidence, action)
+        for i, run in enumerate(lower, level + 1):
+            run.finish()
+            self._ended[i] = run
+        del self._running[level + 1 :]
         return conclusion
+
+    def new_trial(self) -> None:
+        """Start the slowest level afresh, after its last `conclude`. All counts are kept."""
+        if any(run.begun for run in self._running[1:]):
+            raise ValueError("a run is still open: end it with conclude(level=0) first")
+        self.slow.new_trial()
+        del self._running[1:]
+
+    def learned_model(self) -> DeepModel:
+        """The model with each level's counts so far in place of its prior counts."""
+        latest = self._ended | dict(enumerate(self._running))
+        levels = [
+            latest[i].learned_model() if i in latest and latest[i].setup.learns else prior
+            for i, prior in enumerate(self.model.levels)
+        ]
+        model: Any = levels.pop()
+        for join, slow in zip(self._joins[::-1], levels[::-1], strict=True):
+            model = DeepModel(slow, model, priors=join.priors, goals=join.goals, link=join.link)
+        return model

@@ -1,35 +1,35 @@
 """The two ends of a link between levels: an agent that hears evidence, and one that gathers it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.discrete import perception
+from cookbook.engine.discrete._memory import Knowledge
 from cookbook.engine.discrete._memory import state as states
+from cookbook.engine.discrete._reading import Soft, anything_seen
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.model import Model
-from cookbook.engine.discrete.options import WholeTrial
 from cookbook.engine.discrete.perception import Belief
-from cookbook.engine.probability import Array, log, logsumexp
+from cookbook.engine.probability import Array, log, logsumexp, normalise
 from cookbook.engine.trace import emit
 
 TINY = 1e-300
+MAX_TIED = 2**14  # the most joint states over which factors that are set from above share a belief
 
 
-def weigh(log_belief: Array, log_A: Array, log_evidence: Array) -> tuple[Array, Array]:
-    """Bayes' rule when the outcome is unseen, and only the evidence for each one is known.
-
-    Args:
-        log_belief: The log prior, `[..., state]`.
-        log_A: `[..., outcome, state]`.
-        log_evidence: ln P(what the level below met | outcome), `[..., outcome]`.
-
-    Returns:
-        The log posterior, and the surprise.
-    """
-    return perception.update(log_belief, logsumexp(log_A + log_evidence[..., None], axis=-2))
+@contextmanager
+def all_or_nothing(*agents: Agent) -> Iterator[None]:
+    """Put the agents back as they were, if the block is refused."""
+    before = [vars(agent).copy() for agent in agents]
+    try:
+        yield
+    except ValueError:
+        for agent, attributes in zip(agents, before, strict=True):
+            vars(agent).update(attributes)
+        raise
 
 
 class Conclusion(NamedTuple):
@@ -51,7 +51,7 @@ class Conclusion(NamedTuple):
 class UpperLevel(Agent):
     """An agent with one modality that leads to a level below, discrete or continuous.
 
-    It plans, acts and perceives its other modalities as any `Agent` does. It does not learn.
+    It plans, acts, learns and perceives its other modalities as any `Agent` does.
 
     Args:
         model: Its generative model.
@@ -61,59 +61,70 @@ class UpperLevel(Agent):
 
     def __init__(self, model: Model, link: int | str = 0, **settings: Any) -> None:
         super().__init__(model, **settings)
-        if self.setup.learns or isinstance(self.setup.planner, WholeTrial):
-            raise ValueError("an upper level can neither learn from counts nor use WholeTrial")
         self.link = model.outcomes.find(link)
-        blocks, factors = self.setup.blocks, model.A_dependencies[self.link]
-        home = blocks.holding(factors)
-        if len(home) > 1:
+        if len(self.setup.blocks.holding(model.A_dependencies[self.link])) > 1:
             raise ValueError("the factors behind the link need one exact belief, not mean field")
-        self._block, self._log_A = (
-            home[0],
-            blocks.spread(log(model.A[self.link]), factors, blocks.members(home)),
-        )
+
+    def reset(self) -> None:
+        super().reset()
+        self._heard = False
+
+    def new_trial(self) -> None:
+        self._state = self._state._replace(seen=self._state.seen or self._heard)
+        super().new_trial()
+        self._heard = False
 
     def expect(self) -> Array:
         """The probability of each of the link's outcomes: what is sent down."""
-        log_belief = states.advance(self._state).logs[self._block]
-        logs = logsumexp(self._log_A + log_belief[..., None, :])
+        state, blocks = states.advance(self._state), self.setup.blocks
+        factors = self.model.A_dependencies[self.link]
+        block = blocks.home[factors[0]]
+        log_A = blocks.spread(log(state.knowledge.A[self.link]), factors, blocks.factors[block])
+        logs = logsumexp(log_A + state.logs[block][..., None, :])
         # An outcome that is merely very unlikely must not reach the level below as impossible.
         return np.where(logs > -np.inf, np.maximum(np.exp(logs), TINY), 0.0)
 
     def hear(self, log_evidence: ArrayLike) -> Array:
         """Update on the log evidence for each of the link's outcomes, and return the surprise.
 
-        No time passes: that takes `act`. If this raises, the belief is unchanged.
+        No time passes: that takes `act`. If this raises, the agent is unchanged.
         """
+        (seen, common), before = self._as_observation(log_evidence), self._state
+        sent = {"prior": self.marginals, "outcomes": self.expect()} if self._locate(before) else {}
+        try:
+            after, belief = states.observe(before, seen, self._learner)
+        except ValueError:
+            raise ValueError(
+                "what the level below met is impossible under every expected outcome"
+            ) from None
+        # Unlike an observation, evidence does not move on a level that has no actions.
+        self._state, self._plan, self._heard = after._replace(seen=before.seen), None, True
+        if sent:
+            emit("deep-temporal", **sent, log_evidence=log_evidence, posterior=belief.marginals)
+        return belief.free_energy - common
+
+    def _as_observation(self, log_evidence: ArrayLike) -> tuple[Any, Array]:
+        """The evidence as a soft outcome of the link, less the part that all outcomes share."""
         evidence = np.asarray(log_evidence, dtype=float)
         shape = (*self.setup.lead, self.model.outcomes.sizes[self.link])
         if evidence.shape not in (shape, shape[-1:]):
             raise ValueError(f"the log evidence has shape {evidence.shape}, but needs {shape}")
         if not (evidence < np.inf).all():
             raise ValueError("the log evidence cannot be NaN or +inf")
-        state = states.advance(self._state)
-        logs = list(state.logs)
-        heard = np.where(np.asarray(state.active)[..., None], evidence, 0.0)
-        logs[self._block], surprise = weigh(logs[self._block], self._log_A, heard)
-        if (surprise == np.inf).any():
-            raise ValueError("what the level below met is impossible under every expected outcome")
-        before = {"prior": self.marginals, "outcomes": self.expect()} if self._locate(state) else {}
-        self._state, self._plan = state._replace(logs=logs), None
-        if before:
-            emit("deep-temporal", **before, log_evidence=evidence, posterior=self.marginals)
-        return surprise
+        active = np.asarray(self._state.active)[..., None]
+        evidence = np.where(active, np.broadcast_to(evidence, shape), 0.0)
+        common = np.nan_to_num(evidence.max(axis=-1), neginf=0.0)
+        evidence = evidence - common[..., None]
+        # Evidence that favours no outcome is missing, so that no count grows on the prior alone.
+        return self._masked({self.link: Soft(log=evidence)}, ~evidence.any(axis=-1)), common
 
     def conclude(self, log_evidence: ArrayLike, action: Any = None) -> Conclusion:
-        """One whole step: `hear`, then `act`. If this raises, the belief is unchanged."""
-        before, surprise = self._state, self.hear(log_evidence)
-        marginals = self.marginals
+        """One whole step: `hear`, then `act`. If this raises, the agent is unchanged."""
         if action is None and self._passive:
             action = [0] * len(self.model.actions)
-        try:
+        with all_or_nothing(self):
+            surprise, marginals = self.hear(log_evidence), self.marginals
             return Conclusion(marginals, np.asarray(log_evidence), surprise, self.act(action))
-        except ValueError:
-            self._state, self._plan = before, None
-            raise
 
 
 class LowerLevel(Agent):
@@ -123,22 +134,37 @@ class LowerLevel(Agent):
         model: Its generative model.
         priors: For some factors, by index, the `D` that each outcome sets: `[state, outcome]`.
         outcomes: The probability of each outcome, for each agent of a batch.
+        earlier: The same level's last run, whose counts this one begins with.
         **settings: As for `Agent`.
     """
 
     def __init__(
-        self, model: Model, priors: Mapping[int, Array], outcomes: Array, **settings: Any
+        self,
+        model: Model,
+        priors: Mapping[int, Array],
+        outcomes: Array,
+        earlier: "LowerLevel | None" = None,
+        **settings: Any,
     ) -> None:
         self._first: list[Array] = []  # for each block, ln P(state | outcome), outcomes leading
         self._lead = outcomes.T.shape
         super().__init__(model, **settings)
-        blocks, knowledge, tables = self.setup.blocks, self._fresh.knowledge, list(model.D)
+        setup, knowledge = self.setup, self._fresh.knowledge
+        # An outcome that sets several factors correlates them, so they need one belief.
+        homes, inference = setup.blocks.holding(priors), settings.get("inference", "auto")
+        fits = setup.blocks.count(setup.blocks.members(homes)) <= MAX_TIED
+        if len(homes) > 1 and fits and inference in ("auto", "exact"):
+            setup.set_inference(inference, tied=list(priors))
+            knowledge = Knowledge(setup, knowledge.counts)
+        if earlier and setup.learns:
+            knowledge = Knowledge(setup, earlier.counts)
+        blocks, learned = setup.blocks, zip(model.D, knowledge.counts.d, strict=True)
+        tables = [D if d is None else normalise(d) for D, d in learned]
         for f, table in priors.items():
-            tables[f] = table.T.reshape(-1, *[1] * len(self.setup.lead), len(table))
+            tables[f] = table.T.reshape(-1, *[1] * len(setup.lead), len(table))
         for factors in blocks.factors:
             logs = (blocks.spread(log(tables[f]), [f], factors) for f in factors)
             self._first.append(sum(logs, np.zeros((*self._lead, 1))))
-        # Mixing whole blocks keeps the correlations that an outcome puts between their factors.
         knowledge.log_D = [logsumexp(log(outcomes.T)[..., None] + x, axis=0) for x in self._first]
         self._fresh = states.begin(knowledge)
         self.reset()
@@ -148,9 +174,19 @@ class LowerLevel(Agent):
         """ln P(the observations so far | each outcome above)."""
         return 0.0 - self._F.T
 
+    @property
+    def begun(self) -> bool:
+        """Whether anything has happened in this run."""
+        return self._state is not self._fresh
+
     def reset(self) -> None:
         super().reset()
         self._under_each, self._F = self._first, np.zeros(self._lead)
+
+    def finish(self) -> None:
+        """Learn D from the run, for the next one."""
+        if self.setup.learns:
+            super().new_trial()
 
     def new_trial(self) -> None:
         raise ValueError("a lower level lasts one run: end it with the deep agent's conclude()")
@@ -159,15 +195,31 @@ class LowerLevel(Agent):
         raise ValueError("a lower level cannot be restored: save the slow level, between runs")
 
     def perceive(self, observation: Any, missing: Any = None) -> Belief:
-        seen, time = self._masked(observation, missing), self.time
-        belief, knowledge = super().perceive(observation, missing), self._state.knowledge
-        if self.time > time:  # a level with no actions moves on at each observation
-            self._under_each = knowledge.predict(self._under_each, [0] * len(self.model.actions))
-        self._under_each, F, _ = knowledge.senses.infer(self._under_each, seen)
-        self._F = self._F + F
+        seen, before = self._masked(observation, missing), self._state
+        belief = super().perceive(observation, missing)
+        if self.time > before.time:  # a level with no actions moves on at each observation
+            still = [0] * len(self.model.actions)
+            self._under_each = before.knowledge.predict(self._under_each, still)
+        self._follow(before.knowledge, seen)
         return belief
+
+    def _follow(self, knowledge: Knowledge, seen: Any) -> None:
+        """Score an observation under each outcome, with what was known before it was counted."""
+        self._under_each, F, _ = knowledge.senses.infer(self._under_each, seen)
+        self._F = self._F + np.where(anything_seen(seen), F, 0.0)
 
     def act(self, action: Any = None) -> Array:
         taken = super().act(action)
         self._under_each = self._state.knowledge.predict(self._under_each, taken.T)
         return taken
+
+
+class MiddleLevel(LowerLevel, UpperLevel):
+    """A level with one above it and one below. What it hears is part of what it reports."""
+
+    def hear(self, log_evidence: ArrayLike) -> Array:
+        (seen, common), knowledge = self._as_observation(log_evidence), self._state.knowledge
+        surprise = super().hear(log_evidence)
+        self._follow(knowledge, seen)
+        self._F = self._F - common
+        return surprise

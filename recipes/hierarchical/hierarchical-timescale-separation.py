@@ -152,7 +152,7 @@ def perform(
     place = (rng.integers(4, size=settings.listeners) + np.arange(settings.bars)[:, None]) % 4
     chords = rng.multinomial(1, model.slow.A[0].T[place]).argmax(axis=-1)
     place, chords = place.repeat(settings.beats, axis=0), chords.repeat(settings.beats, axis=0)
-    return place, chords, rng.multinomial(1, model.fast.A[0].T[chords]).argmax(axis=-1)
+    return place, chords, rng.multinomial(1, model.levels[1].A[0].T[chords]).argmax(axis=-1)
 
 
 class Listening(NamedTuple):
@@ -178,7 +178,7 @@ def listen_deeply(model: DeepModel, notes: Array, beats: int) -> tuple[Listening
 
 def listen_flatly(model: DeepModel, notes: Array, beats: int) -> Listening:
     """Track the chord alone. On any beat there is a chance of 1 / beats that a new bar begins."""
-    chords_of, onwards, notes_of = model.slow.A[0], model.slow.B[0][..., 0], model.fast.A[0]
+    chords_of, onwards, notes_of = model.slow.A[0], model.slow.B[0][..., 0], model.levels[1].A[0]
     follows = normalise(chords_of @ onwards @ chords_of.T, axis=0)
     B = (1 - 1 / beats) * np.eye(3) + follows / beats
     with untraced():

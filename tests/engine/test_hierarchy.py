@@ -93,15 +93,21 @@ def test_the_fast_level_starts_from_the_exact_mixture_of_priors():
     assert agent.conclude().surprise == pytest.approx(belief.free_energy)
 
 
-def test_a_large_fast_level_in_separate_blocks_sends_up_exact_evidence():
+@pytest.mark.parametrize("size", [9, 200])
+def test_a_large_fast_level_sends_up_exact_evidence(size):
     rng = np.random.default_rng(3)
-    A, priors = rng.dirichlet(np.ones(3), size=9).T, {f: columns(rng, 9, 2) for f in (0, 1)}
+    A, priors = rng.dirichlet(np.ones(3), size=size).T, {f: columns(rng, size, 2) for f in (0, 1)}
     fast = Model(A=[A, A], A_dependencies=[[0], [1]], D=[None, None])
     agent = DeepAgent(two_contexts(fast, priors=priors))
     agent.perceive([0, 2])
-    assert len(agent.fast.setup.blocks) == 2
     expected = (A[0] @ priors[0]) * (A[2] @ priors[1])
     np.testing.assert_allclose(np.exp(agent.conclude().log_evidence), expected)
+
+
+def test_seeing_one_factor_tells_of_another_that_the_same_outcome_sets():
+    fast = Model(A=[np.eye(9), np.eye(9)], A_dependencies=[[0], [1]], D=[None, None])
+    agent = DeepAgent(two_contexts(fast, priors={0: np.eye(9, 2), 1: np.eye(9, 2)}))
+    np.testing.assert_allclose(agent.perceive([1, None]).marginals[1], np.eye(9)[1])
 
 
 def test_a_paused_agent_gathers_no_more_evidence():
@@ -171,15 +177,18 @@ def test_goals_follow_the_slow_belief_and_carry_no_evidence():
     assert agent.act() == [1]
 
 
-def test_certain_evidence_is_an_observation_and_other_senses_still_work():
+@pytest.mark.parametrize("settings", [{}, {"planner": WholeTrial(), "depth": 2}])
+def test_certain_evidence_is_an_observation_and_other_senses_still_work(settings):
     rng = np.random.default_rng(1)
     A = [columns(rng, 2, 3, 2), columns(rng, 3, 3, 2)]
     model = Model(A=A, B=[columns(rng, 3, 3, 2), None], log_C=[[1, 0], None])
-    upper, plain = UpperLevel(model, link=1), Agent(model)
+    upper, plain = UpperLevel(model, link=1, **settings), Agent(model, **settings)
+    upper.act([1, 0]), plain.act([1, 0])
     upper.perceive([0, None])
     upper.hear([0, -np.inf, -np.inf])
     plain.perceive([0, 0])
     np.testing.assert_allclose(upper.plan().G, plain.plan().G)
+    np.testing.assert_allclose(upper.plan().posterior, plain.plan().posterior)
 
 
 def test_the_trace_counts_each_observations_free_energy_once():
@@ -216,13 +225,12 @@ def test_a_refused_slow_action_leaves_the_run_open():
         (lambda: two_contexts(priors={0: np.ones((2, 2))}), "sums to 2"),
         (lambda: two_contexts(priors={0: PerAgent([np.eye(2)])}), "PerAgent"),
         (lambda: two_contexts(goals={0: [[np.nan, 0], [0, 0]]}), "not a number"),
-        (lambda: two_contexts(Model(a=[np.ones((2, 2))])), "does not learn"),
+        (lambda: two_contexts(Model(A=[SENSOR], c=[[1, 1]]), goals={0: SENSOR}), "cannot learn"),
         (lambda: DeepAgent(Model(A=[SENSOR])), "needs a DeepModel"),
         (lambda: DeepAgent(two_contexts(), fast={"seed": 1}), "levels share it"),
         (lambda: DeepAgent(two_contexts(), fast={"dept": 1}), "dept"),
         (lambda: DeepAgent(two_contexts()).fast.new_trial(), "conclude"),
         (lambda: DeepAgent(two_contexts()).fast.restore({}), "between runs"),
-        (lambda: UpperLevel(Model(A=[SENSOR]), planner=WholeTrial()), "WholeTrial"),
         (lambda: UpperLevel(Model(A=[np.ones((1, 2, 2))]), inference="mean-field"), "exact"),
         (lambda: UpperLevel(Model(A=[SENSOR])).hear([0]), "shape"),
         (lambda: UpperLevel(Model(A=[SENSOR])).hear([0, np.nan]), "NaN"),

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from cookbook.engine import blanket, hybrid, levels
+from cookbook.engine import blanket, hybrid
+from cookbook.engine.discrete import perception
 from cookbook.equations.record import Equation, Symbol, agree
 
 
@@ -24,14 +25,13 @@ def _check_hybrid_prior(mean_target: Any) -> None:
     agree(mean_target(outcomes, np.transpose([targets])), [v @ density / density.sum()])
 
 
-def _check_deep_temporal(weigh: Any) -> None:
+def _check_deep_temporal(soft_log_likelihood: Any) -> None:
     """Against the joint over a slow state, its outcome, and the fast state that is observed."""
     prior, A = np.array([0.3, 0.7]), np.array([[0.6, 0.1], [0.3, 0.2], [0.1, 0.7]])
     D, seen = np.array([[0.9, 0.5, 0.2], [0.1, 0.5, 0.8]]), np.array([0.8, 0.1])
     joint = np.einsum("s,ks,fk,f->skf", prior, A, D, seen)
-    log_posterior, surprise = weigh(np.log(prior), np.log(A), np.log(seen @ D))
-    agree(np.exp(log_posterior), joint.sum(axis=(1, 2)) / joint.sum())
-    agree(surprise, -np.log(joint.sum()))
+    message = soft_log_likelihood(np.log(A), np.log(seen @ D))
+    agree(prior * np.exp(message), joint.sum(axis=(1, 2)))
 
 
 EQUATIONS = [
@@ -72,7 +72,9 @@ EQUATIONS = [
         r"+\ln\mathbf A^\top e^{\q{evidence}{\mathbf L}}\big)\end{aligned}",
         meaning="One step of the slow level lasts a whole run of the fast one. The slow level's "
         "predicted outcome goes down, as the fast level's first prior and its preferences. When "
-        "the run ends, its evidence for each outcome comes up, and stands in for an observation.",
+        "the run ends, its evidence for each outcome comes up, and stands in for an observation. "
+        r"The function below computes that message, $\ln\mathbf A^\top e^{\mathbf L}$, and the "
+        "slow level then takes an ordinary step of filtering with it.",
         symbols=[
             Symbol(r"\q{prior}{\mathbf s^-}", "the slow belief before the run", "prior"),
             Symbol(r"\mathbf A", "the slow likelihood, over outcomes $k$ that are never seen"),
@@ -91,7 +93,7 @@ EQUATIONS = [
         note="The book describes this scheme in words and figures, with no numbered equation. We "
         "send up the evidence, and not the fast level's posterior, which already holds the slow "
         "level's prediction and would count it twice. Preferences set from above are our addition.",
-        implementation=levels.weigh,
+        implementation=perception.soft_log_likelihood,
         check=_check_deep_temporal,
     ),
     Equation(

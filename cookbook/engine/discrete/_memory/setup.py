@@ -1,6 +1,6 @@
 """An agent's settings, checked against its model once, and what follows from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -60,13 +60,14 @@ class Setup:
         self._set_policies(depth, policies, horizon)
         self.set_inference(inference)
 
-    def set_inference(self, inference: str | MeanField) -> None:
-        """Decide which factors share a belief, and lay out the objective to suit."""
+    def set_inference(self, inference: str | MeanField, tied: Sequence[int] = ()) -> None:
+        """Decide which factors share a belief, as `tied` ones must, and lay out the objective."""
         if not isinstance(inference, MeanField):
             checks.one_of("inference", inference, ("auto", "exact", "mean-field"))
         field = MeanField() if inference == "mean-field" else inference
         model, sizes = self.model, self.model.states.sizes
         links: list[Any] = [*model.A_dependencies, *model.B_dependencies]
+        links += [tied] if tied else []
         if isinstance(self.planner, Sophisticated):
             if isinstance(field, MeanField):
                 raise ValueError("sophisticated inference needs exact beliefs, not mean field")
