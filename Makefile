@@ -31,9 +31,10 @@ lint: .venv/installed
 test: lint browser
 	$(PYTEST)
 
-test-full: lint browser
+test-full: lint browser .venv-bench/installed
 	sh scripts/install-firefox.sh
 	$(PYTEST) --full
+	.venv-bench/bin/pytest -q tests/benchmarks/check_pymdp.py
 
 # `make bench BENCH=page` runs one. The peers are large, so they get an environment of their own.
 BENCH ?= $(patsubst tests/benchmarks/bench_%.py,%,$(wildcard tests/benchmarks/bench_*.py))

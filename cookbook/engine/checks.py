@@ -1,5 +1,6 @@
 """Checks on what a user gives, for every part of the package. Each refusal names its cause."""
 
+import importlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -147,3 +148,12 @@ def generator(seed: Any) -> np.random.Generator:
         return np.random.default_rng(seed)
     except (TypeError, ValueError):
         raise ValueError(f"seed must be a whole number of at least 0, not {seed!r}") from None
+
+
+def library(module: str, purpose: str) -> Any:
+    """An optional library's module. If it is missing, the error says what to install."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        package = module.partition(".")[0]
+        raise ValueError(f"{purpose} needs the package {package}: pip install {package}") from None

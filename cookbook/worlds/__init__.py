@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from cookbook.worlds.bandits import reversal_model as reversal_model
     from cookbook.worlds.bandits import reversal_world as reversal_world
     from cookbook.worlds.episode import Episode as Episode
+    from cookbook.worlds.gym import from_gymnasium as from_gymnasium
     from cookbook.worlds.maze import MAZES as MAZES
     from cookbook.worlds.maze import Maze as Maze
     from cookbook.worlds.run import Run as Run
@@ -26,6 +27,7 @@ __getattr__, __dir__ = exports(
     {
         "bandits": "bandit_model bandit_world reversal_model reversal_world",
         "episode": "Episode",
+        "gym": "from_gymnasium",
         "maze": "MAZES Maze",
         "run": "Run Step",
         "scenario": "Scenario",

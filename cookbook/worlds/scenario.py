@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,24 @@ class Scenario:
             raise ValueError(f"world must be a World, such as World(model), not {self.world!r:.40}")
         if not isinstance(self.agent, Mapping) or {"model", "seed"} & {*self.agent}:
             raise ValueError("agent must map Agent's options, but for model and seed, to values")
+
+    @classmethod
+    def from_pymdp(cls, agent: Any) -> "Scenario":
+        """A pymdp agent's model and settings, in a world that is just as the model says."""
+        from cookbook.engine.discrete import _importing
+
+        model, settings = _importing.pymdp_agent(agent)
+        return cls(Model(**model), None, settings, settings.get("horizon", cls.steps))
+
+    @classmethod
+    def from_spm(cls, path: str | PathLike[str], variable: str | None = None) -> "Scenario":
+        """One trial of an SPM structure in a `.mat` file. Its A, B, D and first s are the world."""
+        from cookbook.engine.discrete import _importing
+
+        mdp = _importing.read_spm(path, variable)
+        model, process = Model(**_importing.spm_model(mdp)), Model(**_importing.spm_process(mdp))
+        settings = _importing.spm_settings(mdp)
+        return cls(model, World(process), settings, settings.get("horizon", cls.steps))
 
     def replace(self, **changes: Any) -> "Scenario":
         """A copy with some fields changed. Any other name changes one of the agent's settings."""

@@ -33,6 +33,7 @@ TESTED = {
     (FITTING, "text"),
     (TABLES, "text"),
     ("docs/reference/course.md", "json"),  # by tests/browser/test_course.py
+    ("docs/guides/from-pymdp-or-spm.md", "py"),  # by tests/benchmarks/check_pymdp.py
     ("docs/reference/course.md", "markdown"),
     ("docs/reference/development.md", "html"),
     ("docs/reference/labs.md", "markdown"),

@@ -1,6 +1,7 @@
 """An agent that perceives, plans, acts and learns: a thin shell over the functions beside it."""
 
 from collections.abc import Mapping
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -293,6 +294,24 @@ class Agent:
 
         each = {name: list(map(wrap, getattr(self.counts, name))) for name in "abcd"}
         return self.model.replace(**each, e=wrap(self.counts.e))
+
+    @classmethod
+    def from_pymdp(cls, agent: Any, **settings: Any) -> "Agent":
+        """An agent with a pymdp agent's model and settings. `settings` override its own."""
+        from cookbook.engine.discrete import _importing
+
+        model, own = _importing.pymdp_agent(agent)
+        return cls(Model(**model), **own | settings)
+
+    @classmethod
+    def from_spm(
+        cls, path: str | PathLike[str], variable: str | None = None, **settings: Any
+    ) -> "Agent":
+        """The same for an SPM structure in a `.mat` file. Among several, `variable` chooses one."""
+        from cookbook.engine.discrete import _importing
+
+        mdp = _importing.read_spm(path, variable)
+        return cls(Model(**_importing.spm_model(mdp)), **_importing.spm_settings(mdp) | settings)
 
     def save(self) -> dict[str, Any]:
         """Beliefs, counts and the random generator, as strict JSON data."""

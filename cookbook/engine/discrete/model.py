@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -289,6 +290,20 @@ class Model:
     def from_dict(cls, data: Mapping[str, Any]) -> "Model":
         """The model that `to_dict` described. Only `A` or `a` is required."""
         return cls(**saved.from_dict(data))
+
+    @classmethod
+    def from_pymdp(cls, agent: Any) -> "Model":
+        """The model of a pymdp agent, from its JAX back end or its legacy one."""
+        from cookbook.engine.discrete import _importing
+
+        return cls(**_importing.pymdp_model(agent))
+
+    @classmethod
+    def from_spm(cls, path: str | PathLike[str], variable: str | None = None) -> "Model":
+        """The model of an SPM structure in a `.mat` file. `variable` chooses among several."""
+        from cookbook.engine.discrete import _importing
+
+        return cls(**_importing.spm_model(_importing.read_spm(path, variable)))
 
     @cached_property
     def id(self) -> str:
