@@ -10,7 +10,6 @@ from cookbook.equations.record import CheckFailed
 from cookbook.equations.registry import registry
 from tests.equations.equivalent import EQUIVALENT
 from tests.equations.mutants import helpers, mutants, verdict
-from tests.equations.pending import NOT_YET_MUTATED
 
 
 @cache
@@ -41,15 +40,13 @@ def survivors(id):
 
 
 @pytest.mark.parametrize("id", registry())
-def test_every_mutant_is_caught_or_equivalent(id, request):
-    request.applymarker(pytest.mark.xfail(id in NOT_YET_MUTATED, reason="pending"))
+def test_every_mutant_is_caught_or_equivalent(id):
     missed = [name for name in survivors(id) if name not in EQUIVALENT]
     assert not missed, "\n".join(["the check passes with each of these mistakes:", *missed])
 
 
 def test_each_mutant_called_equivalent_exists_and_survives():
-    ids = registry().keys() - set(NOT_YET_MUTATED)
-    assert EQUIVALENT.keys() <= {name for id in ids for name in survivors(id)}
+    assert EQUIVALENT.keys() <= {name for id in registry() for name in survivors(id)}
     assert all(EQUIVALENT.values())
 
 

@@ -10,7 +10,6 @@ import pytest
 from cookbook.engine.trace import emit, recording
 from cookbook.equations.registry import registry
 from cookbook.recipe.library import load
-from tests.equations.pending import NOT_YET_TRACED
 from tests.equations.provenance import untied
 from tests.equations.swapping import intercepted, nudged, with_numbers
 
@@ -65,8 +64,6 @@ FUSED = [id for id, equation in registry().items() if equation.fused]
 def test_each_event_was_computed_by_the_function_on_its_page(recipe_path):
     module = load(recipe_path)
     found = untied(lambda: module.cook(traced=True), registry(), RESULTS)
-    if found and found.keys() <= set(NOT_YET_TRACED):
-        pytest.xfail(str(found))
     assert not found, f"these events hold a result that other code computed: {found}"
 
 
