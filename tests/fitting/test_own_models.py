@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from cookbook import Model
 from cookbook.fitting import (
     Candidate,
     Learner,
     Parameter,
     cautions,
     fit,
+    model_task,
     one_hot,
     recover,
     replay,
@@ -125,3 +127,17 @@ def test_a_task_with_no_world_is_fitted_and_reported_but_not_simulated(tmp_path)
     ):
         with pytest.raises(ValueError, match="has no `world`"):
             attempt()
+
+
+def test_each_subject_has_their_own_counts_of_preferences():
+    def build(liking):
+        go_to = np.eye(2)[:, None, :].repeat(2, axis=1)
+        return Model(A=[np.eye(2)], B=[go_to], c=[[1, liking]])
+
+    task = model_task("taste", build, [Parameter("liking", scale="log")])
+    trials = simulate(task, subjects=2, trials=6)[0].trials()
+    theta = np.array([[-2.0, 0, 0], [2.0, 0, 0]])
+    together = replay(task.candidates[0], theta, trials)[0]
+    alone = [replay(task.candidates[0], theta[[i]], trials.take([i]))[0][0] for i in range(2)]
+    assert together == pytest.approx(np.array(alone))
+    assert together[0, 0, 1] < np.log(0.5) < together[1, 0, 1]

@@ -21,6 +21,7 @@ from cookbook.fitting.trials import NOTHING, Trials
 from cookbook.worlds.world import Stage
 
 GAMMA = Parameter("precision", "the precision of policies, γ", mean=0.7, scale="log")
+LEARNT = ("A", "B", "log_C", "D")  # where these have counts, the counts decide them
 NOT_CURIOUS = {"pragmatic_value": 1.0, "state_value": 1.0}
 
 
@@ -111,7 +112,7 @@ class Planner(Candidate):
         self.options = int(np.prod(rules.typical.actions.sizes))
         self.learning = (*rules.parameters, GAMMA)
         self.equations = ("filtering", "epistemic-pragmatic", "policy-posterior", "habits")
-        if any(x is not None for x in rules.typical.a + rules.typical.b + rules.typical.d):
+        if any(x is not None for name in "abcd" for x in getattr(rules.typical, name)):
             self.equations += ("dirichlet-updates",)
 
     def learner(self, values: Values, starts: Array) -> Learner:
@@ -216,8 +217,8 @@ def _batch_of(models: list[Model]) -> Model:
         return None if same else PerAgent(np.stack(arrays))
 
     changes: dict[str, Any] = {}
-    for name in ("A", "B", "D", "log_C", "state_log_C", "a", "b", "d"):
-        counts = getattr(models[0], name.lower()) if name in "ABD" else None
+    for name in ("A", "B", "D", "log_C", "state_log_C", "a", "b", "c", "d"):
+        counts = getattr(models[0], name[-1].lower()) if name in LEARNT else None
         for i, arrays in enumerate(zip(*(getattr(model, name) for model in models), strict=True)):
             if (counts is None or counts[i] is None) and (found := stacked(arrays)) is not None:
                 changes.setdefault(name, {})[i] = found
