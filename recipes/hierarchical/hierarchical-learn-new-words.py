@@ -34,18 +34,18 @@ recipe = Recipe(
     family="dirichlet",
     equations=["deep-temporal", "dirichlet-a", "filtering", "vfe"],
     spec=[
-        Dial("context", "Chance that the noise fits the animal", 0.9, 0.5, 1.0, quantity="prior"),
+        Dial("context", "Sounds that fit their animal", 0.9, 0.5, 1.0, quantity="prior"),
         Dial("sight", "Chance of seeing a letter rightly", 0.9, 0.2, 0.99, quantity="likelihood"),
         Fixed("sentences", "Sentences read", 24),
         Fixed("readers", "Readers, each with its own text", 20),
     ],
     presets=[
-        Preset("no-context", "Any animal makes any noise", {"context": 0.5, "sight": 0.99}),
-        Preset("weak", "A weak hint", {"context": 0.65}),
+        Preset("no-context", "Any animal makes any sound", {"context": 0.5, "sight": 0.99}),
+        Preset("weak", "A weak hint", {"context": 0.75}),
         Preset("blurred", "Blurred print", {"sight": 0.3}),
     ],
     prediction=Prediction(
-        ask="Make the print almost perfect, but let either animal make either noise. The reader "
+        ask="Make the print almost perfect, but let either animal make either sound. The reader "
         "now sees *mew* and *yip* clearly, about a dozen times each. What does it learn?",
         options=[
             "Both words, and sooner than before",
@@ -77,9 +77,9 @@ recipe = Recipe(
     ],
     explain=Explanations(
         kid="""
-            You can read *cat* and *dog*, and you know that each makes its own noise. You just
-            don't know how the noises are spelled. One day you read "cat mew". You have never seen
-            that second word, but it comes after *cat*, so it is probably the cat's noise. You make
+            You can read *cat* and *dog*, and you know that each makes its own sound. You just
+            don't know how the sounds are spelled. One day you read "cat mew". You have never seen
+            that second word, but it comes after *cat*, so it is probably the cat's sound. You make
             a note of its letters.
 
             Nobody told you the answer. The rest of the sentence did. After a few pages you know
@@ -90,9 +90,9 @@ recipe = Recipe(
             leaves the meaning of a new word a little less open, and the hints add up over many
             sentences.
 
-            Speech recognisers have been trained in a similar way. Nobody marks where each sound
-            begins. A model of the words says which sound is probably being spoken, and the model
-            of that sound learns from the guess.
+            Speech recognisers have been trained in a similar way. Nobody marks where each vowel or
+            consonant begins. A model of the words says which one is probably being spoken, and the
+            model of that one learns from the guess.
         """,
         equation=r"""
             There are three levels. One step of the sentence level is a whole word, and one step of
@@ -123,7 +123,7 @@ recipe = Recipe(
         """,
     ),
     things_to_try=[
-        "Choose *A weak hint*. The noise now fits the animal 65% of the time. How far beyond a "
+        "Choose *A weak hint*. The sound now fits the animal 75% of the time. How far beyond a "
         "blend does the reader get?",
         "Choose *Blurred print*. The reader knows how poorly it sees. Why does that make it slow "
         "to learn, even with a strong hint?",
@@ -135,7 +135,7 @@ recipe = Recipe(
 
 def reader_model(context: Array, sight: float) -> DeepModel:
     """Sentences above words above letters. `context` is what each reader believes that dial is."""
-    # A sentence is an animal, and then probably that animal's noise: [word, topic, place].
+    # A sentence is an animal, and then probably that animal's sound: [word, topic, place].
     words = np.zeros((len(context), 4, 2, 2))
     words[:, :2, :, 0] = np.eye(2)
     words[:, 2:, :, 1] = np.where(np.eye(2), context[:, None, None], 1 - context[:, None, None])
@@ -157,8 +157,8 @@ def glimpses(settings: Settings, rng: np.random.Generator) -> Array:
     """The letters as they are seen, `[sentence, word, letter, reader]`."""
     shape = settings.sentences, settings.readers
     animal = rng.integers(2, size=shape)
-    noise = 2 + (animal ^ (rng.random(shape) > settings.context))
-    printed = SPELLING[np.stack([animal, noise], axis=1)].swapaxes(-1, -2)
+    sound = 2 + (animal ^ (rng.random(shape) > settings.context))
+    printed = SPELLING[np.stack([animal, sound], axis=1)].swapaxes(-1, -2)
     slip = rng.integers(1, len(LETTERS), printed.shape) * (
         rng.random(printed.shape) > settings.sight
     )
@@ -203,13 +203,13 @@ def plot_spelling(A: Array, difference: float) -> Heatmap:
         f"{difference:.0%} of their probability.",
         values=A[:, NEW].reshape(len(LETTERS), -1).T,
         label="probability",
-        rows=[f"{animal}'s noise, {place}" for animal in WORDS[:2] for place in (1, 2, 3)],
+        rows=[f"{animal}'s sound, {place}" for animal in WORDS[:2] for place in (1, 2, 3)],
         columns=LETTERS,
     )
 
 
 def run(settings: Settings, rng: np.random.Generator) -> Result:
-    # Each text has two readers: one that knows how well the noises fit, and one that ignores it.
+    # Each text has two readers: one that knows how well the sounds fit, and one that ignores it.
     context = np.repeat([settings.context, 0.5], settings.readers)
     text = np.tile(glimpses(settings, rng), 2)
     counts = read(text, reader_model(context, settings.sight))

@@ -32,7 +32,7 @@ def log_likelihood(log_A: Array, outcome: Array | int) -> Array:
 
 
 def soft_log_likelihood(log_A: Array, log_weights: Array) -> Array:
-    """ln Σ w(o) P(o | s): the same for uncertain evidence, which gives each outcome a weight."""
+    """ln Σ w(o) P(o | s): the log-likelihood of evidence that gives each outcome a weight."""
     return logsumexp(log_A + log_weights[..., None], axis=-2)
 
 
