@@ -11,7 +11,7 @@ from cookbook.engine.probability import Array, expectation, kl_divergence, log, 
 
 PRIOR = (0.8, 0.12, 0.07, 0.01)  # nothing is up, the cat, a car backfiring, a burglar
 LIKELIHOOD = (0.01, 0.5, 0.6, 0.9)
-CLOSE_ENOUGH = 0.02  # nats above the floor
+DECIMALS = 2  # as the page shows F. The bottom is found when F reads the same as the floor.
 _RATE = 0.15
 _LIFT = 1e-4
 _SHARES = np.linspace(0, 1, 101)
@@ -34,6 +34,7 @@ def work(
     chance = checks.as_weights("the likelihood", likelihood)
     if chance.max() > 1:
         raise ValueError(f"the chance of a bang cannot be above 1, but is {chance.max():g}")
+    _check_possible(p, chance)
     terms, best = bayes.free_energy(belief, p, chance), bayes.posterior(p, chance)
     if held not in range(len(p)):
         raise ValueError(f"there is no cause {held}: they run from 0 to {len(p) - 1}")
@@ -56,12 +57,13 @@ def work(
         "valley": bayes.variational_free_energy(_slide(belief, held), log(p), log(chance)).F,
     }
     furthest = int(np.abs(best - belief).round(9).argmax())
+    found = round(float(terms.F), DECIMALS) == round(-float(terms.log_evidence), DECIMALS)
     return {
         **plain(numbers),
         "q": belief.tolist(),
         "held": held,
-        "found": bool(terms.divergence < CLOSE_ENOUGH),
-        "settled": bool(terms.divergence < 1e-4),
+        "found": found,
+        "settled": found and bool(terms.divergence < 1e-4),
         "hint": {"cause": furthest, "raise": bool(best[furthest] > belief[furthest])},
     }
 
@@ -72,6 +74,7 @@ def downhill(
     """The working after one step of descent on F, which uses the slope and not Bayes' answer."""
     belief, p = _from_bars("the belief", q), _from_bars("the prior", prior)
     chance = np.asarray(likelihood, dtype=float)
+    _check_possible(p, chance)
     bayes.free_energy(belief, p, chance)  # refuses what cannot be scored
     # Descent moves logs: it leaves out the impossible causes, and lifts the others off zero.
     possible = p * chance > 0
@@ -80,6 +83,14 @@ def downhill(
     moved = np.zeros_like(belief)
     moved[possible] = path.beliefs[-1]
     return work(moved.tolist(), prior, likelihood, held)
+
+
+def _check_possible(prior: Array, chance: Array) -> None:
+    if prior.shape == chance.shape and not (prior * chance).any():
+        raise ValueError(
+            "Your model says that a bang is impossible, so no belief can explain this one, and its "
+            "surprise is infinite. Give at least one cause both a prior and a chance of a bang."
+        )
 
 
 def _from_bars(name: str, heights: Sequence[float]) -> Array:

@@ -98,6 +98,8 @@ def soak(browser, page, minutes):
             press(page, "Zoom in", 1000)
             most = max(most, segments(page))
         press(page, "Show the whole tree", 700)
+        if page.get_by_text("all that a link can hold").count():
+            page.get_by_label("Curiosity").press(rng.choice(["ArrowLeft", "ArrowRight"]))
         memory.append(megabytes(browser, page))
     _, early, _, late = (np.median(part) for part in np.array_split(memory, 4))
     pruned = page.locator(".tree-readout td").nth(2).inner_text()

@@ -1,5 +1,7 @@
 """What a reader does in any lab."""
 
+from contextlib import contextmanager
+
 from playwright.sync_api import expect
 
 
@@ -9,6 +11,24 @@ def press(page, name):
 
 def until(page, state="done"):
     expect(page.locator(".lab")).to_have_attribute("data-run-state", state)
+
+
+def copied_link(page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.locator(".lab .copy-link").click()
+    expect(page.locator(".lab .copy-link")).to_have_text("Link copied")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+@contextmanager
+def window(page, width, height):
+    """Give a shared page another window for a while."""
+    before = page.viewport_size
+    page.set_viewport_size({"width": width, "height": height})
+    try:
+        yield
+    finally:
+        page.set_viewport_size(before)
 
 
 def spy_on_python(page):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import PHONE, go
-from tests.browser.labs import press, spy_on_python, sweep, swipe, until
+from tests.browser.labs import copied_link, press, spy_on_python, sweep, swipe, until
 
 
 @pytest.fixture
@@ -56,9 +56,25 @@ def test_an_impossible_cause_is_infinite_and_an_impossible_bang_is_named(lab):
     expect(page.locator(".score")).to_contain_text("Free energy ∞")
     page.get_by_label("Chance of a bang", exact=True).check()
     page.get_by_label("Chance of a bang: A car").press("Home")
-    expect(page.locator(".status-line")).to_contain_text("impossible")
+    expect(page.get_by_role("alert").filter(has_text="impossible")).to_be_in_viewport()
+    expect(page.locator(".score, .sheet, .valley, .search, .night-best")).to_have_count(0)
+    link = copied_link(page)
+    page = lab(link[link.index("?") :])
+    expect(page.get_by_label("Chance of a bang: A car")).to_have_value("0")
+    expect(page.locator(".score")).to_have_count(0)
     press(page, "Reset")
     expect(page.locator(".score")).to_contain_text("Free energy 3.80")
+    expect(page.locator(".status-line")).not_to_contain_text("impossible")
+
+
+def test_the_bottom_is_announced_only_when_the_score_reads_the_same_as_the_floor(lab):
+    page = lab("?v=1&q=0.044119_0.54629_0.37_0.039593&step=8")
+    expect(page.locator(".score")).to_contain_text("Free energy 2.15")
+    expect(page.locator(".search")).to_contain_text("It goes lower")
+    for _ in range(4):
+        page.get_by_label("Belief: A burglar").press("ArrowUp", delay=50)
+    expect(page.locator(".score")).to_contain_text("Free energy 2.13")
+    expect(page.locator(".search")).to_contain_text("That is the bottom")
 
 
 @pytest.mark.full
@@ -72,5 +88,5 @@ def test_a_bar_touched_while_python_is_down_counts_after_a_retry(visit, host, mo
     until(page, "error")
     expect(line(page, "Ratio").nth(1)).to_have_text("1.00")
     monkeypatch.undo()
-    page.locator(".status-line button").click()
+    page.get_by_role("button", name="Try again").first.click()
     expect(line(page, "Ratio").nth(1)).to_have_text("8.33")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import PHONE, scrolls_sideways, serious_findings, small_targets
-from tests.browser.labs import press
+from tests.browser.labs import press, window
 
 # Each lab, and the selector of its picture.
 LABS = {"tree": ".tree-stage", "free-energy": ".night", "precision": ".precision-stage"}
@@ -46,6 +46,9 @@ def test_it_fits_a_phone_and_passes_axe(visit, lab, picture, scheme):
     assert not scrolls_sideways(page)
     assert not small_targets(page)
     assert not serious_findings(page)
+    with window(page, 740, 360):  # on its side, the picture would cover the words
+        page.locator(".lab-guide").evaluate("(guide) => guide.scrollIntoView()")
+        expect(page.locator(picture)).not_to_be_in_viewport(ratio=0.3)
 
 
 def test_a_card_links_to_the_lab_that_names_it(visit):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from cookbook.labs.precision import page as python
 from tests.browser.driving import PHONE, go, scrolls_sideways, serious_findings, small_targets
-from tests.browser.labs import press, spy_on_python, sweep, until
+from tests.browser.labs import copied_link, press, spy_on_python, sweep, until, window
 
 
 @pytest.fixture
@@ -61,11 +61,83 @@ def test_rapid_turns_end_on_the_last_and_a_link_restores_the_run(lab):
 
     def log(page):
         page.get_by_text("Step log").click()
-        return page.get_by_role("region", name="Step log").inner_text()
+        return page.locator(".numbers table").inner_text()
 
     watched = log(page)
     assert "a dial turned" in watched
     assert log(lab("?" + page.url.split("?")[1])) == watched
+
+
+def test_a_link_from_the_first_release_opens_whole(lab):
+    dials = "temperature=0.25&earlier=2_1_1_10"
+    page = lab(f"?v=1&{dials}&step=4&maze=your+own&drawing=Soox-oxoG&depth=2&seed=4")
+    at_step(page, 4)
+    page.get_by_text("Step log").click()
+    expect(page.locator(".numbers tbody td:nth-child(2)")).to_have_text(
+        ["right", "up", "down", "stay", "–"]
+    )
+
+
+def test_an_unlikely_move_is_explained_beside_its_bars_on_a_phone(lab):
+    page = lab("?step=1")
+    with window(page, 360, 640):
+        press(page, "Reset")
+        for _ in range(3):
+            press(page, "Step")
+        at_step(page, 3)
+        page.locator(".precision-stage").evaluate("(stage) => stage.scrollIntoView()")
+        move = python.walk({}, {}, 4, [])["log"][-1]["move"]
+        odds = page.locator(".precision-moves li", has_text=move).locator("b").inner_text()
+        press(page, "Step")
+        said = f"Its plan was down, but by chance ({odds}) it drew {move}. It hit a wall."
+        for part in (page.get_by_text(said), page.locator(".precision-moves")):
+            expect(part).to_be_in_viewport(ratio=1)
+        expect(page.get_by_role("button", name="Step", exact=True)).to_be_in_viewport()
+        press(page, "Reset")
+    link = copied_link(page)  # every setting is now at its default
+    page = lab(link[link.index("?") :])
+    expect(page.get_by_role("button", name="Edit this maze")).to_be_visible()
+
+
+def test_drawings_outlast_each_other_a_second_tab_back_and_a_reload(visit, host, monkeypatch):
+    monkeypatch.setattr(host, "drops", lambda path: "/python/" in path)  # drawing needs none
+    one = visit("labs/precision/?v=1&maze=your+own&drawing=Sooo-oooG", save_data=True)
+    two = one.context.new_page()
+    two.goto(host.url + "labs/precision/?v=1")
+
+    def draw(page, maze, tile):
+        page.bring_to_front()
+        page.get_by_role("combobox", name="Maze").select_option(label=maze)
+        press(page, "Edit this maze")
+        page.get_by_label(tile).click()
+        press(page, "Done")
+
+    def look_at(maze):
+        one.get_by_role("combobox", name="Maze").select_option(label=maze)
+        press(one, "Edit this maze")
+        found = [wall.get_attribute("aria-label")[:15] for wall in walls(one).all()]
+        press(one, "Done")
+        return found
+
+    draw(one, "Open room", "Row 2, column 1:")
+    draw(two, "Open room", "Row 2, column 2:")
+    draw(one, "Your maze 1", "Row 1, column 3:")
+    one.goto(host.url + "labs/")
+    expect(one.get_by_role("heading", name="Labs", exact=True)).to_be_visible()
+    one.go_back()
+    expect(one.get_by_role("combobox", name="Maze")).to_have_value("1")
+    one.reload()
+    expect(one.get_by_role("combobox", name="Maze")).to_have_value("1")
+    assert [look_at(f"Your maze {number}") for number in (1, 2, 3)] == [
+        ["Row 1, column 3"],
+        ["Row 2, column 1"],
+        ["Row 2, column 2"],
+    ]
+    press(one, "Edit this maze")
+    press(one, "Delete this maze")
+    expect(two.get_by_role("option", name="Your maze")).to_have_count(2)
+    press(one, "Undo")
+    expect(two.get_by_role("option", name="Your maze")).to_have_count(3)
 
 
 def test_a_damaged_link_falls_back_and_says_so(lab):
@@ -149,7 +221,7 @@ def test_a_finger_draws_on_a_phone_and_counts_once_python_is_back(visit, host, m
     assert not scrolls_sideways(page)
     until(page, "error")
     monkeypatch.undo()
-    page.locator(".status-line button").tap()
+    page.get_by_role("button", name="Try again").first.tap()
     expect(page.locator(".precision-caption")).to_contain_text("no route")
 
 

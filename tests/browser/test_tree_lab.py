@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from cookbook.labs.tree import page as native
 from tests.browser.driving import PHONE, go, serious_findings, switch_theme
-from tests.browser.labs import press, spy_on_python, sweep, swipe, until
+from tests.browser.labs import copied_link, press, spy_on_python, sweep, swipe, until
 
 PICTURE = """async () => {
     await new Promise(requestAnimationFrame);
@@ -34,8 +34,79 @@ def shows(page, **settings):
     expect(page.locator(".tree-readout")).to_contain_text(f"{frame['shape']['ground']} squares")
 
 
+def rests(page):
+    expect(page.locator(".status-line")).to_contain_text("at rest")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def state(page):
+    return [page.locator(part).inner_text() for part in (".tree-tally", ".tree-readout")]
+
+
 def test_it_grows_by_itself_until_it_rests(tree):
-    shows(tree(), step=None)
+    page = tree()
+    shows(page, step=None)
+    rests(page)
+    assert "?" not in page.url
+
+
+def test_a_copied_link_opens_the_same_tree_after_zooming_and_many_changes(tree):
+    page = tree("?step=99&seed=1")
+    press(page, "Zoom in")
+    expect(page).to_have_url(re.compile("care="))
+    page.get_by_label("Sun", exact=True).press("Home")
+    expect(page).to_have_url(re.compile("_-80"))
+    press(page, "Step")
+    for side in ["left", "right"] * 7:
+        press(page, f"Water {side}")
+    press(page, "Step")
+    until(page)
+    link, sent = copied_link(page), state(page)
+    assert link.count("*") >= 15
+    page = tree(link[link.index("?") :])
+    page.wait_for_timeout(500)
+    assert state(page) == sent
+
+
+def test_a_link_from_the_first_release_opens_whole(tree):
+    dials = "precision=1.41&preference=2.5&curiosity=0.7&sun=10&seed=2"
+    page = tree(f"?v=1&{dials}&step=44&care=16_-50*30_-0.42_-0.22&utm_source=mail")
+    expect(page.locator(".tree-tally")).to_have_text("Step 44 · 4,707 segments")
+    expect(page.locator(".status-line")).not_to_contain_text("damaged")
+
+
+def test_a_cut_branch_grows_back(tree):
+    page = tree("?step=99&seed=1")
+    whole = native.plant(**native.OPENING | {"seed": 1, "step": None})["segments"]
+    press(page, "Cut")
+    expect(page.get_by_text("Now tap a branch")).to_be_in_viewport()
+    box = page.locator(".tree-stage").bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + 0.35 * box["height"])
+    expect(page).to_have_url(re.compile(r"care=\d+_cut_"))
+    rests(page)
+    segments, _, cut = (int(re.sub(r"\D", "", cell.split()[0])) for cell in cells(page)[:3])
+    assert cut > 20 and segments > whole - cut / 2
+
+
+def cells(page):
+    return page.locator(".tree-readout td").all_inner_texts()
+
+
+def test_the_whole_of_a_tall_tree_is_shown_and_a_dial_returns_to_one(tree):
+    care = [[40 + 25 * i, 0] for i in range(5)]
+    native.plant(**native.OPENING | {"step": None, "sun": 0, "preference": 5, "care": care})
+    wood = native._current().tree.wood
+    low, high = wood.end[wood.alive, 1].min(), wood.end[wood.alive, 1].max()
+    assert high > 1.1  # above the top of the first view
+    page = tree("?preference=5&sun=0&step=999&care=" + "*".join(f"{a}_{b}" for a, b in care))
+    press(page, "Show the whole tree")
+    expect(page).to_have_url(re.compile("view="))
+    _, y, zoom = map(float, re.search("view=([^&]+)", page.url)[1].split("_"))
+    assert y - 0.75 / zoom < low and high < y + 0.75 / zoom
+    dial = page.get_by_label("Preference")
+    for _ in range(16):
+        dial.press("ArrowLeft")
+    expect(dial).to_have_attribute("aria-valuetext", "1.00")
 
 
 def test_a_hundred_dial_moves_cost_two_runs_and_no_history(tree):

@@ -34,6 +34,13 @@ def test_the_valley_passes_through_the_belief():
     assert working["valley"][30] == pytest.approx(working["F"])
 
 
+def test_a_belief_whose_score_reads_above_the_floor_is_not_the_bottom():
+    working = work([0.044119, 0.54629, 0.37, 0.039593], PRIOR, LIKELIHOOD)
+    assert (round(working["F"], 2), round(working["surprise"], 2)) == (2.15, 2.13)
+    assert not working["found"]
+    assert work([7, 50, 35, 8], PRIOR, LIKELIHOOD)["found"]  # the bars move in whole percents
+
+
 def test_bayes_answer_reaches_the_floor():
     working = work([8, 60, 42, 9], PRIOR, LIKELIHOOD)
     assert working["found"] and working["posterior"] == pytest.approx(working["q"])

@@ -65,11 +65,13 @@ class Walk:
             "G": None if step.plan is None else float(step.plan.G.min()),
             "turned": last is not None and last.dials != dials,
         }
-        if last is None or last.step.action is None:
+        if last is None or last.step.action is None or (plan := last.step.plan) is None:
             return entry
         before, move = last.step.state[0], last.step.action[0]
         return entry | {
             "move": list(MOVES)[move],
+            "planned": list(MOVES)[plan.policies[plan.best, 0, 0]],
+            "chance": plan.move_probabilities[move] if self.setting.select == "sample" else None,
             "hit": bool(self.setting.hits_wall(before, move)),
             "slipped": bool(maze.leads_to[before, move] != state),
         }

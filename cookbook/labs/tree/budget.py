@@ -28,16 +28,23 @@ class View:
 
     def shows(self, wood: Wood, rows: Array | slice) -> Array:
         """Whether each segment is in the rectangle, or nearly, and big enough to make out."""
-        size, end = wood.vigour[rows], wood.end[rows]
+        size = wood.vigour[rows]
+        large = size >= FINEST / max(self.zoom, 1.0) ** SHARPENING
+        if self.half_width == self.half_height == np.inf:
+            return large
+        x, y = wood.end[rows].T
         return (
-            (size >= FINEST / max(self.zoom, 1.0) ** SHARPENING)
-            & (np.abs(end[:, 0] - self.x) <= self.half_width + 3 * size)
-            & (np.abs(end[:, 1] - self.y) <= self.half_height + 3 * size)
+            large
+            & (np.abs(x - self.x) <= self.half_width + 3 * size)
+            & (np.abs(y - self.y) <= self.half_height + 3 * size)
         )
 
     def visible(self, wood: Wood) -> Array:
         """Marks the living rows that it shows."""
         return wood.alive & self.shows(wood, slice(None))
+
+
+EVERYTHING = View()
 
 
 def unseen_detail(wood: Wood, visible: Array) -> Array:

@@ -9,10 +9,10 @@ from cookbook.engine import probing
 from cookbook.engine.probability import Array
 from cookbook.engine.probing import ProbeBelief
 from cookbook.labs.tree import tips
-from cookbook.labs.tree.budget import FINEST, View, twigs, unseen_detail
+from cookbook.labs.tree.budget import EVERYTHING, FINEST, View, twigs, unseen_detail
 from cookbook.labs.tree.habitat import DEFAULT_SUN, Habitat, cell_of, deflect
 from cookbook.labs.tree.tips import Dials, Plan
-from cookbook.labs.tree.wood import BUDGET, Wood, select
+from cookbook.labs.tree.wood import BUDGET, Wood, pick, select
 
 TRUNK = 0.05  # the length of the first segment
 ROOTS = ((-2.65, 0.033), (-2.05, 0.025), (-1.55, 0.024), (-1.05, 0.025), (-0.5, 0.033))
@@ -52,11 +52,16 @@ def _patience(size: Array, root: Array) -> Array:
     return 0.45 + 1.4 * stoutness**2 + 0.7 * stoutness**12 + 0.55 * root
 
 
+def _bulk(size: Array) -> Array:
+    """How much each segment shades or drinks. Detail that needs zooming to see does neither."""
+    return size * (size >= FINEST / 2)
+
+
 class Tree:
     """A seed, and all that has grown from it.
 
     Attributes:
-        age: The number of steps in which something grew.
+        age: The number of steps in which something grew, or was pruned to make room.
         context: The trunk's slow estimate of where light lies, and of where water does.
         changed: Marks the rows that have been written or pruned, until a reader clears it.
     """
@@ -76,30 +81,32 @@ class Tree:
         vague = ProbeBelief(
             self.context[np.sign(rows)], np.tile(0.2 * np.eye(2), (len(rows), 1, 1))
         )
-        self._extend(rows, vague, size, habit)
+        self._extend(rows, np.zeros((len(rows), 2)), vague, size, habit)
 
-    def step(self, view: View = View()) -> int:  # noqa: B008 (a View is immutable)
-        """Let each tip in view grow once. Returns the number of new segments."""
-        wood = self.wood
+    def step(self, view: View = EVERYTHING) -> bool:
+        """Let each tip in view grow once. Returns whether anything changed."""
+        wood, pruned = self.wood, self.pruned
         growing = self.growing(view)
         if not len(growing):
-            return 0
+            return False
         growing = self._afford(growing, view)
         if not len(growing):
-            return 0
+            self.age += self.pruned > pruned
+            return self.pruned > pruned
         self.age += 1
         forks = growing[wood.charge[growing] >= 1]
         parents = np.concatenate([growing, forks])
-        rows = np.flatnonzero(~wood.alive)[: len(parents)]
+        rows = (~wood.alive).nonzero()[0][: len(parents)]
         lateral = np.arange(len(parents)) >= len(growing)
         self._descend(rows, parents, lateral)
-        self._extend(rows, select(wood.belief, parents), *self._offspring(parents, lateral))
+        start, inherited = pick(wood.end, parents), select(wood.belief, parents)
+        self._extend(rows, start, inherited, *self._offspring(parents, lateral))
         self._update_context(rows)
-        return len(rows)
+        return True
 
-    def grow(self, until: float = np.inf) -> "Tree":
-        """Step, with the whole tree in view, to this age or until every tip rests."""
-        while self.age < until and self.step():
+    def grow(self, until: float = np.inf, view: View = EVERYTHING) -> "Tree":
+        """Step to this age, or until every tip in view rests."""
+        while self.age < until and self.step(view):
             pass
         return self
 
@@ -124,6 +131,16 @@ class Tree:
         """Water the soil, and wake the root tips that this surprises most."""
         self.habitat.water(x, y)
         self._wake(root=True)
+
+    def cut(self, x: float, y: float) -> None:
+        """Cut the branch or root nearest a point. The stump is a tip again, with its old belief."""
+        if not np.isfinite([x, y]).all():
+            raise ValueError(f"a cut needs a place, not ({x}, {y})")
+        wood = self.wood
+        limbs = np.flatnonzero(wood.alive & (wood.children > 0))
+        if len(limbs):
+            stump = limbs[np.hypot(*(wood.end[limbs] - (x, y)).T).round(9).argmin()]
+            self._remove(wood.beyond(stump))
 
     def outlook(self, row: int) -> Plan:
         """The headings that a tip has to choose from next; for one about to fork, its leader's."""
@@ -156,42 +173,42 @@ class Tree:
         wood.charge[rows] = np.where(forked, 0.0, wood.charge[parents])
 
     def _prior(self, inherited: ProbeBelief, root: Array) -> ProbeBelief:
-        return tips.inherit(inherited, self.context[root.astype(int)], self.dials.precision)
+        return tips.inherit(inherited, pick(self.context, root), self.dials.precision)
 
     def _plan(self, prior: ProbeBelief, habit: Array, size: Array) -> Plan:
         """Stout limbs keep closer to their habit than twigs do."""
         leeway = LEEWAY * (1.3 - (size / TRUNK) ** 2) / np.sqrt(self.dials.precision)
         return tips.plan(prior, habit, leeway, self.dials)
 
-    def _extend(self, rows: Array, inherited: ProbeBelief, size: Array, habit: Array) -> None:
+    def _extend(
+        self, rows: Array, start: Array, inherited: ProbeBelief, size: Array, habit: Array
+    ) -> None:
         """One turn of the action-perception loop for each new segment."""
         wood = self.wood
-        root, parents = wood.root[rows], wood.parent[rows]
+        root = wood.root[rows]
         draw = (wood.line[rows] + 331 * wood.run[rows]) % _LINES
-        start = np.where(parents[:, None] >= 0, wood.end[parents], 0.0)
 
         prior = self._prior(inherited, root)
         heading = tips.choose(self._plan(prior, habit, size), self.luck.choice[draw])
-        heading = deflect(start, heading, size, root)
-        wood.heading[rows] = heading
-        wood.end[rows] = start + size[:, None] * tips.direction(heading)
-        reading, wood.supply[rows], wood.alignment[rows] = self._sense(rows, draw)
-        self._remember(rows, prior, reading, tips.perceive(prior, heading, reading))
+        wood.heading[rows] = heading = deflect(start, heading, size, root)
+        u = tips.direction(heading)
+        wood.end[rows] = end = start + size[:, None] * u
+        reading, wood.supply[rows], wood.alignment[rows] = self._sense(end, root, u, draw)
+        self._remember(rows, prior, reading, tips.perceive(prior, u, reading))
 
-        error = np.minimum(tips.weighted_error(prior, heading, reading), 1.0)
+        error = np.minimum(tips.weighted_error(prior, u, reading), 1.0)
         wood.charge[rows] += (0.45 + 0.6 * error) / _patience(size, root)
         wood.size[rows] = wood.vigour[rows] = size
         wood.alive[rows] = self.changed[rows] = True
         wood.spent[rows] = False
         wood.born[rows] = wood.seen[rows] = self.age
-        self.habitat.occupy(cell_of(wood.end[rows]), self._bulk(rows))
+        self.habitat.occupy(cell_of(end), _bulk(size))
 
-    def _sense(self, rows: Array, draw: Array) -> tuple[Array, Array, Array]:
+    def _sense(self, at: Array, root: Array, u: Array, draw: Array) -> tuple[Array, Array, Array]:
         """The one number that reaches each tip; and, for onlookers, its supply and alignment."""
-        wood = self.wood
-        arrow, supply = self.habitat.resource(wood.end[rows], wood.root[rows])
-        ahead = (arrow * tips.direction(wood.heading[rows])).sum(axis=1)
-        return ahead + self.luck.noise[draw], supply, ahead / np.hypot(*arrow.T).clip(1e-12)
+        arrow, supply = self.habitat.resource(at, root)
+        ahead = np.vecdot(arrow, u)
+        return ahead + self.luck.noise[draw], supply, ahead / np.maximum(np.hypot(*arrow.T), 1e-12)
 
     def _remember(
         self, rows: Array, prior: ProbeBelief, reading: Array, belief: ProbeBelief
@@ -201,32 +218,28 @@ class Tree:
         wood.belief.mean[rows], wood.belief.covariance[rows] = belief
         wood.reading[rows] = reading
 
-    def _bulk(self, rows: Array) -> Array:
-        """How much each segment shades or drinks. Detail that needs zooming to see does neither."""
-        return np.where(self.wood.size[rows] >= FINEST / 2, self.wood.size[rows], 0.0)
-
     def _update_context(self, rows: Array) -> None:
         """The trunk moves a little towards what its growing tips believe."""
-        for organ in (0, 1):
-            reports = self.wood.belief.mean[rows[self.wood.root[rows] == organ]]
-            if len(reports):
-                self.context[organ] += CONTEXT_RATE * (reports.mean(axis=0) - self.context[organ])
+        root = self.wood.root[rows]
+        for estimate, reporting in zip(self.context, (rows[~root], rows[root]), strict=True):
+            if len(reporting):
+                reports = pick(self.wood.belief.mean, reporting)
+                estimate += CONTEXT_RATE * (reports.sum(axis=0) / len(reports) - estimate)
 
     def _afford(self, growing: Array, view: View) -> Array:
         """Prune unseen twigs to make room. If that is not enough, the stoutest tips go first."""
         wood = self.wood
-        cost = 1 + (wood.charge[growing] >= 1)
-        short = int(cost.sum()) - BUDGET + len(wood)
-        if short <= 0 and view.zoom <= 1:
+        if view.zoom <= 1 and len(wood) + 2 * len(growing) <= BUDGET:
             return growing
-        visible = view.visible(wood)
-        wood.seen[visible] = self.age
-        if short <= 0:
-            return growing
-        self._prune(unseen_detail(wood, visible), wood.seen + wood.size, short)
-        order = np.argsort(-wood.size[growing].round(12), kind="stable")
-        order = order[wood.alive[growing[order]]]
-        return growing[order[cost[order].cumsum() <= BUDGET - len(wood)]]
+        cost, visible = 1 + (wood.charge[growing] >= 1), view.visible(wood)
+        if (short := int(cost.sum()) - BUDGET + len(wood)) > 0:
+            self._prune(unseen_detail(wood, visible), wood.seen + wood.size, short)
+            order = np.argsort(-wood.size[growing].round(12), kind="stable")
+            order = order[wood.alive[growing[order]]]
+            growing = growing[order[cost[order].cumsum() <= BUDGET - len(wood)]]
+        if len(growing):
+            wood.seen[visible] = self.age
+        return growing
 
     def _prune(self, stumps: Array, rank: Array, count: int, for_good: bool = False) -> None:
         """Cut twigs back until this many have gone, or nothing more may be cut."""
@@ -236,11 +249,16 @@ class Tree:
             cut = twigs(wood, stumps, rank, short)
             if not len(cut):
                 return
-            left = wood.parent[cut]
-            wood.alive[cut], wood.children[left], wood.spent[left] = False, 0, for_good
-            self.habitat.occupy(cell_of(wood.end[cut]), -self._bulk(cut))
-            self.changed[cut] = self.changed[left] = True
-            self.pruned += len(cut)
+            self._remove(cut)
+            wood.spent[wood.parent[cut]] = for_good
+
+    def _remove(self, rows: Array) -> None:
+        """Take away segments, among which are all the sisters and children of each."""
+        wood, left = self.wood, self.wood.parent[rows]
+        wood.alive[rows], wood.children[left] = False, 0
+        self.habitat.occupy(cell_of(wood.end[rows]), -_bulk(wood.size[rows]))
+        self.changed[rows] = self.changed[left] = True
+        self.pruned += len(rows)
 
     def _wake(self, root: bool) -> None:
         """Resting buds take a fresh reading, and those with the best surprise start new shoots."""
@@ -250,12 +268,12 @@ class Tree:
         self._prune(shed, wood.supply, int(crown) - CROWN_LIMIT, for_good=True)
         buds = wood.tips
         buds = buds[(wood.root[buds] == root) & (wood.vigour[buds] < FINEST)]
-        heading = wood.heading[buds]
+        u = tips.direction(wood.heading[buds])
         prior = self._prior(select(wood.belief, buds), wood.root[buds])
         draw = (wood.line[buds] + 613 * (self.age + 1)) % _LINES
-        reading, _, _ = self._sense(buds, draw)
-        belief = tips.perceive(prior, heading, reading)
-        gain = reading - probing.predict(prior, tips.direction(heading))[0]
+        reading, _, _ = self._sense(wood.end[buds], wood.root[buds], u, draw)
+        belief = tips.perceive(prior, u, reading)
+        gain = reading - probing.predict(prior, u)[0]
         woken = np.argsort(-gain.round(9), kind="stable")[:BUDS_WOKEN]
         rows = buds[woken]
         self._remember(rows, select(prior, woken), reading[woken], select(belief, woken))

@@ -7,6 +7,7 @@ import numpy as np
 
 from cookbook.engine.probability import Array
 from cookbook.labs.tree.tips import direction
+from cookbook.labs.tree.wood import pick
 
 CELL = 0.04
 HALF_WIDTH = 48  # cells from the trunk to each edge of the grid
@@ -20,15 +21,18 @@ UPTAKE = 3.0
 _COMPASS = direction(np.arange(8) * np.pi / 4)
 _SKY = np.array([0.16, 0.14, 0.12, 0.14, 0.16, 0.1, 0.08, 0.1])  # brightness, round the compass
 _SUNLIGHT = 1.0
+_BRIGHTNESS = np.append(_SKY, _SUNLIGHT)
+_FULL_LIGHT = _BRIGHTNESS.sum()
 _ALONG_RAY = np.array([0.05, 0.1, 0.17, 0.26])
-_ROOT_REACH = 0.09
+_ROUND_ROOT = 0.09 * _COMPASS
 _Y, _X = (np.mgrid[: 2 * HALF_WIDTH, : 2 * HALF_WIDTH].reshape(2, -1) - HALF_WIDTH + 0.5) * CELL
 
 
 def cell_of(points: Array) -> Array:
     """The index of each point's cell. Points beyond the grid take the nearest."""
-    index = np.clip(points / CELL + HALF_WIDTH, 0, 2 * HALF_WIDTH - 1).astype(np.int32)
-    return index[..., 1] * (2 * HALF_WIDTH) + index[..., 0]
+    index = (points.T / CELL + HALF_WIDTH).astype(np.intp)
+    column, row = np.minimum(np.maximum(index, 0, out=index), 2 * HALF_WIDTH - 1, out=index)
+    return (row * (2 * HALF_WIDTH) + column).T
 
 
 def deflect(start: Array, heading: Array, length: Array, root: Array) -> Array:
@@ -52,6 +56,7 @@ class Habitat:
             raise ValueError(f"the sun must be within {SUN_LIMIT:g}° of overhead, not {degrees}")
         self.sun = degrees
         self._rays = np.vstack([_COMPASS, direction(np.radians([90.0 - degrees]))])
+        self._along_rays = self._rays.T[:, None, :, None] * _ALONG_RAY[:, None, None]
 
     def water(self, x: float, y: float) -> None:
         """Wet the soil round a point."""
@@ -75,15 +80,17 @@ class Habitat:
 
     def light(self, points: Array) -> Array:
         """[point, ray]: the light that gets through the branches, from the sky and last the sun."""
-        passed = points[:, None, None] + self._rays[:, None] * _ALONG_RAY[:, None]
-        shade = self.wood[cell_of(passed)].sum(axis=-1)
-        return np.append(_SKY, _SUNLIGHT) * np.exp(-SHADING * shade)
+        passed = points.T[:, None, None] + self._along_rays  # [x or y, distance, ray, point]
+        shade = self.wood.take(cell_of(passed.T).T).sum(axis=0)
+        return _BRIGHTNESS * np.exp(-SHADING * shade).T
 
     def resource(self, points: Array, root: Array) -> tuple[Array, Array]:
         """The hidden state at each point, and how much light or water is there."""
-        arrow, amount = np.zeros_like(points), np.zeros(len(points))
-        light = self.light(points[~root])
-        arrow[~root], amount[~root] = light @ self._rays, light.sum(1) / (_SKY.sum() + _SUNLIGHT)
-        around = self.moisture(points[root, None] + _ROOT_REACH * _COMPASS)
-        arrow[root], amount[root] = around @ _COMPASS, around.mean(axis=1)
+        arrow, amount = np.empty(points.shape, order="F"), np.empty(len(points))
+        above, below = (~root).nonzero()[0], root.nonzero()[0]
+        light = self.light(pick(points, above))
+        arrow[above], amount[above] = light @ self._rays, light.sum(axis=1) / _FULL_LIGHT
+        if len(below):
+            around = self.moisture(points[below, None] + _ROUND_ROOT)
+            arrow[below], amount[below] = around @ _COMPASS, around.sum(axis=1) / len(_COMPASS)
         return arrow, amount

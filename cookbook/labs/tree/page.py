@@ -10,7 +10,8 @@ from cookbook.engine import probing
 from cookbook.engine.probability import Array
 from cookbook.engine.probing import ProbeBelief
 from cookbook.labs.tree import tips
-from cookbook.labs.tree.budget import FINEST, MAX_ZOOM, SHARPENING, View
+from cookbook.labs.tree.budget import FINEST, MAX_ZOOM, SHARPENING
+from cookbook.labs.tree.care import MAX_CARE, Change, Garden, view_of
 from cookbook.labs.tree.growth import TRUNK, Tree
 from cookbook.labs.tree.habitat import CELL, DEFAULT_SUN, SOIL, SUN_LIMIT
 from cookbook.labs.tree.measures import shape
@@ -18,11 +19,10 @@ from cookbook.labs.tree.tips import LIMITS, Dials
 from cookbook.labs.tree.wood import BUDGET, select
 
 OPENING = {"seed": 3, "step": 24, "sun": DEFAULT_SUN, **vars(Dials())}
-MAX_CARE = 12
 PRUNED = -2  # in place of a parent
-_SOIL_X, _SOIL_Y = (np.arange(-48, 48) + 0.5) * CELL, -(np.arange(24) + 0.5) * CELL
+_SOIL = CELL * np.stack(np.meshgrid(np.arange(-48, 48) + 0.5, -np.arange(24) - 0.5), axis=-1)
 
-_tree: Tree | None = None
+_garden: Garden | None = None
 
 
 def opening() -> dict[str, Any]:
@@ -41,55 +41,46 @@ def opening() -> dict[str, Any]:
 
 
 def plant(
-    seed: int, step: int | None, sun: float, care: Sequence[Sequence[float]] = (), **dials: float
+    seed: int, step: int | None, sun: float, care: Sequence[Change] = (), **dials: float
 ) -> dict[str, Any]:
-    """Grow a new tree to a step, or until it rests.
-
-    `care` is what the reader did on the way: (step, sun's angle) or (step, x, y) for water.
-    """
-    global _tree
-    if len(care) > MAX_CARE:
-        raise ValueError(f"a tree replays at most {MAX_CARE} changes, not {len(care)}")
-    tree = Tree(Dials(**dials), seed, sun)
-    for when, *change in care:
-        # Steps that grew only detail, under the reader's zoom, are not replayed.
-        tree.age = max(tree.grow(until=when).age, int(when))
-        _apply(tree, change)
-    _tree = tree.grow(until=np.inf if step is None else step)
+    """Grow a new tree to a step, or until it rests, with all that the reader did on the way."""
+    global _garden
+    _garden = Garden(Tree(Dials(**dials), seed, sun), care, np.inf if step is None else step)
     return {**look(), "fresh": True}
 
 
-def advance(view: dict[str, float], selected: int | None = None) -> dict[str, Any]:
+def advance(view: Sequence[float] = (), selected: int | None = None) -> dict[str, Any]:
     """Grow one step."""
-    _current().step(View(**view))
+    _current().step(view)
     return look(view, selected)
 
 
-def tend(change: Sequence[float]) -> dict[str, Any]:
-    """Move the sun to (angle), or pour water at (x, y)."""
-    _apply(_current(), change)
-    return look()
+def tend(change: Change, view: Sequence[float] = (), selected: int | None = None) -> dict[str, Any]:
+    """Move the sun to (angle), pour water at (x, y), or cut at ("cut", x, y)."""
+    _current().tend(change)
+    return look(view, selected)
 
 
-def look(view: dict[str, float] | None = None, selected: int | None = None) -> dict[str, Any]:
+def look(view: Sequence[float] = (), selected: int | None = None) -> dict[str, Any]:
     """A frame: the segments that changed since the last one, the soil, and some measures."""
-    tree = _current()
+    garden, seen = _current(), view_of(view)
+    tree = garden.tree
     wood, rows = tree.wood, np.flatnonzero(tree.changed)
-    seen = View(**view or {})
     stalled = tree.stalled(seen)
     tree.changed[:] = False
-    soil = tree.habitat.moisture(np.stack(np.meshgrid(_SOIL_X, _SOIL_Y), axis=-1))
+    soil = tree.habitat.moisture(_SOIL)
     return {
         "fresh": False,
         "step": tree.age,
+        "care": list(garden.care),
         "sun": tree.habitat.sun,
         "segments": len(wood),
         "pruned": tree.pruned,
-        "growing": 0 if stalled else len(tree.growing(seen)),
+        "growing": 0 if stalled or not garden.can_grow(view) else len(tree.growing(seen)),
         "stalled": stalled,
         "shape": shape(wood)._asdict(),
         "context": tree.context.round(6).tolist(),
-        "soil": {"columns": len(_SOIL_X), "cell": CELL, "moisture": _byte(soil / 1.5)},
+        "soil": {"columns": _SOIL.shape[1], "cell": CELL, "moisture": _byte(soil / 1.5)},
         "changes": {
             "row": _packed(rows, "<u2"),
             "parent": _packed(np.where(wood.alive[rows], wood.parent[rows], PRUNED), "<i2"),
@@ -103,20 +94,10 @@ def look(view: dict[str, float] | None = None, selected: int | None = None) -> d
     }
 
 
-def _current() -> Tree:
-    if _tree is None:
+def _current() -> Garden:
+    if _garden is None:
         raise ValueError("no tree has been planted")
-    return _tree
-
-
-def _apply(tree: Tree, change: Sequence[float]) -> None:
-    match change:
-        case [degrees]:
-            tree.move_sun(degrees)
-        case [x, y]:
-            tree.water(x, y)
-        case _:
-            raise ValueError(f"a change is the sun's angle or a place to water, not {change}")
+    return _garden
 
 
 def _packed(values: Array, dtype: str) -> str:

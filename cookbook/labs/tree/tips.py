@@ -2,6 +2,9 @@
 
 The hidden state x is an arrow that points to the tip's resource, and is longer where there is more
 to gain. A tip that heads along u reads y = u·x + noise: how much better it is ahead than behind.
+
+Arrays start with the tip, but lie in memory with the tip changing fastest, which is what each `.T`
+is for. NumPy's inner loops then run over hundreds of tips, and not over x and y.
 """
 
 from dataclasses import dataclass
@@ -20,6 +23,8 @@ CONTEXT_SHARE = 0.08  # how much of a prior's mean comes from the trunk
 POLICY_PRECISION = 6.0
 PREFERENCE_UNIT = 0.22  # the precision of P(y|C) when the dial reads 1
 OPTIONS = np.linspace(-3.0, 3.0, 11)  # the headings on offer, in standard deviations of the habit
+_LOG_HABIT = -0.5 * OPTIONS**2
+_IDENTITY = np.eye(2)
 
 LIMITS = {"precision": (0.25, 4.0), "preference": (0.1, 5.0), "curiosity": (0.0, 1.0)}
 
@@ -57,7 +62,7 @@ class Plan(NamedTuple):
 
 def direction(heading: Array) -> Array:
     """The unit vector of a heading, in radians anticlockwise from the right."""
-    return np.stack([np.cos(heading), np.sin(heading)], axis=-1)
+    return np.array([np.cos(heading.T), np.sin(heading.T)]).T
 
 
 def inherit(parent: ProbeBelief, context: Array, precision: float) -> ProbeBelief:
@@ -65,13 +70,13 @@ def inherit(parent: ProbeBelief, context: Array, precision: float) -> ProbeBelie
     kept = 1 - CONTEXT_SHARE
     return ProbeBelief(
         kept * parent.mean + CONTEXT_SHARE * context,
-        kept**2 * parent.covariance + DRIFT / precision * np.eye(2),
+        kept**2 * parent.covariance + DRIFT / precision * _IDENTITY,
     )
 
 
 def plan(prior: ProbeBelief, habit: Array, leeway: Array, dials: Dials) -> Plan:
     """Score headings by σ(ln E - γG), where the habit E is a Gaussian `leeway` wide."""
-    headings = habit[:, None] + leeway[:, None] * OPTIONS
+    headings = (habit + leeway * OPTIONS[:, None]).T
     value = probing.probe_value(
         ProbeBelief(prior.mean[:, None], prior.covariance[:, None]),
         direction(headings),
@@ -82,9 +87,7 @@ def plan(prior: ProbeBelief, habit: Array, leeway: Array, dials: Dials) -> Plan:
     epistemic = 2 * dials.curiosity * value.information_gain
     pragmatic = 2 * (1 - dials.curiosity) * value.pragmatic_value
     G = -epistemic - pragmatic
-    return Plan(
-        headings, epistemic, pragmatic, G, softmax(-0.5 * OPTIONS**2 - POLICY_PRECISION * G)
-    )
+    return Plan(headings, epistemic, pragmatic, G, softmax(_LOG_HABIT - POLICY_PRECISION * G))
 
 
 def choose(options: Plan, chance: Array) -> Array:
@@ -95,16 +98,17 @@ def choose(options: Plan, chance: Array) -> Array:
     """
     probability, headings = options.probability, options.headings
     before = probability.cumsum(axis=1) - probability
-    passed = np.clip((chance[:, None] - before) / np.maximum(probability, 1e-300), 0, 1).sum(axis=1)
+    share = (chance[:, None] - before) / np.maximum(probability, 1e-300)
+    passed = np.minimum(np.maximum(share, 0.0), 1.0).sum(axis=1)
     return headings[:, 0] + (passed - 0.5) * (headings[:, 1] - headings[:, 0])
 
 
-def weighted_error(prior: ProbeBelief, heading: Array, reading: Array) -> Array:
+def weighted_error(prior: ProbeBelief, u: Array, reading: Array) -> Array:
     """½Πε², where Π is the precision of the reading that the prior predicted."""
-    expected, variance = probing.predict(prior, direction(heading))
+    expected, variance = probing.predict(prior, u)
     return 0.5 * (reading - expected) ** 2 / (variance + 1 / SENSORY_PRECISION)
 
 
-def perceive(prior: ProbeBelief, heading: Array, reading: Array) -> ProbeBelief:
+def perceive(prior: ProbeBelief, u: Array, reading: Array) -> ProbeBelief:
     """The belief that minimises F."""
-    return probing.update(prior, direction(heading), reading, SENSORY_PRECISION)
+    return probing.update(prior, u, reading, SENSORY_PRECISION)

@@ -13,7 +13,7 @@ class Wood:
 
     def __init__(self) -> None:
         def column(*shape: int, dtype: type = float) -> Array:
-            return np.zeros((BUDGET, *shape), dtype)
+            return np.zeros((BUDGET, *shape), dtype, order="F")
 
         self.alive = column(dtype=bool)
         self.parent = column(dtype=np.int32)  # -1 at the seed
@@ -42,9 +42,24 @@ class Wood:
     @property
     def tips(self) -> Array:
         """The rows that can still grow."""
-        return np.flatnonzero(self.alive & (self.children == 0) & ~self.spent)
+        return (self.alive & (self.children == 0) & ~self.spent).nonzero()[0]
+
+    def beyond(self, row: int) -> Array:
+        """The rows of all that has grown from a segment."""
+        found = np.zeros(BUDGET + 1, bool)  # the last entry stands for the seed's parent, -1
+        generation = np.array([row])
+        while len(generation):
+            found[generation] = True
+            generation = np.flatnonzero(self.alive & found[self.parent] & ~found[:-1])
+        found[row] = False
+        return np.flatnonzero(found)
+
+
+def pick(column: Array, rows: Array) -> Array:
+    """`column[rows]`, but quicker, and with the rows still changing fastest in memory."""
+    return column.T.take(rows, axis=-1).T
 
 
 def select(belief: ProbeBelief, rows: Array) -> ProbeBelief:
     """The beliefs of some rows."""
-    return ProbeBelief(belief.mean[rows], belief.covariance[rows])
+    return ProbeBelief(pick(belief.mean, rows), pick(belief.covariance, rows))

@@ -87,7 +87,8 @@ def test_branches_shade_and_roots_deplete():
 
 def test_there_is_most_to_learn_across_the_direction_just_read():
     heading = np.array([1.0])
-    read = tips.perceive(ProbeBelief(np.zeros((1, 2)), np.eye(2)[None]), heading, np.array([0.5]))
+    vague = ProbeBelief(np.zeros((1, 2)), np.eye(2)[None])
+    read = tips.perceive(vague, tips.direction(heading), np.array([0.5]))
     gain = tips.plan(read, heading, np.array([0.5]), Dials()).information_gain[0]
     assert (np.diff(gain[5:]) > 0).all() and (np.diff(gain[:6]) < 0).all()
 
@@ -105,8 +106,8 @@ def test_the_world_reaches_a_tip_only_through_its_reading(monkeypatch):
     """Given the same readings, trees under opposite suns are the same tree."""
     sense, heard = Tree._sense, []
 
-    def record(tree, rows, draw):
-        heard.append(sense(tree, rows, draw))
+    def record(*args):
+        heard.append(sense(*args))
         return heard[-1]
 
     monkeypatch.setattr(Tree, "_sense", record)

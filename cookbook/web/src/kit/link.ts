@@ -11,6 +11,8 @@ const LEAVING = ["click", "keydown", "cb-navigate", "beforeunload"];
 export interface LinkOptions {
   /** Written as `v=`, so that a later release can tell which form a link has. Empty for none. */
   version?: string;
+  /** For a view that opens differently with no link: the defaults are a link too, `?v=1`. */
+  marked?: boolean;
 }
 
 export class Link<S> implements Reading<S> {
@@ -26,8 +28,10 @@ export class Link<S> implements Reading<S> {
     public fields: Fields<S>,
     readonly options: LinkOptions = {},
   ) {
-    const read = readQuery(fields, new URLSearchParams(location.search));
-    [this.settings, this.linked, this.notice] = [read.settings, read.linked, read.notice];
+    const query = new URLSearchParams(location.search);
+    const read = readQuery(fields, query);
+    [this.settings, this.notice] = [read.settings, read.notice];
+    this.linked = read.linked || (!!options.marked && query.has("v"));
     const listening = { capture: true, signal: this.#life.signal };
     for (const event of LEAVING) addEventListener(event, () => this.#write(), listening);
   }
@@ -37,10 +41,10 @@ export class Link<S> implements Reading<S> {
     return Object.assign(new URL(this.#path, location.href), { search: this.#query() }).href;
   }
 
-  /** The address is whole from now on, so the notice of a damaged link goes. */
-  set(changes: Partial<S>): void {
+  /** The notice of a damaged link goes, unless the change is the view's own, `unasked`. */
+  set(changes: Partial<S>, unasked = false): void {
     this.settings = { ...this.settings, ...changes };
-    [this.notice, this.#unwritten] = ["", true];
+    [this.notice, this.#unwritten] = [unasked ? this.notice : "", true];
     if (this.#resting === undefined) this.#write();
   }
 
@@ -49,9 +53,11 @@ export class Link<S> implements Reading<S> {
   }
 
   #query(): URLSearchParams {
-    const { version = "1" } = this.options;
+    const { version = "1", marked } = this.options;
     const query = queryOf(this.fields, this.settings);
-    return query.size && version ? new URLSearchParams([["v", version], ...query]) : query;
+    return (query.size || marked) && version
+      ? new URLSearchParams([["v", version], ...query])
+      : query;
   }
 
   #write(): void {
@@ -69,7 +75,7 @@ export class Link<S> implements Reading<S> {
 }
 
 export interface LinkState<S> extends Reading<S> {
-  set(changes: Partial<S>): void;
+  set(changes: Partial<S>, unasked?: boolean): void;
   /** For `CopyLink`. */
   href(): string;
 }
@@ -78,8 +84,8 @@ export function useLink<S extends object>(fields: Fields<S>, options?: LinkOptio
   const [link] = useState(() => new Link(fields, options));
   const [, redraw] = useState({});
   useEffect(() => () => link.close(), []);
-  const set = (changes: Partial<S>) => {
-    link.set(changes);
+  const set = (changes: Partial<S>, unasked?: boolean) => {
+    link.set(changes, unasked);
     redraw({});
   };
   const { settings, linked, notice } = link;

@@ -1,10 +1,10 @@
 /** Free energy by hand. */
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { decimal, listOf, whole } from "../../kit/fields";
+import { decimal, listOf, oneOf, whole } from "../../kit/fields";
 import { useLink } from "../../kit/link";
 import { useQueue } from "../../kit/queue";
 import { Status } from "../../kit/status";
-import { runtime } from "../../runtime/client";
+import { PythonError, runtime } from "../../runtime/client";
 import { fixed, numberOf } from "../../shared/format";
 import { Guide } from "../kit/guide";
 import { useOnScreen } from "../kit/motion";
@@ -17,6 +17,7 @@ import { CAUSES, type Opening, type Settings, type Working } from "./working";
 
 const FREE = STOP.floor + 1;
 const STEP_MS = 110;
+const IMPOSSIBLE = { evidence: 0, surprise: Infinity, found: false };
 
 const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
 
@@ -29,6 +30,8 @@ function fieldsOf({ q, prior, likelihood }: Settings) {
     prior: listOf(prior, bar, addsUp),
     likelihood: listOf(likelihood, bar, oneEach),
     step: whole(0, 0, FREE),
+    bars: oneOf<keyof Settings>("q", ["q", "prior", "likelihood"]),
+    held: whole(0, 0, CAUSES.length - 1),
   };
 }
 
@@ -51,7 +54,8 @@ function Progress({ working, best }: { working: Working; best: number }) {
       {!found && (
         <details>
           <summary>A hint</summary>
-          You are {fixed(gap)} too high. Believe {hint.raise ? "more" : "less"} in ‘{bar}’.
+          You are {numberOf(gap) < 0.01 ? "a whisker" : fixed(gap)} too high. Believe{" "}
+          {hint.raise ? "more" : "less"} in ‘{bar}’.
         </details>
       )}
     </div>
@@ -62,17 +66,24 @@ export function FreeEnergyLab({ opening }: { opening: Opening }) {
   const link = useLink(useMemo(() => fieldsOf(opening.settings), []));
   const python = useQueue();
   const root = useRef<HTMLDivElement>(null);
-  const held = useRef(0);
-  const { step: at, ...settings } = link.settings;
+  const { step: at, bars: chosen, held, ...settings } = link.settings;
   const [working, setWorking] = useState(opening.working);
   const [best, setBest] = useState(Infinity);
-  const [chosen, setChosen] = useState<keyof Settings>("q");
+  /** The bars that Python last answered for, and its reason if it could not score them. */
+  const [answered, setAnswered] = useState({ bars: opening.settings, refusal: "" });
+  const { refusal } = answered;
   const editing = at === FREE ? chosen : "q";
 
-  async function ask(name: string, bars: Settings): Promise<Working> {
-    const args = { ...bars, held: held.current };
-    const answer = await runtime.call<Working>(`cookbook.labs.free_energy:${name}`, args);
+  async function ask(name: string, bars: Settings, held: number): Promise<Working | undefined> {
+    let answer: Working;
+    try {
+      answer = await runtime.call(`cookbook.labs.free_energy:${name}`, { ...bars, held });
+    } catch (error) {
+      if (!(error instanceof PythonError && error.kind === "ValueError")) throw error;
+      return void setAnswered({ bars, refusal: error.message });
+    }
     setWorking(answer);
+    setAnswered({ bars: name === "work" ? bars : { ...bars, q: answer.q }, refusal: "" });
     // A lowest score belongs to one model, and the surprise tells models apart.
     const sameModel = answer.surprise === model.current;
     model.current = answer.surprise;
@@ -81,11 +92,11 @@ export function FreeEnergyLab({ opening }: { opening: Opening }) {
   }
   const model = useRef(working.surprise);
 
-  function change(changes: Partial<Settings>): void {
+  function change(changes: Partial<Settings>, holding = held): void {
     playback.setPlaying(false);
-    link.set(changes);
+    link.set({ ...changes, held: holding });
     edits.current++;
-    python.run("work", () => ask("work", { ...settings, ...changes }));
+    python.run("work", () => ask("work", { ...settings, ...changes }, holding));
   }
   const edits = useRef(0);
 
@@ -93,40 +104,48 @@ export function FreeEnergyLab({ opening }: { opening: Opening }) {
     const before = edits.current;
     let more = false;
     await python.run("downhill", async () => {
-      const { q, settled } = await ask("downhill", settings);
-      if (edits.current === before) link.set({ q });
-      more = !settled;
+      const answer = await ask("downhill", settings, held);
+      if (answer && edits.current === before) link.set({ q: answer.q });
+      more = answer?.settled === false;
     });
     return more;
   }
   const playback = usePlayback(slide, STEP_MS, useOnScreen(root));
   useEffect(() => {
-    if (link.linked) python.run("work", () => ask("work", settings));
+    if (link.linked) python.run("work", () => ask("work", settings, held));
   }, []);
 
   function drag(cause: number, height: number): void {
-    if (editing === "q") held.current = cause;
     const bars = settings[editing];
-    change({
-      [editing]: editing === "likelihood" ? bars.with(cause, height) : dragged(bars, cause, height),
-    });
+    const next = editing === "likelihood" ? bars.with(cause, height) : dragged(bars, cause, height);
+    change({ [editing]: next }, editing === "q" ? cause : held);
   }
 
   return (
-    <div class="lab free-energy-lab" ref={root} data-run-state={python.state}>
+    <div
+      class="lab free-energy-lab"
+      ref={root}
+      data-run-state={python.state}
+      data-behind={JSON.stringify(answered.bars) !== JSON.stringify(settings)}
+    >
       <div class="lab-main">
         <Night
           settings={settings}
           editing={editing}
           onDrag={drag}
-          posterior={at >= STOP.bayes ? working.posterior : undefined}
+          posterior={at >= STOP.bayes && !refusal ? working.posterior : undefined}
         />
-        <Score working={working} at={at} />
-        <Sheet settings={settings} working={working} at={at} />
-        <Status queue={python} notice={link.notice} />
+        {!refusal && <Score working={working} at={at} />}
+        {!refusal && <Sheet settings={settings} working={working} at={at} />}
+        <Status queue={python} notice={link.notice} error={refusal} />
       </div>
       <div class="lab-side">
-        <Guide stops={stopsFor(working)} at={at} onMove={(step) => link.set({ step })} />
+        <Guide
+          stops={stopsFor(refusal ? IMPOSSIBLE : working)}
+          at={at}
+          onMove={(step) => link.set({ step })}
+          href={link.href}
+        />
         {at === FREE && (
           <fieldset class="lab-card night-editing">
             <legend>The bars change your</legend>
@@ -136,7 +155,7 @@ export function FreeEnergyLab({ opening }: { opening: Opening }) {
                   type="radio"
                   name="editing"
                   checked={editing === name}
-                  onChange={() => setChosen(name)}
+                  onChange={() => link.set({ bars: name })}
                 />
                 {BARS[name].name}
               </label>
@@ -145,8 +164,8 @@ export function FreeEnergyLab({ opening }: { opening: Opening }) {
         )}
         {at >= STOP.search && (
           <div class="lab-card">
-            <Valley working={working} floor={at >= STOP.floor} />
-            <Progress working={working} best={Math.min(best, numberOf(working.F))} />
+            {!refusal && <Valley working={working} floor={at >= STOP.floor} />}
+            {!refusal && <Progress working={working} best={Math.min(best, numberOf(working.F))} />}
             <Transport playback={playback} onReset={() => change(opening.settings)} />
             <small>Play lets the belief slide downhill by itself.</small>
           </div>

@@ -16,7 +16,8 @@ export const STOP = {
   floor: 8,
 };
 
-export function stopsFor({ evidence, surprise, found }: Working): Stop[] {
+export function stopsFor(working: Pick<Working, "evidence" | "surprise" | "found">): Stop[] {
+  const { evidence, surprise, found } = working;
   return [
     {
       title: "It is two in the morning",
@@ -52,7 +53,7 @@ export function stopsFor({ evidence, surprise, found }: Working): Stop[] {
     },
     {
       title: "The floor is surprise",
-      body: `Your model gave this bang a ${percent(evidence, 1)} chance. Minus the log of that, ${fixed(surprise)}, is your surprise. No belief takes F below it: for that you need another model, or another night.`,
+      body: `Your model gave this bang a chance of ${percent(evidence, 1)}. Minus the log of that, ${fixed(surprise)}, is your surprise. No belief takes F below it: for that you need another model, or another night.`,
     },
   ];
 }

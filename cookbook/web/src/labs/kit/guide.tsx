@@ -1,6 +1,7 @@
 /** The guided minute: a few stops, each of which brings in some of the lab's controls. */
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
+import { CopyLink } from "../../kit/copy";
 
 export interface Stop {
   title: string;
@@ -12,9 +13,11 @@ interface GuideProps {
   /** The stop to show. `stops.length` means that the guide is over. */
   at: number;
   onMove(to: number): void;
+  /** The link to the lab as it now stands. */
+  href(): string;
 }
 
-export function Guide({ stops, at, onMove }: GuideProps) {
+export function Guide({ stops, at, onMove, href }: GuideProps) {
   const panel = useRef<HTMLElement>(null);
   const stop = stops[at];
   const go = (to: number, label: string, kind = "") => {
@@ -44,6 +47,7 @@ export function Guide({ stops, at, onMove }: GuideProps) {
               Guided minute · {at + 1} of {stops.length}
             </span>
             <progress value={at + 1} max={stops.length} aria-hidden="true" />
+            <CopyLink href={href} look="quiet" />
           </p>
           <div class="lab-guide-words" aria-live="polite">
             <h2>{stop.title}</h2>
@@ -56,7 +60,10 @@ export function Guide({ stops, at, onMove }: GuideProps) {
           </div>
         </>
       ) : (
-        go(0, "Take the guided minute", "quiet")
+        <div class="lab-guide-moves">
+          <CopyLink href={href} />
+          {go(0, "Take the guided minute", "quiet")}
+        </div>
       )}
     </section>
   );

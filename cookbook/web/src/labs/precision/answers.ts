@@ -26,6 +26,9 @@ export interface Entry {
   G: number | null;
   turned: boolean;
   move?: Move;
+  /** The first move of the best plan, and the chance of the move that it drew, if it drew one. */
+  planned?: Move;
+  chance?: number | null;
   hit?: boolean;
   slipped?: boolean;
 }

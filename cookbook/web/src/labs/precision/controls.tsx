@@ -3,6 +3,7 @@
 import { Dial } from "../../kit/dial";
 import { fixed, percent } from "../../shared/format";
 import type { DialName, Dials, Opening } from "./answers";
+import { Kept, type OwnMazes } from "./drawings";
 import type { Running } from "./running";
 import { MAX_SEED, OWN, restarted, type Settings } from "./settings";
 import { plural, regime } from "./words";
@@ -58,6 +59,7 @@ export function DialCard({ run, opening, shown }: Props & { shown: readonly Dial
             value={run.dials[dial]}
             {...{ min, max }}
             log
+            usual={opening.dials[dial]}
             format={fixed}
             onInput={(value) => run.turn({ [dial]: value })}
           />
@@ -101,9 +103,42 @@ export function Experiments({ run, opening }: Props) {
   );
 }
 
-export function SettingCard({ run, opening, onEdit }: Props & { onEdit(): void }) {
+const LINKED = "link";
+
+/** A built-in maze goes by its name, and one of the reader's own by its number. */
+function MazeChoice({ run, opening, mazes }: Props & { mazes: OwnMazes }) {
+  const { maze, drawing } = run.settings;
+  const own = mazes.numberOf(drawing) ?? LINKED;
+  const options = [
+    ...Object.keys(opening.mazes).map((name) => [name, name[0]?.toUpperCase() + name.slice(1)]),
+    ...Object.keys(mazes.all).map((number) => [number, `Your maze ${number}`]),
+    ...(own === LINKED && (drawing.length || maze === OWN) ? [[LINKED, "From the link"]] : []),
+  ];
+  function choose(value: string): void {
+    const stored = mazes.all[value];
+    if (stored) mazes.keep(drawing);
+    run.restart({ maze: value in opening.mazes ? value : OWN, drawing: stored ?? drawing });
+  }
+  return (
+    <label>
+      Maze
+      <select
+        value={maze === OWN ? own : maze}
+        onChange={(event) => choose(event.currentTarget.value)}
+      >
+        {options.map(([value, text]) => (
+          <option key={value} value={value}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+export function SettingCard(props: Props & { mazes: OwnMazes; onEdit(): void }) {
+  const { run, opening, mazes, onEdit } = props;
   const { settings, restart } = run;
-  const own = settings.drawing.length || settings.maze === OWN;
   const choice = (label: string, name: keyof Settings, options: [string | number, string][]) => (
     <label>
       {label}
@@ -133,16 +168,11 @@ export function SettingCard({ run, opening, onEdit }: Props & { onEdit(): void }
       </span>
     </label>
   );
-  const mazes = [...Object.keys(opening.mazes), ...(own ? [OWN] : [])];
   const depths = Array.from({ length: opening.limits.depth }, (_, i) => i + 1);
   return (
     <section class="lab-card precision-setting" aria-label="Maze and episode">
       <div class="filters">
-        {choice(
-          "Maze",
-          "maze",
-          mazes.map((name) => [name, name.charAt(0).toUpperCase() + name.slice(1)]),
-        )}
+        <MazeChoice {...props} />
         <button type="button" class="precision-edit" onClick={onEdit}>
           Edit this maze
         </button>
@@ -161,6 +191,7 @@ export function SettingCard({ run, opening, onEdit }: Props & { onEdit(): void }
       <button type="button" onClick={() => restart({ seed: (settings.seed + 1) % (MAX_SEED + 1) })}>
         New luck (now seed {settings.seed})
       </button>
+      <Kept mazes={mazes} linkTo={run.linkTo} />
     </section>
   );
 }

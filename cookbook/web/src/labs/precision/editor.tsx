@@ -90,9 +90,11 @@ interface ToolsProps extends CanvasProps {
   largest: Cell;
   onTool(tool: Tool): void;
   onUndo?(): void;
+  onDelete?(): void;
 }
 
-export function Tools({ rows, tool, largest, onTool, onDraw, onUndo, onLeave }: ToolsProps) {
+export function Tools(props: ToolsProps) {
+  const { rows, tool, largest, onTool, onDraw, onUndo, onDelete, onLeave } = props;
   const shape: Cell = [rows.length, rows[0]?.length ?? 0];
   const size = (axis: 0 | 1, name: string) => (
     <label>
@@ -142,6 +144,9 @@ export function Tools({ rows, tool, largest, onTool, onDraw, onUndo, onLeave }: 
         </button>
         <button type="button" onClick={() => onDraw(rows.map((row) => row.replaceAll("#", ".")))}>
           Clear walls
+        </button>
+        <button type="button" aria-disabled={!onDelete} onClick={onDelete}>
+          Delete this maze
         </button>
       </div>
     </section>

@@ -7,6 +7,7 @@ import { Transport } from "../kit/playback";
 import { DIALS, type DialName, type Opening } from "./answers";
 import { Board, Legend } from "./board";
 import { DialCard, Experiments, SettingCard } from "./controls";
+import { type OwnMazes, useDrawings } from "./drawings";
 import { Canvas, type Tool, Tools } from "./editor";
 import { type Running, useRunning } from "./running";
 import { FREE, OWN, rowsOf, type Settings, settingOf, turned } from "./settings";
@@ -41,31 +42,37 @@ function sceneAt(stop: number, run: Running, opening: Opening): Partial<Settings
   return { ...(scenes[stop] ?? (settings.stop === STOP.test ? {} : fresh)), stop };
 }
 
-function useEditor(run: Running, rows: string[]) {
+type Drawn = Pick<Settings, "maze" | "drawing">;
+
+/** Drawing on a built-in maze starts a new one of the reader's own. */
+function useEditor(run: Running, rows: string[], mazes: OwnMazes) {
   const [editing, setEditing] = useState(false);
   const [tool, onTool] = useState<Tool>("#");
-  const [past, setPast] = useState<Pick<Settings, "maze" | "drawing">[]>([]);
+  const [past, setPast] = useState<Drawn[]>([]);
   const { maze, drawing } = run.settings;
-  function undo(): void {
-    run.restart(past.at(-1));
-    setPast(past.slice(0, -1));
+  const own = (of: Drawn) => (of.maze === OWN && of.drawing.length ? of.drawing : undefined);
+  function change(to: Drawn, undoable: Drawn[] = [...past, { maze, drawing }]): void {
+    if (maze !== OWN) mazes.keep(drawing);
+    mazes.replace(own(run.settings), own(to));
+    setPast(undoable);
+    run.restart(to);
   }
+  const last = past.at(-1);
   return {
     editing,
     used: useRef(false),
     rows,
     tool,
     onTool,
-    onUndo: past.length ? undo : undefined,
+    onUndo: last && (() => change(last, past.slice(0, -1))),
+    onDelete: own(run.settings) && (() => change({ maze: run.usual.maze, drawing: [] })),
     onEdit() {
       run.playback.setPlaying(false);
+      setPast([]);
       setEditing(true);
     },
     onLeave: () => setEditing(false),
-    onDraw(next: string[]) {
-      setPast([...past, { maze, drawing }]);
-      run.restart({ maze: OWN, drawing: next });
-    },
+    onDraw: (next: string[]) => change({ maze: OWN, drawing: next }),
   };
 }
 
@@ -75,7 +82,8 @@ export function PrecisionLab({ opening }: { opening: Opening }) {
   const run = useRunning(opening, stage);
   const { settings, frame, python, problem } = run;
   const rows = rowsOf(settings, opening);
-  const editor = useEditor(run, rows);
+  const mazes = useDrawings();
+  const editor = useEditor(run, rows, mazes);
   const sweep = useSweeping(settingOf(settings, opening), opening.findings, python);
   const free = settings.stop === FREE;
   const drawn = !problem && frame.rows.join() === rows.join();
@@ -114,7 +122,13 @@ export function PrecisionLab({ opening }: { opening: Opening }) {
   );
 
   return (
-    <div class="lab precision-lab" ref={root} data-run-state={python.state} data-step={frame.step}>
+    <div
+      class="lab precision-lab"
+      ref={root}
+      data-run-state={python.state}
+      data-step={frame.step}
+      data-behind={run.behind && drawn}
+    >
       <div
         class="precision-bench"
         data-editing={editor.editing}
@@ -162,6 +176,7 @@ export function PrecisionLab({ opening }: { opening: Opening }) {
                 stops={STOPS}
                 at={settings.stop}
                 onMove={(to) => run.watch(sceneAt(to, run, opening))}
+                href={run.href}
               />
               {settings.stop === STOP.test && (
                 <button type="button" class="precision-go" onClick={test}>
@@ -170,7 +185,9 @@ export function PrecisionLab({ opening }: { opening: Opening }) {
               )}
               <DialCard run={run} opening={opening} shown={DIAL_AT[settings.stop] ?? DIALS} />
               {free && <Experiments run={run} opening={opening} />}
-              {free && <SettingCard run={run} opening={opening} onEdit={editor.onEdit} />}
+              {free && (
+                <SettingCard run={run} opening={opening} mazes={mazes} onEdit={editor.onEdit} />
+              )}
             </>
           )}
         </div>

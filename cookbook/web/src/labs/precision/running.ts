@@ -1,20 +1,20 @@
 /** Keeps the picture in step with the settings. */
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { defaults } from "../../kit/fields";
+import { defaults, queryOf } from "../../kit/fields";
 import { useLink } from "../../kit/link";
 import { useQueue } from "../../kit/queue";
 import { PythonError, runtime } from "../../runtime/client";
 import { useOnScreen } from "../kit/motion";
 import { usePlayback } from "../kit/playback";
 import { type Dials, type Frame, type Opening, PAGE } from "./answers";
-import { dialsAt, fieldsOf, restarted, type Settings, settingOf, turned } from "./settings";
+import { dialsAt, fieldsOf, OWN, restarted, type Settings, settingOf, turned } from "./settings";
 
 const STEP_MS = 340;
 
 export function useRunning(opening: Opening, stage: RefObject<Element | null>) {
   const fields = useMemo(() => fieldsOf(opening), []);
-  const link = useLink(fields);
+  const link = useLink(fields, { marked: true });
   const python = useQueue();
   const { step, hot, cold } = opening.breakthrough;
   const usual = defaults(fields);
@@ -39,7 +39,7 @@ export function useRunning(opening: Opening, stage: RefObject<Element | null>) {
     now.current.settings = next;
     now.current.touched ||= byReader || link.linked;
     setSettings(next);
-    if (now.current.touched) link.set(next);
+    if (now.current.touched) link.set(next, !byReader);
   }
 
   useLayoutEffect(() => {
@@ -88,6 +88,16 @@ export function useRunning(opening: Opening, stage: RefObject<Element | null>) {
     problem,
     python,
     notice: link.notice,
+    /** The picture is of other settings, because Python has not answered yet. */
+    behind: !current(),
+    href() {
+      set({});
+      return link.href();
+    },
+    linkTo(drawing: string[]) {
+      const search = queryOf(fields, { ...usual, maze: OWN, drawing });
+      return Object.assign(new URL(link.href()), { search }).href;
+    },
     usual,
     set,
     watch,

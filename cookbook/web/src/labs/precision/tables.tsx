@@ -1,6 +1,5 @@
 /** The numbers behind the pictures. */
-import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { Numbers } from "../../kit/numbers";
 import { fixed, percent } from "../../shared/format";
 import type { Cell, Entry, Frame } from "./answers";
 import { sidesIn } from "./shapes";
@@ -9,46 +8,19 @@ interface FoldedProps {
   title: string;
   headings: string[];
   /** Called only while the table is open. */
-  rows(): ComponentChildren[][];
+  rows(): unknown[][];
 }
 
-export function Folded({ title, headings, rows }: FoldedProps) {
-  const [open, setOpen] = useState(false);
-  return (
-    <details class="precision-table" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>{title}</summary>
-      {open && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: the arrow keys scroll it
-        <section class="scroll" tabIndex={0} aria-label={title}>
-          <table>
-            <thead>
-              <tr>
-                {headings.map((heading) => (
-                  <th key={heading}>{heading}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {rows().map((cells, i) => (
-                <tr key={i}>
-                  {cells.map((cell, j) => (
-                    <td key={j}>{cell}</td>
-                  ))}
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </section>
-      )}
-    </details>
-  );
-}
+export const Folded = ({ title, headings, rows }: FoldedProps) => (
+  <Numbers label={title} tables={() => [{ title: "", header: headings, rows: rows() }]} />
+);
 
 export function Records({ frame }: { frame: Frame }) {
   const place = (tile: number) => (frame.cells[tile] as Cell).map((index) => index + 1).join(", ");
   const line = (entry: Entry, step: number) => {
     const notes = [
       entry.turned && "a dial turned",
+      entry.move !== entry.planned && `its plan was ${entry.planned}`,
       entry.hit && "hit a wall",
       entry.slipped && "slipped",
       entry.misread && `misread ${sidesIn(entry.misread).join(" and ")}`,

@@ -33,7 +33,7 @@ export const plural = (count: number, noun: string) => `${count} ${noun}${count 
 
 export function narration(frame: Frame): string {
   const { plan, step, log, shortest, belief, guess } = frame;
-  const { tile, distance, hit, slipped, move } = latest(frame);
+  const { tile, distance, hit, slipped, move, planned, chance } = latest(frame);
   const hits = plural(log.filter((entry) => entry.hit).length, "wall hit");
   if (frame.arrived) {
     return `It arrived in ${plural(step, "step")}, with ${hits}. The shortest way takes ${shortest}.`;
@@ -41,13 +41,20 @@ export function narration(frame: Frame): string {
   if (!plan)
     return `The run ends after ${step} steps, ${plural(distance, "move")} short of the goal.`;
   const moved = move === "stay" ? "It stayed put." : `It went ${move}.`;
-  const did = !move ? "It wakes." : slipped ? "It slipped." : hit ? "It hit a wall." : moved;
+  const mishap = slipped ? "It slipped." : hit ? "It hit a wall." : "";
+  const odds = typeof chance === "number" && (chance < 0.005 ? "under 1%" : percent(chance));
+  const drew = `Its plan was ${planned}, but by chance (${odds}) it drew ${move}.`;
+  const did = !move
+    ? "It wakes."
+    : odds && move !== planned
+      ? `${drew} ${mishap}`
+      : mishap || moved;
   const sure = belief[guess] as number;
   const thinks =
     sure < 0.6
       ? `It is unsure where it is: the likeliest tile gets ${percent(sure)}.`
       : `It is ${percent(sure)} sure where it is, and ${guess === tile ? "right" : "wrong"}.`;
-  return `${did} ${thinks} Its best plan is ${plan.best.join(", ")}.`;
+  return `${did.trim()} ${thinks} Its best plan ${move ? "now " : ""}is ${plan.best.join(", ")}.`;
 }
 
 /** The first that fits is shown. */

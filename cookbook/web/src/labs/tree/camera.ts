@@ -2,9 +2,11 @@
 import type { Point } from "./frames";
 
 export const HOME = { x: 0, y: 0.29, zoom: 1 };
-export const MIN_ZOOM = 0.6;
+export const MIN_ZOOM = 0.3;
 export const ROAM = 1.3;
 const HOME_SIZE = { width: 1.15, height: 1.5 };
+/** How far leaves reach beyond their twig. */
+const LEAF = 0.04;
 
 export const clamp = (value: number, low: number, high: number) =>
   Math.min(Math.max(value, low), high);
@@ -60,10 +62,24 @@ export class Camera {
     return this.at(x + (this.x - x) * ratio, y + (this.y - y) * ratio, zoom);
   }
 
-  /** Python's `View`. Until the reader zooms in, the whole tree counts as seen. */
-  get view(): object {
-    const { x, y, zoom, width, height, scale } = this;
-    if (zoom <= 1) return {};
-    return { x, y, zoom, half_width: width / 2 / scale, half_height: height / 2 / scale };
+  /** The closest view that holds these points, as well as all that the home view holds. */
+  holding(points: Iterable<{ x: number; y: number }>): Camera {
+    const home = this.at(HOME.x, HOME.y, HOME.zoom);
+    let [left, top] = home.world([0, 0]);
+    let [right, bottom] = home.world([this.width, this.height]);
+    for (const { x, y } of points) {
+      [left, right] = [Math.min(left, x - LEAF), Math.max(right, x + LEAF)];
+      [bottom, top] = [Math.min(bottom, y - LEAF), Math.max(top, y + LEAF)];
+    }
+    const scale = Math.min(this.width / (right - left), this.height / (top - bottom));
+    return this.at((left + right) / 2, (bottom + top) / 2, clamp(scale / home.scale, MIN_ZOOM, 1));
+  }
+
+  /** For Python, in few digits, as links hold it. Until the reader zooms in, all counts as seen. */
+  get view(): number[] {
+    const { x, y, width, height, scale } = this;
+    const zoom = +this.zoom.toPrecision(3);
+    const halves = [width, height].map((pixels) => +(pixels / 2 / scale).toPrecision(2));
+    return zoom > 1 ? [+x.toFixed(4), +y.toFixed(4), ...halves, zoom] : [];
   }
 }

@@ -2,6 +2,9 @@
 
 export type Point = [number, number];
 
+/** Something that the reader did to the tree. */
+export type Change = (number | "cut")[];
+
 export interface Ellipse {
   mean: Point;
   radii: Point;
@@ -30,6 +33,7 @@ export interface Frame {
   /** Whether this is a new tree, and not changes to the last. */
   fresh: boolean;
   step: number;
+  care: Change[];
   sun: number;
   segments: number;
   pruned: number;

@@ -1,5 +1,5 @@
 /** Mouse, touch and keyboard on the picture. */
-import { clamp, HOME, MIN_ZOOM } from "./camera";
+import { clamp, MIN_ZOOM } from "./camera";
 import type { Point } from "./frames";
 import type { Scene } from "./scene";
 import { sunAngle, sunPosition } from "./scenery";
@@ -9,20 +9,38 @@ export interface Actions {
   select(row: number | null): void;
   moveSun(degrees: number): void;
   water(place: Point): void;
+  cut(limb: Segment): void;
+  /** Whether the next tap cuts. */
+  shearing(): boolean;
 }
 
 const SLOP = 6;
+const FINGER = 12;
 const PAN = 60;
 const distance = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
-export function nearestTip(scene: Scene, place: Point, within = Infinity): Segment | undefined {
+function nearest(scene: Scene, among: Segment[], place: Point, within = Infinity) {
   const { camera } = scene;
-  let nearest: Segment | undefined;
-  for (const tip of scene.tree.tips()) {
-    const away = distance(place, [camera.screenX(tip.x), camera.screenY(tip.y)]);
-    if (away < within) [nearest, within] = [tip, away];
+  let found: Segment | undefined;
+  for (const segment of among) {
+    const away = distance(place, [camera.screenX(segment.x), camera.screenY(segment.y)]);
+    if (away < within) [found, within] = [segment, away];
   }
-  return nearest;
+  return found;
+}
+
+const nearestTip = (scene: Scene, place: Point, within?: number) =>
+  nearest(scene, scene.tree.tips(), place, within);
+
+/** A finger covers many twigs, and is taken to mean the stoutest limb under it. */
+function cutAt(scene: Scene, actions: Actions, place: Point, within?: number): void {
+  const { camera, tree } = scene;
+  const limbs = [...tree.rows.values()].filter(({ children }) => children);
+  const under = limbs.filter(
+    ({ x, y }) => distance(place, [camera.screenX(x), camera.screenY(y)]) < FINGER,
+  );
+  const limb = under.sort((a, b) => b.girth - a.girth)[0] ?? nearest(scene, limbs, place, within);
+  if (limb) actions.cut(limb);
 }
 
 const centre = ({ camera }: Scene): Point => [camera.width / 2, camera.height / 2];
@@ -43,7 +61,7 @@ export function zoomIn(scene: Scene, factor: number): void {
 }
 
 export function goHome(scene: Scene): void {
-  scene.moveTo(scene.camera.at(HOME.x, HOME.y, HOME.zoom), true);
+  scene.moveTo(scene.camera.holding(scene.tree.rows.values()), true);
 }
 
 function listenToKeys(scene: Scene, actions: Actions): void {
@@ -62,6 +80,7 @@ function listenToKeys(scene: Scene, actions: Actions): void {
     Enter: () => actions.select(nearestTip(scene, centre(scene))?.row ?? null),
     Escape: () => actions.select(null),
     w: () => actions.water(scene.camera.world(centre(scene))),
+    x: () => cutAt(scene, actions, centre(scene)),
   };
   scene.stage.onkeydown = (event) => {
     if (!keys[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -105,6 +124,7 @@ export function listen(scene: Scene, actions: Actions): void {
   stage.onpointercancel = (event) => pointers.delete(event.pointerId);
   stage.onpointerup = (event) => {
     if (!pointers.delete(event.pointerId) || press.moved || press.onSun) return;
+    if (actions.shearing()) return cutAt(scene, actions, press.place, 40);
     const place = scene.camera.world(press.place);
     const tip = nearestTip(scene, press.place, place[1] < 0 ? 10 : 30);
     if (!tip && place[1] < 0) actions.water(place);

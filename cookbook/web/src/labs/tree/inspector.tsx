@@ -1,4 +1,5 @@
 /** One tip, opened up: its blanket, its belief, its F and its G. */
+import { Numbers } from "../../kit/numbers";
 import { fixed, percent } from "../../shared/format";
 import type { Ellipse, Point, Tip } from "./frames";
 
@@ -105,29 +106,22 @@ function Choice({ tip: { plan, root } }: { tip: Tip }) {
         {bearing(value("headings", plan.G.indexOf(low)), root)}. The bars are the{" "}
         <span class="q-policy">chance of each heading</span>, once habit has had its say.
       </p>
-      <details>
-        <summary>The numbers</summary>
-        <table>
-          <thead>
-            <tr>
-              {["Heading", "Info. gain", "Pragm. value", "G", "Chance"].map((name) => (
-                <th key={name}>{name}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {order.map((i) => (
-              <tr key={i}>
-                <th>{bearing(value("headings", i), root)}</th>
-                <td>{fixed(value("information_gain", i))}</td>
-                <td>{fixed(value("pragmatic_value", i))}</td>
-                <td>{fixed(value("G", i))}</td>
-                <td>{percent(value("probability", i))}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </details>
+      <Numbers
+        label="The numbers"
+        tables={() => [
+          {
+            title: "",
+            header: ["Heading", "Info. gain", "Pragm. value", "G", "Chance"],
+            rows: order.map((i) => [
+              bearing(value("headings", i), root),
+              fixed(value("information_gain", i)),
+              fixed(value("pragmatic_value", i)),
+              fixed(value("G", i)),
+              percent(value("probability", i)),
+            ]),
+          },
+        ]}
+      />
     </>
   );
 }

@@ -1,5 +1,5 @@
 /** The Self-Evidencing Tree. */
-import { useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { Dial } from "../../kit/dial";
 import { Status } from "../../kit/status";
 import { fixed } from "../../shared/format";
@@ -25,26 +25,37 @@ const STOPS = [
   },
   {
     title: "Change its world",
-    body: "Drag the sun, or tap the soil to water it. No tip is told. The buds that get the best surprise wake up and go looking.",
+    body: "Drag the sun, or tap the soil to water it. No tip is told. The buds that get the best surprise wake up and go looking. Or cut a branch, and watch the stump grow back.",
   },
   {
     title: "Come closer",
     body: "Zoom in, and twigs grow where you look. Zoom out again: blossom marks where you have been.",
   },
 ];
-const [WATCH, INSPECT, CHARACTER, WORLD, CLOSER] = [0, 1, 2, 3, 4];
+const [INSPECT, CHARACTER, WORLD, CLOSER] = [1, 2, 3, 4];
 
 const STALLED = "The budget is spent here. Come closer, or look elsewhere.";
 
+const RESTING = "Every tip is at rest. Sun, water, a cut or a closer look will wake some.";
+const SHEARING = "Now tap a branch or a root to cut it.";
+
 const count = (value: number) => value.toLocaleString("en-GB");
+
+function noticeOf({ frame, link, shearing }: Tending, { maxCare }: Opening): string {
+  if (frame.care.length >= maxCare) {
+    return `This tree has had ${maxCare} changes and close looks, which is all that a link can hold. Reset starts it again, and a dial clears the close looks.`;
+  }
+  return shearing ? SHEARING : frame.stalled ? STALLED : link.notice;
+}
 
 function Character({ tree, opening }: { tree: Tending; opening: Opening }) {
   const dial = (name: DialName) => ({
     value: tree.link.settings[name],
     min: opening.limits[name][0],
     max: opening.limits[name][1],
+    usual: opening.settings[name],
     format: (value: number) => fixed(value),
-    onInput: (value: number) => tree.replant({ [name]: value }),
+    onInput: (value: number) => tree.turn({ [name]: value }),
   });
   return (
     <div class="lab-card">
@@ -93,6 +104,13 @@ function World({ tree, opening }: { tree: Tending; opening: Opening }) {
         <button type="button" onClick={() => tree.water([0.42, -0.22])}>
           Water right
         </button>
+        <button
+          type="button"
+          aria-pressed={tree.shearing}
+          onClick={() => tree.setShearing(!tree.shearing)}
+        >
+          Cut
+        </button>
       </div>
     </div>
   );
@@ -103,7 +121,7 @@ function Readout({ tree, opening }: { tree: Tending; opening: Opening }) {
   const rows = [
     ["Segments", `${count(segments)} / ${count(opening.budget)}`],
     ["Tips growing", count(growing)],
-    ["Pruned", count(pruned)],
+    ["Cut or pruned", count(pruned)],
     ["Mean fork", `${fixed(shape.fork_angle, 0)}°`],
     ["Alignment", fixed(shape.alignment)],
     ["Ground covered", `${count(shape.ground)} squares`],
@@ -127,9 +145,9 @@ function Readout({ tree, opening }: { tree: Tending; opening: Opening }) {
 export function TreeLab({ opening }: { opening: Opening }) {
   const stage = useRef<HTMLDivElement>(null);
   const picker = useRef<HTMLButtonElement>(null);
-  const tree = useTending(opening, stage);
+  const tree = useTending(opening, stage, STOPS.length);
   const { frame, python, link } = tree;
-  const [at, setAt] = useState(tree.arranged ? STOPS.length : WATCH);
+  const at = tree.stop;
   const free = at === STOPS.length;
   const shown = (stop: number) => at === stop || (free && !frame.tip);
 
@@ -140,14 +158,19 @@ export function TreeLab({ opening }: { opening: Opening }) {
   }
 
   function move(to: number): void {
-    setAt(to);
+    tree.set({ stop: to });
     if (to === INSPECT) pickTip();
     else if (frame.tip) tree.select(null);
   }
 
   const summary = `A tree of ${count(frame.segments)} segments at step ${frame.step}, with ${count(frame.growing)} tips growing and forks of ${fixed(frame.shape.fork_angle, 0)} degrees on average.`;
   return (
-    <div class="lab tree-lab" data-run-state={python.state} data-step={frame.step}>
+    <div
+      class="lab tree-lab"
+      data-run-state={python.state}
+      data-step={frame.step}
+      data-behind={tree.behind}
+    >
       <div class="lab-main">
         <div class="tree-view">
           <div
@@ -156,7 +179,8 @@ export function TreeLab({ opening }: { opening: Opening }) {
             role="application"
             // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the keys that its label lists
             tabIndex={0}
-            aria-label={`${summary} Arrow keys pan, plus and minus zoom, Enter selects a tip, W waters.`}
+            aria-label={`${summary} Arrow keys pan, plus and minus zoom, Enter selects a tip, W waters, X cuts.`}
+            data-shearing={tree.shearing}
             data-zoomed={tree.zoom > 1}
           >
             <canvas />
@@ -199,11 +223,16 @@ export function TreeLab({ opening }: { opening: Opening }) {
               Pick a tip
             </button>
           )}
-          <Status queue={python} notice={frame.stalled ? STALLED : link.notice} />
+          <Status
+            queue={python}
+            notice={noticeOf(tree, opening)}
+            working="Growing the tree"
+            resting={!frame.growing && RESTING}
+          />
         </Transport>
       </div>
       <div class="lab-side">
-        <Guide stops={STOPS} at={at} onMove={move} />
+        <Guide stops={STOPS} at={at} onMove={move} href={tree.href} />
         {shown(CHARACTER) && <Character tree={tree} opening={opening} />}
         {shown(WORLD) && <World tree={tree} opening={opening} />}
         {frame.tip && (

@@ -1,114 +1,110 @@
 /** The reader's tree: its settings, its calls to Python, and the frame that they last gave. */
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { decimal, defaults, listOf, whole } from "../../kit/fields";
 import { useLink } from "../../kit/link";
 import { useQueue } from "../../kit/queue";
 import { runtime } from "../../runtime/client";
 import { useOnScreen } from "../kit/motion";
 import { usePlayback } from "../kit/playback";
 import { useDark } from "../kit/theme";
-import { clamp, HOME, MIN_ZOOM, ROAM } from "./camera";
-import type { DialName, Frame, Opening, Point } from "./frames";
+import { clamp, HOME } from "./camera";
+import type { Change, Frame, Opening, Point } from "./frames";
 import { listen } from "./gestures";
 import { DUSK, MORNING } from "./palette";
 import { Scene, STEP_MS } from "./scene";
+import type { Segment } from "./segments";
+import { fieldsOf, firstStop, isSight, NONE, type Settings } from "./settings";
 
 /** A drag of the sun or the view reaches Python once it has rested this long. */
 const REST_MS = 200;
-const LAST_STEP = 1e9;
 
-const within = (value: number | undefined, [low, high]: Point) =>
-  value !== undefined && value >= low && value <= high;
-
-function fieldsOf({ settings, limits, maxCare, maxZoom }: Opening) {
-  const dial = (name: DialName | "sun") => decimal(settings[name], ...limits[name]);
-  const number = decimal(0, -LAST_STEP, LAST_STEP);
-  const isChange = ([step, a, b, ...more]: number[]) =>
-    within(step, [0, LAST_STEP]) &&
-    !more.length &&
-    (b === undefined
-      ? within(a, limits.sun)
-      : within(a, limits.soil[0]) && within(b, limits.soil[1]));
-  const isView = ([x, y, zoom]: number[]) =>
-    within(x, [-ROAM, ROAM]) && within(y, [-ROAM, ROAM]) && within(zoom, [MIN_ZOOM, maxZoom]);
-  return {
-    precision: dial("precision"),
-    preference: dial("preference"),
-    curiosity: dial("curiosity"),
-    sun: dial("sun"),
-    seed: whole(settings.seed, 0, 999_999),
-    step: whole(settings.step, 0, LAST_STEP),
-    care: listOf([], listOf([], number, isChange), (all) => all.length <= maxCare, "*"),
-    view: listOf([HOME.x, HOME.y, HOME.zoom], number, isView),
-  };
-}
-
-export function useTending(opening: Opening, stage: RefObject<HTMLElement | null>) {
-  const fields = useMemo(() => fieldsOf(opening), []);
-  const link = useLink(fields);
+export function useTending(opening: Opening, stage: RefObject<HTMLElement | null>, stops: number) {
+  const fields = useMemo(() => fieldsOf(opening, stops), []);
+  const link = useLink(fields, { marked: true });
   const python = useQueue();
   const dark = useDark();
   const [frame, setFrame] = useState(opening.frame);
   const [sun, setSun] = useState(opening.frame.sun);
   const [zoom, setZoom] = useState(1);
+  const [shearing, setShearing] = useState(false);
   // Jobs run later than the events that queue them, so they read what is current from here.
   const now = useRef({
     scene: undefined as unknown as Scene,
-    settings: link.settings,
+    settings: { ...link.settings, stop: firstStop(link.settings, fields, stops) },
     frame,
-    selected: null as number | null,
+    /** What the reader has set, and the tree has not yet been grown with. */
+    due: undefined as Partial<Settings> | undefined,
+    shearing,
     timers: { sun: 0, view: 0 },
-    pours: 0,
+    changes: 0,
     touched: link.linked,
     planted: false,
   }).current;
+  now.shearing = shearing;
 
-  function set(changes: Partial<typeof link.settings>): void {
+  /** An address copied from a tree that has only grown by itself should open at the start. */
+  function set(changes: Partial<Settings>, unasked = false): void {
     now.settings = { ...now.settings, ...changes };
-    now.touched = true;
-    link.set(changes);
+    now.touched ||= !unasked;
+    if (now.touched) link.set(now.settings, unasked);
   }
 
-  async function call(name: string, args: object): Promise<void> {
-    if (name !== "plant" && !now.planted) await plant(now.settings.step);
-    const asked = now.selected;
-    const next = await runtime.call<Frame>(`cookbook.labs.tree.page:${name}`, args);
-    if (asked === now.selected) now.selected = next.tip?.row ?? null;
+  const selected = () => (now.settings.tip === NONE ? null : now.settings.tip);
+
+  async function call(name: string, args: object = {}): Promise<void> {
+    const planting = name === "plant";
+    // Stop ends the worker, and the tree that it kept.
+    now.planted &&= runtime.ready;
+    if (!planting && !now.planted) await plant();
+    const asked = selected();
+    const sight = planting ? {} : { view: now.scene.destination.view, selected: asked };
+    const next = await runtime.call<Frame>(`cookbook.labs.tree.page:${name}`, {
+      ...args,
+      ...sight,
+    });
     now.frame = next;
     now.planted = true;
     now.scene.show(next);
     setFrame(next);
     if (next.fresh && !now.timers.sun) showSun(next.sun);
-    now.settings = { ...now.settings, step: next.step };
+    const tip = planting || asked !== selected() ? now.settings.tip : (next.tip?.row ?? NONE);
+    set({ step: next.step, care: next.care, tip, ...now.due }, true);
   }
 
-  function plant(step: number | null): Promise<void> {
-    const { view, ...settings } = now.settings;
-    return call("plant", { ...settings, step });
-  }
-
-  const sight = () => ({ view: now.scene.destination.view, selected: now.selected });
-  const look = () => python.run("look", () => call("look", sight()));
-
-  /** Grow the tree again with these settings: as far as it had got, unless they name a step. */
-  function replant(changes: Partial<typeof link.settings>): void {
-    const resting = changes.step === undefined && !now.frame.growing;
-    set(changes);
-    const step = resting ? null : now.settings.step;
-    python.run("plant", async () => {
-      await plant(step);
-      if (now.scene.destination.zoom > 1) look();
+  /** Twigs that were grown by zooming belong to the old settings, and do not outlast them. */
+  function plant(): Promise<void> {
+    const { view, tip, stop, care, ...settings } = now.settings;
+    const { due } = now;
+    const resting = due && due.step === undefined && !now.frame.growing;
+    now.due = undefined;
+    return call("plant", {
+      ...settings,
+      care: due ? care.filter((change) => !isSight(change)) : care,
+      step: resting ? null : settings.step,
     });
   }
 
-  function tend(kind: string, change: number[]): void {
+  const look = () => python.run("look", () => call("look"));
+
+  function replant(): void {
+    python.run("plant", async () => {
+      await plant();
+      if (now.scene.destination.zoom > 1 || selected() !== null) look();
+    });
+  }
+
+  /** Grow the tree again with these settings: as far as it had got, unless they name a step. */
+  function turn(changes: Partial<Settings>): void {
+    now.due = { ...now.due, ...changes };
+    set({ ...changes, tip: NONE });
+    replant();
+  }
+
+  function tend(kind: string, change: Change): void {
+    set({});
     python.run(kind, async () => {
-      const care = [...now.settings.care, [now.frame.step, ...change]];
-      // Only so many changes are replayed. A forgotten sun becomes the one that the seed saw.
-      const forgotten = care.length > opening.maxCare ? care.shift() : undefined;
-      await call("tend", { change });
-      set({ care, ...(forgotten?.length === 2 && { sun: forgotten[1] }) });
+      if (now.settings.care.length < opening.maxCare) await call("tend", { change });
+      else showSun(now.frame.sun);
     });
     playback.autoplay();
   }
@@ -128,7 +124,7 @@ export function useTending(opening: Opening, stage: RefObject<HTMLElement | null
 
   const actions = {
     select(row: number | null) {
-      now.selected = row;
+      set({ tip: row ?? NONE });
       look();
     },
     moveSun(degrees: number) {
@@ -141,18 +137,23 @@ export function useTending(opening: Opening, stage: RefObject<HTMLElement | null
         (range, i) => +clamp(place[i] ?? 0, ...range).toFixed(2),
       );
       now.scene.splash(spot as Point);
-      tend(`water ${now.pours++}`, spot);
+      tend(`water ${now.changes++}`, spot);
     },
+    cut({ x, y }: Segment) {
+      setShearing(false);
+      tend(`cut ${now.changes++}`, ["cut", +x.toFixed(5), +y.toFixed(5)]);
+    },
+    shearing: () => now.shearing,
     sow(seed: number) {
-      replant({ seed, step: 0, care: [], sun: now.scene.sun });
+      turn({ seed, step: 0, care: [], sun: now.scene.sun });
       playback.autoplay();
     },
   };
 
-  const advance = () => {
-    const worthAsking = now.frame.growing || now.timers.view;
-    return worthAsking && !python.error && python.run("advance", () => call("advance", sight()));
-  };
+  async function advance(): Promise<boolean> {
+    await python.run("advance", () => call("advance"));
+    return now.frame.growing > 0 && !python.problem && !python.stopped;
+  }
   const playback = usePlayback(advance, STEP_MS, useOnScreen(stage));
 
   useLayoutEffect(() => {
@@ -180,31 +181,42 @@ export function useTending(opening: Opening, stage: RefObject<HTMLElement | null
   useEffect(() => {
     // With the opening picture on show, a reader who is saving data need not download Python yet.
     const loading = python.status.state !== "idle";
-    if (link.linked || loading) python.run("plant", () => plant(link.settings.step));
-    if (link.linked ? link.settings.view[2] !== HOME.zoom : loading) playback.autoplay();
+    const { view, care } = link.settings;
+    // A link that has a close view, but nothing grown in one, grows its detail on arrival.
+    const bare = (view[2] as number) > HOME.zoom && !care.some(isSight);
+    if (link.linked || loading) replant();
+    if (link.linked ? bare : loading) playback.autoplay();
   }, []);
 
-  // An address copied from a tree that has only grown by itself should open at the start.
-  useEffect(() => {
-    if (now.planted && (now.touched || !playback.playing)) link.set({ step: frame.step });
-  }, [frame.step, playback.playing, now.touched]);
-
-  /** Whether the link set anything but the step, which moves by itself. */
-  const [arranged] = useState(
-    () =>
-      JSON.stringify({ ...link.settings, step: 0 }) !==
-      JSON.stringify({ ...defaults(fields), step: 0 }),
-  );
   return {
     ...actions,
     link,
     python,
-    playback,
+    playback: {
+      ...playback,
+      setPlaying(play: boolean) {
+        set({});
+        playback.setPlaying(play);
+      },
+      step() {
+        set({});
+        playback.step();
+      },
+    },
+    /** The picture is still the one that the page came with, and not the link's or the dials'. */
+    behind: (link.linked || !!now.due || python.doing === "plant") && frame === opening.frame,
+    shearing,
+    setShearing,
+    set,
+    href() {
+      set({});
+      return link.href();
+    },
     frame,
     sun,
     zoom,
-    arranged,
-    replant,
+    stop: now.settings.stop,
+    turn,
     scene: () => now.scene,
   };
 }
