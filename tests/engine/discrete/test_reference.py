@@ -72,3 +72,16 @@ def test_learning(case):
         seen[..., case["action"][f]] = np.outer(belief.marginals[f], before)
         close(dirichlet.accumulate(model.b[f], seen, rate), expected["pB_after"][f])
         close(dirichlet.accumulate(model.d[f], before, rate), expected["pD_after"][f])
+
+
+def test_shared_actions():
+    path = Path(__file__).parents[2] / "reference" / "pymdp_shared_actions.json"
+    case = json.loads(path.read_text(encoding="utf-8"))
+    arrays = {x.upper(): [np.divide(n, np.sum(n, axis=0)) for n in case[x]] for x in "abcd"}
+    movers = case["B_action_dependencies"]
+    agent = Agent(Model(**arrays, A_dependencies=[[0], [1], [2]], B_action_dependencies=movers), 2)
+    agent.perceive(case["observation"])
+    assert agent.plan().policies.tolist() == case["policies"]
+    close(agent.plan().G, np.array(case["G"]))
+    agent.act(case["action"])
+    close(agent.marginals, list(map(np.array, case["predicted"])))
