@@ -150,7 +150,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
         x=Axis("play"),
         y=Axis("estimated chance of a win", (0, 1), percent=True),
         layers=[
-            Line("one gambler", plays, followed, "reference"),
+            Line("one gambler", plays, followed, "reference", faint=True),
             Line("average", plays, mean[:, SHOWN], "belief"),
             Rule("truth", y=CHANCES[SHOWN], colour="truth"),
         ],

@@ -157,7 +157,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     with untraced():
         each = [watch(model, readings) for model in (claimed, doubting, real)]
         assuming = watch(claimed.with_precision(A={"barometer": PRECISIONS}), readings[:, 0])
-    regret = sum(x.free_energy for x in one_home) - sum(x.free_energy for x in assuming).min()
+    regret = sum(x.free_energy for x in one_home) - np.min(sum(x.free_energy for x in assuming))
     wet = np.array([[belief["weather"][:, 1] for belief in days] for days in each])
     loss = -np.log(np.where(weather, wet, 1 - wet)).mean(axis=(1, 2))
     # The mean of ln ζ suits values that are spread evenly in their logs.

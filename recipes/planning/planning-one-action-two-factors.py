@@ -62,7 +62,7 @@ recipe = Recipe(
     ),
     claims=[
         Law(
-            "The model with two taps always promises a lower G than any move of the lever can give.",
+            "The model with two taps promises a lower G than any move of the lever can give.",
             lambda v, s: v.expected[1] < v.real.min(),
         ),
         Finding(
@@ -147,9 +147,11 @@ def run(settings: Settings) -> Result:
     moves = Heatmap(
         "G of each pair of actions",
         f"With two taps, the best move turns the heat up and leaves the flow. With one lever, only "
-        f"the diagonal is possible, and its lowest G is at {choice}.",
+        f"the diagonal is possible. Best on the diagonal: {choice}.",
         values=taps.G.reshape(3, 3),
         label="G (nats)",
+        colour="expected_free_energy",
+        limits=None,
         rows=[f"heat: {move}" for move in MOVES],
         columns=[f"flow: {move}" for move in MOVES],
     )

@@ -10,7 +10,7 @@ from tests.browser.test_code import add_to_run, button, coin  # noqa: F401
 PROGRAM = """
 import json
 import numpy as np
-from cookbook import Agent, Sophisticated, WholeTrial
+from cookbook import Agent, Model, Soft, Sophisticated, WholeTrial
 from cookbook.engine.trace import untraced
 from cookbook.worlds import MAZES, Maze, Scenario, t_maze_model
 
@@ -27,6 +27,8 @@ numbers = []
 with untraced():
     for run in map(Scenario.run, scenarios):
         numbers += [*run.actions.flat, *run.free_energy.flat, *(x.G.mean() for x in run.plans)]
+    large = Agent(Model(A=[np.stack([1 - np.eye(1100), np.eye(1100)])]))
+    numbers += [np.trace(large.perceive(Soft([0.001, 1])).joint), *large.plan().G]
 try:
     Agent(rat, depth=16)
 except ValueError as error:

@@ -5,9 +5,8 @@ block, and scores go out as `[node, move, agent]`. Where there is no batch, or t
 tree, there is no axis of agents.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
-from functools import cached_property
 from itertools import accumulate, pairwise
 from operator import add
 from typing import Any, NamedTuple
@@ -15,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cookbook.engine.discrete import efe
-from cookbook.engine.discrete._joint import Beliefs, Labelled, contract, matvec, outer, stacked
+from cookbook.engine.discrete._joint import Beliefs, contract, matvec, outer, stacked
 from cookbook.engine.discrete._search.objective import Factors, Objective, Wanted, for_moves, join
 from cookbook.engine.discrete._transitions import Transition
 from cookbook.engine.discrete.perception import predict
@@ -59,6 +58,7 @@ class Lookahead:
         pairs = zip(objective.groups, objective.outcomes, strict=True)
         self.likelihoods = self.unfolded = [self._likelihood(*pair) for pair in pairs]
         self.state_wanted = objective.states
+        self._B = list(map(self._joint_B, steps))
         self.outcomes = sum(objective.model.outcomes.sizes)
         sizes = [x.H.shape[-1] for x in self.likelihoods] + [x.width for x in steps]
         self.width = max(self.outcomes, *sizes, sum(x.size for x in steps))
@@ -129,7 +129,7 @@ class Lookahead:
         for step, (B, which) in zip(self.steps, self._B, strict=True):
             source = outer([nodes[b] for b in step.sources])
             if B is None:
-                factors, move = self._factored[len(later)]
+                factors, move = step.under(self.moves)
                 start = self.blocks.unflatten(source, step.before), step.before
                 moved = contract([start, *factors], [*move, *step.after])
                 later.append(moved.reshape(*source.shape[:-1], -1, step.size))
@@ -177,27 +177,18 @@ class Lookahead:
         A = for_moves(join(rows, -2), 2)
         return Likelihood(factors, A, entropy(A, axis=-2), wanted)
 
-    @cached_property
-    def _B(self) -> list[tuple[Array | None, Any]]:
-        """Each block's joint B, if it has one, under the actions in use; and each move's action."""
-        found: list[tuple[Array | None, Any]] = []
-        for step in self.steps:
-            codes = step.code(self.moves.T)
-            which: Any = slice(None)
-            if len(self.steps) > 1:
-                codes, which = np.unique(codes, return_inverse=True)
-            found.append(
-                (None if step.kernel is None else stacked(step.kernel[..., codes, :, :]), which)
-            )
-        return found
-
-    @cached_property
-    def _factored(self) -> list[tuple[list[Labelled], list[Hashable]]]:
-        return [step.under(self.moves) for step in self.steps]
+    def _joint_B(self, step: Transition) -> tuple[Array | None, Any]:
+        """A block's joint B, if it has one, under the actions in use; and each move's action."""
+        codes = step.code(self.moves.T)
+        which: Any = slice(None)
+        if len(self.steps) > 1:
+            codes, which = np.unique(codes, return_inverse=True)
+        return None if step.kernel is None else stacked(step.kernel[..., codes, :, :]), which
 
     def _fold(self) -> None:
         """Multiply B into A and the preferred states; and for a tiny model, into itself."""
-        (step,), ((factors, move),) = self.steps, self._factored
+        (step,) = self.steps
+        factors, move = step.under(self.moves)
 
         def fold(table: Array, of: Factors) -> Array:
             """`[agent, 1, row, next state]` to `[agent, move, row, present state]`."""
