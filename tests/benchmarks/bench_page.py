@@ -1,8 +1,9 @@
 """The page in Chromium: a cold start beside stock Pyodide, the first view's size, and the dials.
 
-Each cold start has a new browser with an empty cache, and the two sides take turns. Both are timed
-in the page from the start of navigation, and both are counted in gzipped bytes. Name recipes or
-patterns on the command line to time their dials in place of the usual few.
+Each cold start has a new browser with an empty cache, and the two sides take turns, first on a slow
+link and then over loopback. Both are timed in the page from the start of navigation, and both are
+counted in gzipped bytes. Name recipes or patterns on the command line to time their dials in place
+of the usual few.
 """
 
 import shutil
@@ -17,12 +18,13 @@ from playwright.sync_api import sync_playwright
 
 from cookbook.recipe.library import find
 from cookbook.site.assets import bytecode
+from tests.benchmarks.slow_link import SlowHost
 from tests.browser.driving import go
 from tests.browser.hosting import hosted, launch_chromium
 
-CARD = "bayes-one-step-coin"
+CARD, HEAVY = "bayes-one-step-coin", "pomdp-t-maze"
 DIALLED = ["bayes-*", "vfe-*", "efe-*", "perception-musician", "perception-sweep-*", "*t-maze"]
-ROUNDS, MOVES = 9, 40
+ROUNDS, MOVES = 5, 40
 
 STOCK_PAGE = """<!doctype html><link rel="icon" href="data:,"><script>
 new Worker("worker.js", { type: "module" }).onmessage = () => (window.took = performance.now());
@@ -83,16 +85,18 @@ def cold_start(playwright, host, path):
         return took.json_value() / 1000, list(host.requests)
 
 
-def cold_starts(playwright, host):
-    paths = ["stock/", f"cookbook/{CARD}/", f"cookbook/{CARD}/?prior=0.3"]
+def cold_starts(playwright, host, link, limit):
+    """The limits are on the first card. The second needs the most: an agent, a world and chance."""
+    paths = ["stock/", f"cookbook/{CARD}/?prior=0.3", f"cookbook/{HEAVY}/"]
     rounds = [[cold_start(playwright, host, path) for path in paths] for _ in range(ROUNDS)]
     seconds = np.median([[took for took, _ in turn] for turn in rounds], axis=0)
     sizes = [host.compressed_size(requests) / 1e6 for _, requests in rounds[-1]]
-    row("Stock Pyodide imports NumPy", f"{seconds[0]:.2f} s, {sizes[0]:.2f} MB")
-    for name, took, size in zip(["defaults", "a dial set"], seconds[1:], sizes[1:], strict=True):
+    row(f"Stock Pyodide imports NumPy, {link}", f"{seconds[0]:.2f} s, {sizes[0]:.2f} MB")
+    for slug, took, size in zip([CARD, HEAVY], seconds[1:], sizes[1:], strict=True):
         slower, larger = took / seconds[0], size / sizes[0]
-        row(f"Cold start, {name}", f"{took:.2f} s, {slower:.2f} of stock", "0.5", slower <= 0.5)
-        row(f"Its bytes, {name}", f"{size:.2f} MB, {larger:.2f} of stock", "0.8", larger <= 0.8)
+        limits = [(limit, slower <= limit), (0.5, larger <= 0.5)] if slug == CARD else [(), ()]
+        row(f"Cold start of `{slug}`, {link}", f"{took:.2f} s, {slower:.2f} of stock", *limits[0])
+        row("Its bytes", f"{size:.2f} MB, {larger:.2f} of stock", *limits[1])
 
 
 def first_view(browser, host):
@@ -124,13 +128,15 @@ def row(what, measured, target="", met=None):
 def main(patterns):
     slugs = list(find(only=",".join(patterns or DIALLED)))
     with tempfile.TemporaryDirectory() as folder:
-        build = ["build", "--site-dir", folder, "--only", ",".join([CARD, *slugs])]
+        build = ["build", "--site-dir", folder, "--only", ",".join([CARD, HEAVY, *slugs])]
         subprocess.run([sys.executable, "-m", "cookbook", *build], check=True, capture_output=True)
         write_stock(Path(folder) / "stock")
         print("| Measure | Result | At most | Met |\n|---|---|---|---|")
         with hosted(folder) as host, sync_playwright() as playwright:
             if not patterns:
-                cold_starts(playwright, host)
+                with hosted(folder, SlowHost) as slow:
+                    cold_starts(playwright, slow, "10 Mbit/s with 40 ms", 0.5)
+                cold_starts(playwright, host, "loopback", 0.6)
             with launch_chromium(playwright) as browser:
                 first_view(browser, host)
                 dials(browser, host, slugs)

@@ -62,8 +62,8 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def hosted(folder):
-    with Host(folder) as host:
+def hosted(folder, kind=Host):
+    with kind(folder) as host:
         threading.Thread(target=partial(host.serve_forever, 0.05), daemon=True).start()
         try:
             yield host

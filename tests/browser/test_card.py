@@ -70,7 +70,7 @@ def test_the_live_figure_takes_the_built_ones_place_exactly(visit, scriptless_pa
 
 
 def test_a_failed_load_keeps_the_picture_and_a_retry_uses_the_moved_dial(visit, host, monkeypatch):
-    monkeypatch.setattr(host, "drops", lambda path: path.endswith(".wasm"))
+    monkeypatch.setattr(host, "drops", lambda path: "/interpreter-" in path)
     page = visit(COIN)
     until_state(page, "error")
     expect(page.locator(".drawing svg").first).to_be_visible()

@@ -143,7 +143,7 @@ def test_another_tab_hears_that_the_copy_was_saved_or_removed(browser, host):
 
 
 def test_a_broken_save_says_so_and_carries_on_and_can_be_removed(tab, host):
-    host.drops = lambda path: path.endswith(".wasm")
+    host.drops = lambda path: "/interpreter-" in path
     save(tab, "unsaved")
     expect(tab.get_by_role("status")).to_contain_text("not saved", timeout=60_000)
     held = set(tab.evaluate(SAVED))

@@ -161,7 +161,7 @@ def test_imports_all_that_stock_pyodide_and_numpy_do(ready):
 def test_what_was_left_out_comes_when_it_is_imported(fresh, host):
     fresh.goto(f"{host.url}two/deep/")
     assert python(fresh, "import cookbook.recipe.page; 1") == 1
-    assert packs(host) == ["engine", "numpy", "python"]
+    assert packs(host) == ["engine", "interpreter", "numpy", "python"]
 
     every_module = """import cookbook.equations, cookbook.fitting, pkgutil, numpy as np
 for module in pkgutil.walk_packages(cookbook.__path__, "cookbook."): __import__(module.name)
@@ -183,6 +183,17 @@ np.median(np.unique(np.random.default_rng(0).integers(3, size=99)))"""
     assert python(fresh, "import numpy as np; np.polynomial.Polynomial([1, 2])(3)") == 7
 
 
+def test_linear_algebra_comes_when_it_is_first_called_even_after_a_failure(fresh, host):
+    solve = "import numpy as np; np.linalg.solve([[2, 0], [0, 4]], [1, 1])"
+    host.drops = lambda path: "/linalg-" in path
+    fresh.goto(f"{host.url}two/deep/")
+    assert python(fresh, "import numpy as np; np.linalg.norm([3, 4])") == 5
+    assert "download" in python(fresh, solve)["message"]
+    host.drops = lambda path: False
+    assert python(fresh, solve) == [0.5, 0.25]
+    assert python(fresh, "import numpy as np; np.linalg.inv([[0]])")["kind"] == "LinAlgError"
+
+
 @pytest.mark.parametrize("source", ["while True: pass", "import time; time.sleep(600)"])
 def test_stop_rejects_what_is_pending_and_the_next_call_works(fresh, host, source):
     fresh.goto(f"{host.url}two/deep/")
@@ -200,7 +211,7 @@ def test_stop_rejects_what_is_pending_and_the_next_call_works(fresh, host, sourc
     assert python(fresh, "3") == 3
 
 
-@pytest.mark.parametrize("part", ["/worker-", ".asm.wasm", ".asm.js", "/python-", "/engine-"])
+@pytest.mark.parametrize("part", ["/worker-", "/interpreter-", "/brotli", ".asm.js", "/python-", "/engine-"])
 def test_a_failed_load_is_reported(fresh, host, part):
     host.drops = lambda path: part in path
     fresh.goto(f"{host.url}two/deep/")

@@ -8,11 +8,27 @@ import json
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 Send = Callable[[str, str, list[memoryview]], None]
+LAPACK = "numpy.linalg._umath_linalg"
+
+
+class LateLapack(ModuleType):
+    """NumPy imports its compiled linear algebra at once, but uses it only when it is called.
+
+    That module is a fifth of NumPy's download, so this stands in for it until then.
+    """
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if sys.modules.get(LAPACK) is self:
+            del sys.modules[LAPACK]
+        value = getattr(importlib.import_module(LAPACK), name)
+        setattr(self, name, value)
+        return value
 
 
 class LeftOut:
@@ -33,19 +49,16 @@ class LeftOut:
         return PathFinder.find_spec(name, path)
 
 
-def fetch_on_import(install_pack_with: Callable[[str], bool]) -> None:
+def start(install_pack_with: Callable[[str], bool]) -> None:
+    """Import NumPy, and from now on fetch whatever an import finds missing."""
     sys.meta_path.append(LeftOut(install_pack_with))
+    sys.modules[LAPACK] = late = LateLapack(LAPACK)
+    vars(importlib.import_module("numpy.linalg"))["_umath_linalg"] = late
 
 
 def forget_listings() -> None:
     """Make imports see the files of a pack that has just been installed."""
     sys.path_importer_cache.clear()
-
-
-def inflate(packed: Any) -> bytes:
-    import zlib
-
-    return zlib.decompress(packed.to_bytes(), wbits=31)
 
 
 def call(target: str, arguments: str, buffers: Any, progress: bool, send: Send) -> None:
@@ -72,6 +85,8 @@ def describe(error: BaseException) -> dict[str, object]:
 
 def encode(value: object) -> tuple[str, list[memoryview]]:
     """Strict JSON. Arrays become lists; bytes and memoryviews become typed arrays."""
+    import numpy as np  # only after `start`
+
     buffers: list[memoryview] = []
 
     def plain(item: object) -> object:

@@ -1,11 +1,10 @@
 """Writes the files that the worker loads: Pyodide, and the Python that it runs, in packs.
 
-A pack is gzip of one line of JSON, `[[path, size], ...]`, followed by those files' bytes. The
-browser inflates it natively as it arrives, which is much quicker than a zip is under wasm.
+A pack is Brotli of one line of JSON, `[[path, size], ...]`, followed by those files' bytes. Static
+hosts offer only gzip, which is a third larger, so the worker does the unpacking itself.
 """
 
 import ast
-import gzip
 import hashlib
 import json
 import shutil
@@ -15,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cookbook.locations import PACKAGE
-from cookbook.site.assets import bytecode, cache
+from cookbook.site.assets import bytecode, cache, node
 from cookbook.site.assets.bytecode import Files
 from cookbook.site.assets.layout import files_under
 
@@ -29,8 +28,12 @@ NOT_IN_THE_PAGE = {
     "__main__.py",
     "py.typed",
 }
-# Most cards import none of these, so each is a pack of its own that comes when it is imported.
-ON_DEMAND = ["equations", "fitting", "labs", "workbench"]
+# A card needs few of these, so each is a pack of its own that comes when it is imported.
+ON_DEMAND = [
+    *("equations", "fitting", "labs", "workbench", "worlds"),
+    *("engine.discrete", "engine.continuous", "engine.estimation"),
+]
+NUMPY_ON_DEMAND = ["random", "ma", "linalg._umath_linalg"]  # for the last, see bridge.py
 # NumPy imports these on first use, where no import statement of ours shows it.
 IMPLIED_IMPORTS = {"numpy.random", "numpy.ma", "numpy.rec", "numpy.strings", "encodings.utf_8_sig"}
 
@@ -68,17 +71,16 @@ def write_runtime(engine: Files, public: Path) -> dict[str, Any]:
     interpreter = f"python/pyodide-{version}/"
     (public / interpreter).mkdir(parents=True)
     # Not every server knows that `.mjs` is JavaScript, and browsers refuse a module if it does not.
-    for source, name in ("asm.mjs", "asm.js"), ("asm.wasm", "asm.wasm"):
-        shutil.copyfile(
-            bytecode.PYODIDE / f"pyodide.{source}", public / interpreter / f"pyodide.{name}"
-        )
+    shutil.copyfile(bytecode.PYODIDE / "pyodide.asm.mjs", public / interpreter / "pyodide.asm.js")
+    wasm = _packed("interpreter", (bytecode.PYODIDE / "pyodide.asm.wasm").read_bytes())
 
-    code, *code_rest = _engine_packs(bytecode.compiled(engine))
+    code, *code_rest = _apart("engine", bytecode.compiled(engine), "cookbook", ON_DEMAND)
     imports = IMPLIED_IMPORTS | set(_library_imports(engine)) - {*READERS, "zipfile"}
     needed = set(bytecode.modules_loaded_by(imports))
     readers = [_reader_pack(name, needed) for name in READERS]
     python, python_rest = _split("python", needed)
-    numpy, numpy_rest = _split("numpy", needed)
+    numpy_files, numpy_rest = _split("numpy", needed)
+    numpy, *numpy_later = _apart("numpy", numpy_files, "numpy", NUMPY_ON_DEMAND)
 
     def publish(folder: Path) -> dict[str, Any]:
         shutil.copyfile(folder / "pack", public / "python" / f"{folder.name}.pack")
@@ -86,25 +88,27 @@ def write_runtime(engine: Files, public: Path) -> dict[str, Any]:
 
     return {
         "interpreter": interpreter,
-        "wasmSize": (bytecode.PYODIDE / "pyodide.asm.wasm").stat().st_size,
+        "wasm": publish(wasm),
         "lock": {"info": lock["info"], "packages": {}},
-        "python": publish(python),
+        "python": publish(_pack("python", python)),
         "packages": [publish(numpy), publish(code)],
-        "rest": [publish(pack) for pack in (*readers, python_rest, numpy_rest, *code_rest)],
+        "rest": [
+            publish(pack) for pack in (*readers, *numpy_later, python_rest, numpy_rest, *code_rest)
+        ],
     }
 
 
-def _engine_packs(files: Files) -> list[Path]:
-    """The pack that every page needs, and then those that come on demand."""
+def _apart(kind: str, files: Files, package: str, parts: Sequence[str]) -> list[Path]:
+    """The pack that every page needs, and then one for each part that comes on demand."""
     later = []
-    for package in ON_DEMAND:
+    for part in parts:
+        path = f"{package}.{part}".replace(".", "/")
         own = {
-            name: data for name, data in files.items() if name.startswith(f"cookbook/{package}/")
+            name: data for name, data in files.items() if name.startswith((f"{path}/", f"{path}."))
         }
         files = {name: data for name, data in files.items() if name not in own}
-        if own:
-            later.append(_pack(package, own, [f"cookbook.{package}"]))
-    return [_pack("engine", files), *later]
+        later.append(_pack(part.partition("._")[0], own, [f"{package}.{part}"]))
+    return [_pack(kind, files), *later]
 
 
 def _reader_pack(name: str, present: set[str]) -> Path:
@@ -132,15 +136,15 @@ def _library_imports(sources: Files) -> Iterator[str]:
         yield from (n for n in names if n.split(".")[0] in {"numpy", *sys.stdlib_module_names})
 
 
-def _split(library: str, needed: set[str]) -> tuple[Path, Path]:
-    """Two packs of a library: the modules that are needed, and the rest."""
+def _split(library: str, needed: set[str]) -> tuple[Files, Path]:
+    """The modules of a library that are needed, and a pack of the rest."""
     files = bytecode.read_zip(bytecode.libraries() / f"{library}.zip")
     first = {name: data for name, data in files.items() if _module(name) in needed}
     rest = {name: data for name, data in files.items() if name not in first}
     left_out = {module for module in map(_module, rest) if module}
     # An import reaches a submodule only through its package, so the outermost name is enough.
     outermost = sorted(module for module in left_out if module.rpartition(".")[0] not in left_out)
-    return _pack(library, first), _pack(f"{library}-rest", rest, outermost)
+    return first, _pack(f"{library}-rest", rest, outermost)
 
 
 def _module(path: str) -> str | None:
@@ -151,11 +155,18 @@ def _module(path: str) -> str | None:
 
 def _pack(kind: str, files: Files, modules: Sequence[str] = ()) -> Path:
     index = json.dumps([[name, len(data)] for name, data in files.items()])
-    contents = b"".join([index.encode(), b"\n", *files.values()])
+    return _packed(kind, b"".join([index.encode(), b"\n", *files.values()]), modules)
+
+
+def _packed(kind: str, contents: bytes, modules: Sequence[str] = ()) -> Path:
+    # The best quality is thirty times slower, which the large and rare downloads do not repay.
+    quality = 9 if kind.endswith("-rest") else 11
 
     def fill(out: Path) -> None:
-        packed = gzip.compress(contents, 6, mtime=0)
-        (out / "pack").write_bytes(packed)
-        (out / "about").write_text(json.dumps({"size": len(packed), "modules": modules}))
+        (out / "pack").write_bytes(contents)
+        node.run("compress.mjs", {"path": str(out / "pack"), "quality": quality})
+        about = {"size": (out / "pack").stat().st_size, "modules": modules}
+        (out / "about").write_text(json.dumps(about))
 
-    return cache.folder(cache.entry(kind, hashlib.sha256(contents).hexdigest(), modules), fill)
+    digest = hashlib.sha256(contents).hexdigest()
+    return cache.folder(cache.entry(kind, digest, modules, "brotli", quality), fill)

@@ -54,6 +54,8 @@ async function scripts() {
   const workerOutputs = await bundle({
     entryPoints: [worker],
     external: ["node:*", "ws"],
+    alias: { "brotli.wasm": "brotli-dec-wasm/web/bg.wasm" },
+    loader: { ".wasm": "file" },
     define: { MANIFEST: JSON.stringify(runtime) },
   });
   const define = {

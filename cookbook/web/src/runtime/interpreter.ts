@@ -1,22 +1,35 @@
-/** Starts Pyodide in the worker, with every download under way at once. */
+/** Starts Pyodide in the worker, with what it needs to boot downloaded first. */
 import { type Lockfile, loadPyodide, type PyodideAPI } from "pyodide";
-import { counted, download, fetchPack, install, locate, ROOT } from "./packs";
+import { fetchPack, install, locate, ROOT } from "./packs";
 import type { Manifest } from "./protocol";
 
 /** The share of the progress bar that downloading takes. */
 const DOWNLOADS = 0.8;
-/** The interpreter is counted as it is inflated, at about this many times its size on the wire. */
-const WASM_INFLATION = 2.7;
+/** The next downloads are asked for this many bytes early, so that the link is never idle. */
+const OVERLAP = 80_000;
 const EMPTY_ZIP = new Uint8Array([0x50, 0x4b, 5, 6, ...Array(18).fill(0)]);
 
 type Report = (progress: number, message: string) => void;
 
 export async function startInterpreter(manifest: Manifest, report: Report): Promise<PyodideAPI> {
-  const onBytes = meter(manifest, report);
-  const wasm = compileWasm(`${manifest.interpreter}pyodide.asm.wasm`, onBytes);
-  const python = fetchPack(manifest.python, onBytes);
-  const packages = Promise.all(manifest.packages.map((pack) => fetchPack(pack, onBytes)));
+  // The packages wait their turn, so that on a slow link Python boots while they are on their way.
+  const first = manifest.wasm.size + manifest.python.size;
+  const total = manifest.packages.reduce((sum, pack) => sum + pack.size, first);
+  let [received, reported, nextTurn] = [0, 0, () => {}];
+  const onBytes = (count: number) => {
+    received += count;
+    if (received > first - OVERLAP) nextTurn();
+    const twentieths = Math.round((20 * received) / total);
+    if (twentieths === reported) return;
+    reported = twentieths;
+    report((DOWNLOADS * reported) / 20, reported < 20 ? "Downloading Python" : "Starting Python");
+  };
   const glue = import(locate(`${manifest.interpreter}pyodide.asm.js`));
+  const wasm = fetchPack(manifest.wasm, onBytes).then((bytes) => WebAssembly.compile(bytes));
+  const python = fetchPack(manifest.python, onBytes);
+  const packages = new Promise<void>((resolve) => (nextTurn = resolve)).then(() =>
+    Promise.all(manifest.packages.map((pack) => fetchPack(pack, onBytes))),
+  );
   const booted = withWasm(onSuccess(wasm), async () =>
     loadPyodide({
       createPyodideModule: (await glue).default,
@@ -34,28 +47,6 @@ export async function startInterpreter(manifest: Manifest, report: Report): Prom
 
 /** Never settles if the work fails. Pyodide leaves a failed download unhandled, so sees none. */
 const onSuccess = <T>(work: Promise<T>) => work.catch(() => new Promise<never>(() => {}));
-
-async function compileWasm(name: string, onBytes: (count: number) => void) {
-  const response = await download(name);
-  // A browser keeps the compiled code only of a real response, so it is a copy that is counted.
-  const copy = counted(response.clone(), (count) => onBytes(count / WASM_INFLATION));
-  const arrived = copy.pipeTo(new WritableStream());
-  const [module] = await Promise.all([WebAssembly.compileStreaming(response), arrived]);
-  return module;
-}
-
-function meter(manifest: Manifest, report: Report): (count: number) => void {
-  const packs = [manifest.python, ...manifest.packages];
-  const total = packs.reduce((sum, pack) => sum + pack.size, manifest.wasmSize / WASM_INFLATION);
-  let [received, reported] = [0, 0];
-  return (count) => {
-    received += count;
-    const twentieths = Math.min(20, Math.round((20 * received) / total));
-    if (twentieths === reported) return;
-    reported = twentieths;
-    report((DOWNLOADS * reported) / 20, reported < 20 ? "Downloading Python" : "Starting Python");
-  };
-}
 
 /**
  * Pyodide fetches its wasm and its standard library itself: late, with no progress, and waiting for

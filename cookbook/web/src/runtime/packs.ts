@@ -1,4 +1,7 @@
 /** Downloads packs of Python files and installs them. cookbook/site/assets/packs.py writes them. */
+
+import brotliFile from "brotli.wasm";
+import startBrotli, { decompress } from "brotli-dec-wasm/web";
 import type { PyodideAPI } from "pyodide";
 import type { Pack } from "./protocol";
 
@@ -11,37 +14,35 @@ const get = fetch.bind(globalThis);
 
 export const locate = (name: string) => new URL(name, import.meta.url).href;
 
-export async function download(name: string): Promise<Response> {
+async function download(name: string, onBytes = (_: number) => {}): Promise<ArrayBuffer> {
   const response = await get(locate(name));
   if (!response.ok) throw new Error(`the server answered ${response.status} for ${name}`);
-  return response;
-}
-
-/** A response's body, which reports the size of each piece as it arrives. */
-export function counted(response: Response, onBytes: (count: number) => void) {
-  const counter = new TransformStream<Uint8Array<ArrayBuffer>, BufferSource>({
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(piece, stream) {
       onBytes(piece.length);
       stream.enqueue(piece);
     },
   });
-  return (response.body as ReadableStream<Uint8Array<ArrayBuffer>>).pipeThrough(counter);
+  return new Response(response.body?.pipeThrough(counter)).arrayBuffer();
 }
 
-export async function fetchPack(pack: Pack, onBytes = (_: number) => {}): Promise<Uint8Array> {
-  const packed = counted(await download(pack.url), onBytes);
-  const inflated = new Response(packed.pipeThrough(new DecompressionStream("gzip")));
-  return new Uint8Array(await inflated.arrayBuffer());
+let brotli: Promise<unknown> | undefined;
+
+/** The pack's contents. `onBytes` hears the size of each piece as it arrives. */
+export async function fetchPack(pack: Pack, onBytes?: (count: number) => void) {
+  brotli ??= download(brotliFile).then((module_or_path) => startBrotli({ module_or_path }));
+  const [packed] = await Promise.all([download(pack.url, onBytes), brotli]);
+  return decompress(new Uint8Array(packed)) as Uint8Array<ArrayBuffer>;
 }
 
-/** The pack, still compressed. It blocks, because Python's `import` cannot wait for a promise. */
+/** The same, once Python is running. It blocks, because `import` cannot wait for a promise. */
 export function fetchPackNow(pack: Pack): Uint8Array {
   const request = new XMLHttpRequest();
   request.open("GET", locate(pack.url), false);
   request.responseType = "arraybuffer";
   request.send();
   if (request.status !== 200) throw new Error(`the server answered ${request.status}`);
-  return new Uint8Array(request.response);
+  return decompress(new Uint8Array(request.response));
 }
 
 export function install(fs: FileSystem, contents: Uint8Array): void {

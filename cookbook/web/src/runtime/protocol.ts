@@ -30,7 +30,7 @@ export interface Pack {
 
 export interface Manifest {
   interpreter: string;
-  wasmSize: number;
+  wasm: Pack;
   lock: object;
   python: Pack;
   packages: Pack[];

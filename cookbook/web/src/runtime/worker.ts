@@ -1,5 +1,5 @@
 /** Runs Python off the page's thread, and serves the requests of client.ts one after another. */
-import type { PyBuffer, PySequence } from "pyodide/ffi";
+import type { PySequence } from "pyodide/ffi";
 import { startInterpreter } from "./interpreter";
 import { fetchPack, fetchPackNow, install } from "./packs";
 import type { Answer, Manifest, Reply, Request } from "./protocol";
@@ -23,14 +23,12 @@ async function start(): Promise<(request: Request) => Promise<void>> {
   const bridge = pyodide.pyimport("cookbook_bridge");
   const missing = new Set(MANIFEST.rest);
 
-  bridge.fetch_on_import((module: string) => {
+  bridge.start((module: string) => {
     // Another pack may have brought a part of a package, so a submodule can be asked for first.
     const holds = (name: string) => `${module}.`.startsWith(`${name}.`);
     const pack = [...missing].find(({ modules }) => modules.some(holds));
     if (!pack) return false;
-    const inflated: PyBuffer = bridge.inflate(fetchPackNow(pack));
-    install(pyodide.FS, inflated.toJs());
-    inflated.destroy();
+    install(pyodide.FS, fetchPackNow(pack));
     return missing.delete(pack);
   });
 
