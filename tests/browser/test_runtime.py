@@ -211,7 +211,9 @@ def test_stop_rejects_what_is_pending_and_the_next_call_works(fresh, host, sourc
     assert python(fresh, "3") == 3
 
 
-@pytest.mark.parametrize("part", ["/worker-", "/interpreter-", "/brotli", ".asm.js", "/python-", "/engine-"])
+@pytest.mark.parametrize(
+    "part", ["/worker-", "/interpreter-", "/brotli", ".asm.js", "/python-", "/engine-"]
+)
 def test_a_failed_load_is_reported(fresh, host, part):
     host.drops = lambda path: part in path
     fresh.goto(f"{host.url}two/deep/")

@@ -1,4 +1,4 @@
-"""The notices of what is compiled into Pyodide, whose npm package carries none.
+"""The notices of what is compiled into Pyodide, the Brotli decoder and Material, which list none.
 
 The copyright lines are listed here, and the texts of the licences come from the SPDX list.
 """
@@ -36,6 +36,20 @@ PARTS = {
     "bzip2": ("bzip2-1.0.6", ""),
     "Emscripten": ("MIT", "Copyright (c) 2010-2014 Emscripten authors."),
     "musl": ("MIT", "Copyright (c) 2005-2020 Rich Felker, et al."),
+    "brotli-decompressor": ("BSD-3-Clause", "Copyright (c) 2016 Dropbox, Inc."),
+    "Material for MkDocs": ("MIT", "Copyright (c) 2016-2025 Martin Donath."),
+    "Material Design Icons": ("Apache-2.0", "By the Pictogrammers icon group."),
+    "RxJS": (
+        "Apache-2.0",
+        "Copyright (c) Google, Inc., Netflix, Inc., Microsoft Corp. and others.",
+    ),
+    "lunr": ("MIT", "Copyright (C) 2020 Oliver Nightingale."),
+    "clipboard.js": ("MIT", "Copyright (c) Zeno Rocha."),
+    "escape-html": (
+        "MIT",
+        "Copyright (c) 2012-2013 TJ Holowaychuk, 2015 Andreas Lubbe, 2015 Tiancheng Gu.",
+    ),
+    "focus-visible": ("W3C", "By the contributors to https://github.com/WICG/focus-visible"),
 }
 
 

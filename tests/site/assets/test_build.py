@@ -43,7 +43,13 @@ def test_the_stylesheet_has_each_font_once_as_woff2():
 
 def test_the_notices_cover_what_is_served():
     notices = (built_assets().directory / "licences.txt").read_text(encoding="utf-8")
-    for holder in ("NumPy Developers", "Khan Academy", "University of Washington", "Mozilla"):
+    for holder in (
+        "NumPy Developers",
+        "Khan Academy",
+        "University of Washington",
+        "Donath",
+        "Mozilla",
+    ):
         assert holder in notices
     assert "This LICENSE AGREEMENT is between the Python Software Foundation" in notices
     for part in ("zstd", "libffi", "expat", "mpdecimal"):

@@ -2,7 +2,7 @@
 import { render } from "preact";
 import { SavedSite } from "../runtime/saved";
 import { siteUrl } from "../shared/address";
-import { all, download, make } from "../shared/dom";
+import { all } from "../shared/dom";
 
 const ROOT = siteUrl("");
 const site = new SavedSite(ROOT);
@@ -58,25 +58,6 @@ async function remove(): Promise<void> {
 async function showWhatIsSaved(): Promise<void> {
   show((await registration())?.active ? "saved" : "unsaved");
 }
-
-/** A browser follows a download link without asking the service worker, so fetch the file here. */
-document.addEventListener("click", async (event) => {
-  const link = (event.target as Element).closest?.<HTMLAnchorElement>("a[download]");
-  if (!link?.href.startsWith(ROOT) || event.defaultPrevented) return;
-  event.preventDefault();
-  const name = link.download || decodeURIComponent(link.pathname.replace(/.*\//, ""));
-  document.getElementById("not-downloaded")?.remove();
-  try {
-    const response = await fetch(link.href);
-    if (!response.ok) throw new Error(response.statusText);
-    download(name, await response.blob(), "application/octet-stream");
-  } catch {
-    const notice = make("span", { id: "not-downloaded", className: "notice error", role: "alert" });
-    notice.append(`${name} did not download. Check your connection, and try again.`);
-    link.after(notice);
-    notice.scrollIntoView({ block: "nearest" });
-  }
-});
 
 /** Kept outside the element, which navigation replaces while a save goes on. */
 let showing: Parameters<typeof show> | undefined;
