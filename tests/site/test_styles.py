@@ -1,0 +1,16 @@
+"""Rules of CSS that would slow every page."""
+
+import re
+
+from cookbook.locations import PACKAGE
+
+# `:has(…)`, a combinator, and then a last part that names no tag, class, id or attribute.
+RESTYLES_EVERYTHING = re.compile(r":has\(.*\)[^ ,{]* (?:[>~+] )?(?:\*|:not\(.*\)) ?[,{]$")
+
+
+def test_no_rule_makes_the_browser_restyle_the_page_whenever_a_figure_is_drawn():
+    """One such rule, even if it matches nothing, adds 20 to 40 ms to each move of a slider."""
+    assert RESTYLES_EVERYTHING.search("main:has(> .lab) > :not(.lab, h1) {")
+    sheets = sorted((PACKAGE / "web" / "src" / "styles").glob("*.css"))
+    lines = [line for sheet in sheets for line in sheet.read_text(encoding="utf-8").splitlines()]
+    assert lines and not [line for line in lines if RESTYLES_EVERYTHING.search(line)]
