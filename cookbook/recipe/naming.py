@@ -193,10 +193,20 @@ def _described(model: "Model", seen: Any) -> Any:
     """One agent's outcomes in words, or each agent's. Anything else stays as it is."""
     if not isinstance(seen, list):
         return seen
-    if len(seen) != len(model.outcomes) or not all(isinstance(o, int) for o in seen):
+    outcomes = model.outcomes
+    words = [_outcome(*pair) for pair in zip(seen, outcomes.labels, strict=False)]
+    if len(seen) != len(outcomes) or not all(words):
         return [_described(model, row) for row in seen]
-    outcomes = model.outcomes.describe(seen)
-    return "; ".join(f"{name}: {outcome or 'not seen'}" for name, outcome in outcomes.items())
+    return "; ".join(map(": ".join, zip(outcomes.names, words, strict=True)))
+
+
+def _outcome(seen: Any, labels: Sequence[str]) -> str:
+    """An outcome's name, or the weights of uncertain evidence. Empty if it is neither."""
+    if isinstance(seen, int):
+        return labels[seen] if seen >= 0 else "not seen"
+    if np.shape(seen) != (len(labels),) or not all(isinstance(weight, float) for weight in seen):
+        return ""
+    return " or ".join(f"{x} {number(w)}" for x, w in zip(labels, seen, strict=True) if w)
 
 
 def counts_axes(model: "Model", array: str) -> list[Axis]:

@@ -2,17 +2,24 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from cookbook.engine.plain import check_version
-from cookbook.workbench.schemas import RUN, Schema
+from cookbook.workbench.schemas import LINK, RUN, TERMS, Schema
 from cookbook.worlds import Scenario
 
 Data = dict[str, Any]
 
 FORMAT, VERSION = "cookbook-run", 1
 MAX_BYTES = 64_000_000
+LARGEST = sys.float_info.max
+
+# Values of a trace's events that are numbers in every equation, and the equations whose priors and
+# posteriors are probabilities.
+_NUMERIC = {"F", "G", "complexity", "accuracy", *TERMS}
+_BELIEFS = "filtering", "factorised-perception", "policy-posterior", "precision-update"
 
 _TYPES: dict[str, tuple[type, ...]] = {
     "object": (dict,),
@@ -74,6 +81,31 @@ def require_run(data: Any) -> None:
     check_version(data, "run", VERSION)
     if fault := _checker(RUN)(data):
         raise ValueError(f"the run is damaged: run{fault}")
+    for i, event in enumerate(data["trace"]["events"]):
+        for key, value in event["values"].items():
+            chance = key in ("prior", "posterior") and event["equation_id"] in _BELIEFS
+            if (chance or key in _NUMERIC) and (bad := _misfits(value, chance)):
+                where = f"run.trace.events[{i}].values.{key}"
+                raise ValueError(f"the run is damaged: {where} cannot hold {bad[0]!r:.40}")
+
+
+def require_link(data: Any) -> None:
+    check_version(data, "link", VERSION)
+    if fault := _checker(LINK)(data):
+        raise ValueError(f"This link is damaged: link{fault}")
+
+
+def _misfits(value: Any, chance: bool) -> list[Any]:
+    """Whatever in an event's value is not a number, or not a probability."""
+    if isinstance(value, dict):  # numbers by name, or the shape and range of a large array
+        value = [item for name, item in value.items() if name != "shape"]
+    if isinstance(value, list):
+        return [bad for item in value for bad in _misfits(item, chance)]
+    if type(value) in (int, float):
+        fits = -1e-6 <= value <= 1 + 1e-6 if chance else abs(value) <= LARGEST
+    else:
+        fits = not chance and value in ("inf", "-inf", "nan")
+    return [] if fits else [value]
 
 
 def _checker(schema: Schema) -> Callable[[Any], str]:
@@ -81,7 +113,7 @@ def _checker(schema: Schema) -> Callable[[Any], str]:
     options = schema.get("enum", [schema.get("const")]) if "type" not in schema else None
     kinds = schema.get("type", list(_TYPES))
     types = {x for kind in ([kinds] if isinstance(kinds, str) else kinds) for x in _TYPES[kind]}
-    low, high = schema.get("minimum", -1e308), schema.get("maximum", 1e308)
+    low, high = schema.get("minimum", -LARGEST), schema.get("maximum", LARGEST)
     pattern, required = schema.get("pattern"), schema.get("required", ())
     each = _checker(schema["items"]) if "items" in schema else None
     named = {key: _checker(part) for key, part in schema.get("properties", {}).items()}
@@ -91,7 +123,7 @@ def _checker(schema: Schema) -> Callable[[Any], str]:
         if (
             kind not in types
             or (options and value not in options)
-            or (kind is int and not low <= value <= high)
+            or (kind in (int, float) and not low <= value <= high)
             or (kind is str and pattern and not re.fullmatch(pattern, value))
         ):
             return f" cannot be {value!r:.40}"

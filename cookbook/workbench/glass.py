@@ -1,23 +1,18 @@
 """Questions about a trace: which events, how F divides, and one event's numbers by name."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from cookbook.engine.plain import plain
 from cookbook.engine.probability import Array
-from cookbook.engine.trace import MAX_ENTRIES
-from cookbook.recipe.naming import policy_names
+from cookbook.recipe.naming import Axis, Names, tabulate
 from cookbook.workbench.files import Data, dumps
 from cookbook.workbench.runs import KeptRun
 
 BINS = 120
-MAX_TABLES = 12
-BRIEF_VALUES, BRIEF_ENTRIES = 4, 3
-BY_POLICY = "efe", "novelty", "sophisticated", "policy-posterior", "precision-update"
-BY_STATE = "filtering", "factorised-perception"
+BRIEF_VALUES = 4
 
 
 def contribution(F: Any) -> float:
@@ -39,6 +34,7 @@ class Index:
 
     def __init__(self, run: KeptRun) -> None:
         self.run, self.events = run, run.events[:]
+        self._names = Names(run.labels)
         self._last: tuple[Data, tuple[Array, Data]] | None = None
         self.columns = {
             key: _coded([event.get(key) for event in self.events])
@@ -102,7 +98,7 @@ class Index:
             return plain({"count": len(chosen), "total": F.sum(), "slices": slices})
 
     def rows(self, chosen: Array) -> list[Data]:
-        """The events, with the start of their values."""
+        """The events, each with its first few single values."""
         events = (self.events[i] for i in chosen.tolist())
         return [event | {"values": _brief(event["values"])} for event in events]
 
@@ -111,66 +107,27 @@ class Index:
         return "".join(f"{dumps(self.events[i])}\n" for i in chosen.tolist())
 
     def opened(self, place: int) -> Data:
-        """An event, with its vectors gathered into tables whose rows are named where possible."""
+        """An event, with its single values as `facts` and its arrays as named `tables`."""
         event = self.events[place]
-        tables: dict[tuple[tuple[int, ...], int], Data] = {}
-        named, tabled = self._observation(event), []
-        for key, value in event["values"].items():
-            vectors = [] if key in named else list(_vectors(value))
-            if 0 < len(vectors) <= MAX_TABLES:
-                tabled.append(key)
-                for path, vector in vectors:
-                    blank = self._table(event, path, len(vector))
-                    tables.setdefault((path, len(vector)), blank)["columns"][key] = vector
-        rest = {key: value for key, value in event["values"].items() if key not in tabled}
-        return {"event": event, "rest": rest | named, "tables": list(tables.values())}
-
-    def _is_own(self, event: Data) -> bool:
-        """Whether the event came from one agent with the run's own model."""
-        if self.run.data["scenario"] is None:
-            return False
-        return event["bundle_id"] == self.run.scenario.model.id
-
-    @cached_property
-    def _policies(self) -> list[str]:
-        agent = self.run.episode.agent
-        policies = agent.setup.policies
-        return policy_names(agent.model, policies) if policies.count <= MAX_ENTRIES else []
-
-    def _observation(self, event: Data) -> Data:
-        seen = event["values"].get("observation")
-        if not (self._is_own(event) and event["equation_id"] in BY_STATE):
-            return {}
+        equation, values = event["equation_id"], event["values"]
+        keyed = {key: value for key, value in values.items() if _is_named_vector(value)}
+        rest = {key: value for key, value in values.items() if key not in keyed}
         try:
-            named = self.run.scenario.model.outcomes.describe(seen)
-        except (TypeError, ValueError, IndexError):  # a batch
-            return {}
-        return {"observation": "; ".join(f"{k}: {v or 'not seen'}" for k, v in named.items())}
-
-    def _table(self, event: Data, path: tuple[int, ...], size: int) -> Data:
-        title, rows = "".join(f"[{i}]" for i in path) or "entry", list(map(str, range(size)))
-        if self._is_own(event):
-            states, equation = self.run.scenario.model.states, event["equation_id"]
-            if equation in BY_POLICY and not path and len(self._policies) == size:
-                title, rows = "policy", self._policies
-            elif equation in BY_STATE and len(path) == 1 and states.sizes[path[0] :][:1] == (size,):
-                title, rows = states.names[path[0]], list(states.labels[path[0]])
-        return {"title": title, "rows": rows, "columns": {}}
+            shown = self._names.event(equation, rest, self.run.source_of(place))
+        except (LookupError, TypeError, ValueError, AttributeError):  # values that fit no model
+            shown = Names().event(equation, rest, None)
+        own = tabulate(
+            [(k.replace("_", " "), [*v.values()], [Axis("", tuple(v))]) for k, v in keyed.items()]
+        )
+        return plain({"event": event} | {part: own[part] + shown[part] for part in shown})
 
 
-def _vectors(value: Any, path: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], list[Any]]]:
-    """The innermost lists, each with the indices that lead to it."""
-    if isinstance(value, list) and value:
-        if all(isinstance(item, list) for item in value):
-            for i, item in enumerate(value):
-                yield from _vectors(item, (*path, i))
-        else:
-            yield path, value
+def _is_named_vector(value: Any) -> bool:
+    """Whether it maps names to single numbers."""
+    return isinstance(value, dict) and not any(isinstance(x, list | dict) for x in value.values())
 
 
-def _brief(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _brief(item) for key, item in list(value.items())[:BRIEF_VALUES]}
-    if isinstance(value, list):
-        return [*map(_brief, value[:BRIEF_ENTRIES]), *["…"] * (len(value) > BRIEF_ENTRIES)]
-    return value
+def _brief(values: Data) -> Data:
+    """An array is only named here, since its numbers mean nothing without their labels."""
+    first = list(values.items())[:BRIEF_VALUES]
+    return {k.replace("_", " "): "…" if isinstance(v, list | dict) else v for k, v in first}

@@ -5,9 +5,20 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine.plain import plain
-from cookbook.recipe.naming import move_name, policy_name
+from cookbook.engine.probability import normalise
+from cookbook.engine.showing import listed
+from cookbook.engine.trace import MAX_ENTRIES
+from cookbook.recipe.naming import (
+    Axis,
+    counts_axes,
+    move_name,
+    policy_name,
+    policy_names,
+    tabulate,
+)
 from cookbook.workbench import settings
 from cookbook.workbench.files import Data, interface
+from cookbook.workbench.origin import world_name
 from cookbook.workbench.runs import KeptRun
 from cookbook.worlds import World
 
@@ -49,10 +60,56 @@ def setup(run: KeptRun) -> Data:
         # For each of the agent's factors, the world's factor that has the same states, if any.
         "twins": [truth.states.find(n) if theirs.get(n) == labels else None for n, labels in ours],
         "layout": _layout(world),
+        "world": world_name(run.scenario, run.origin),
         "agents": agent.batch or 1,
+        "learns": bool(agent.setup.learns),
         "policies": agent.setup.policies.count,
         "interface": interface(model.outcomes.sizes, model.actions.sizes),
     }
+
+
+def learned(run: KeptRun, agent: int = 0) -> list[Data]:
+    """Each array that an agent learns, as it stands now: its chances, and then its counts."""
+    learner = run.episode.agent
+    model, policies, found = learner.model, learner.setup.policies, []
+    for letter, arrays in learner.counts._asdict().items():
+        for i, counts in enumerate([arrays] if letter == "e" else arrays):
+            if counts is None:
+                continue
+            if letter == "e":
+                few = policies.count <= MAX_ENTRIES
+                name, axes = (
+                    "policies",
+                    [Axis("policy", tuple(policy_names(model, policies)))] if few else [],
+                )
+            else:
+                name = (model.outcomes if letter in "ac" else model.states).names[i]
+                axes = counts_axes(model, f"{letter}[{i}]")
+            own = counts[agent] if learner.batch else counts
+            entries = [("chance", normalise(own, 0).tolist(), axes), ("count", own.tolist(), axes)]
+            found.append({"title": f"{letter.upper()} for {name}", **tabulate(entries)})
+    return plain(found)
+
+
+def advice(run: KeptRun) -> str:
+    """Which of the world's arrays allows what the model rules out, for a run that has stopped."""
+    model, world = run.scenario.model, run.episode.world
+    truth = world.stage(run.episode.trial, run.episode.time).process
+    found = []
+    if truth.states.sizes == model.states.sizes:
+        for letter, group in (("A", model.outcomes), ("B", model.states), ("D", model.states)):
+            arrays = zip(group.names, getattr(model, letter), getattr(truth, letter), strict=True)
+            found += [
+                f"{letter} for {name}"
+                for name, ours, theirs in arrays
+                if ours.shape == theirs.shape and ((ours == 0) & (theirs > 0)).any()
+            ]
+    if not found:
+        return "The model gives that no chance at all. In Builder, soften the zero that forbids it."
+    return (
+        f"The world allows something that the model rules out, in {listed(found)}. In Builder, "
+        "soften the model's zero there, or change the world's array under World."
+    )
 
 
 def moment(run: KeptRun, at: int | None = None, agent: int = 0) -> Data:
@@ -62,7 +119,7 @@ def moment(run: KeptRun, at: int | None = None, agent: int = 0) -> Data:
     shown: Data = {
         "at": at,
         "done": episode.done,
-        "settings": settings.form(run.data["scenario"]),
+        "settings": settings.form(run.data["scenario"], run.origin),
         "F": [step["agents"][agent]["F"] for step in steps],
         "step": None,
     }

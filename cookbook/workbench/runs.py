@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from cookbook.engine.discrete._reading import Soft
 from cookbook.engine.plain import check_version, plain
 from cookbook.engine.trace import MAX_EVENTS, Trace, recording
 from cookbook.workbench import files, steps
@@ -25,6 +26,9 @@ class KeptRun:
 
     def __init__(self, data: Data) -> None:
         self.data = data
+        # A file does not hold these. They come from the recipe, when it is run again.
+        self.sources: list[Any] = []
+        self.labels: Sequence[Any] = ()
 
     @cached_property
     def _bytes(self) -> dict[str, int]:
@@ -34,17 +38,22 @@ class KeptRun:
 
     @classmethod
     def new(
-        cls, name: str, scenario: Scenario | None = None, recipe: Data | None = None
+        cls,
+        name: str,
+        scenario: Scenario | None = None,
+        recipe: Data | None = None,
+        origin: Data | None = None,
     ) -> "KeptRun":
         head = {"format": files.FORMAT, "version": files.VERSION, "name": name, "recipe": recipe}
         body: Data = {"steps": [], "checkpoint": None, "trace": {"dropped": 0, "events": []}}
-        return cls(head | {"scenario": scenario and scenario.to_dict()} | body)
+        noted = {"origin": origin} if origin else {}
+        return cls(head | {"scenario": scenario and scenario.to_dict()} | body | noted)
 
     @classmethod
-    def read(cls, data: Any, name: str) -> "KeptRun":
+    def read(cls, data: Any, name: str, origin: Data | None = None) -> "KeptRun":
         """A run file, checked; or a model file, as a run of this name that has not begun."""
         if not files.is_run(data):
-            return cls.new(name, files.scenario_of(data))
+            return cls.new(name, files.scenario_of(data), origin=origin)
         files.require_run(data)
         run = cls(data)
         if data["scenario"] is not None:
@@ -73,8 +82,24 @@ class KeptRun:
         return self.data["trace"]["events"]
 
     @property
+    def origin(self) -> Data:
+        """Where the scenario's seed and world came from."""
+        if (recipe := self.data["recipe"]) and self.data["scenario"]:
+            return {"card": {"seed": recipe["seed"], "drawn": self.scenario.seed}}
+        return self.data.get("origin", {})
+
+    @property
+    def choices(self) -> list[Data]:
+        """For each step, the arguments of `step` that would take it again."""
+        return [steps.choices(step) for step in self.data["steps"]]
+
+    @property
     def kind(self) -> str:
-        return "recipe" if self.data["recipe"] else "episode" if self.data["scenario"] else "trace"
+        """A trace has no steps. If it has a scenario, that is there to name its numbers."""
+        if self.data["recipe"]:
+            return "recipe"
+        stepped = self.data["scenario"] and (self.data["steps"] or not self.events)
+        return "episode" if stepped else "trace"
 
     @cached_property
     def scenario(self) -> Scenario:
@@ -84,6 +109,21 @@ class KeptRun:
     def episode(self) -> Episode:
         """The episode, where it has got to."""
         return self.scenario.start(self.data["checkpoint"], record=False)
+
+    def source_of(self, place: int) -> Any:
+        """What can name an event's numbers, if anything can."""
+        if place < len(self.sources):
+            return self.sources[place]
+        if self.data["scenario"] is None:
+            return None
+        own = self.kind == "trace" or self.events[place]["bundle_id"] == self.scenario.model.id
+        return self.episode.agent.setup if own else None
+
+    def name_from(self, outcome: Any) -> None:
+        """Take the names of a recipe's outcome, if its trace has the events that are kept here."""
+        fresh = [(event.equation_id, event.bundle_id) for event in outcome.trace.events]
+        if fresh[: len(self.events)] == [(x["equation_id"], x["bundle_id"]) for x in self.events]:
+            self.sources, self.labels = outcome.trace.sources, outcome.labels
 
     def keep(self, trace: Trace, **changes: Any) -> None:
         """Append a trace. Events for which there is no room are counted."""
@@ -102,14 +142,19 @@ class KeptRun:
         kept["dropped"] += trace.dropped
 
     def step(self, observation: Any = None, action: Any = None) -> None:
-        """Take one step, with the observation or the action that is given, if any."""
+        """Take one step, with the observation or the action that is given, if any.
+
+        In an observation, a list holds the weights of uncertain evidence.
+        """
         episode = self.episode
         self._require_room(episode.trials)
         with recording(self._trace_id) as trace:
-            step = episode.step(observation, action)
+            step = episode.step(
+                observation and [Soft(x) if isinstance(x, list) else x for x in observation], action
+            )
         chosen = ["observation"] * (observation is not None)
         chosen += ["action"] * (action is not None and step.action is not None)
-        self.data["steps"].append(steps.record(episode, step, chosen))
+        self.data["steps"].append(steps.record(episode, step, chosen, observation))
         self._bytes["rest"] += len(dumps(self.data["steps"][-1]))
         self.keep(trace, world_run_id=1, trial=step.trial)
 
@@ -160,12 +205,17 @@ class KeptRun:
         return f"{zlib.crc32(repr(identity).encode()):08x}"
 
 
+def own_dials(module: Any, given: Mapping[str, Any]) -> Data:
+    """Without what others have added to a link, such as `utm_source`."""
+    return {dial.name: given[dial.name] for dial in module.recipe.dials if dial.name in given}
+
+
 def of_recipe(slug: str, source: str, dials: Mapping[str, Any], seed: Any, edited: bool) -> KeptRun:
     """What a card computes, with its whole trace."""
     from cookbook.recipe.page import compiled
 
     module = compiled(slug, source)
-    outcome, title = module.cook(dials, seed, traced=True), module.recipe.title
+    outcome, title = module.cook(own_dials(module, dials), seed, traced=True), module.recipe.title
     moved = [d.name for d in module.recipe.dials if outcome.dials[d.name] != d.default]
     notes = [f"{name} {outcome.dials[name]}" for name in moved]
     notes += [f"seed {outcome.seed}"] * bool(outcome.seed) + ["edited code"] * edited
@@ -173,6 +223,7 @@ def of_recipe(slug: str, source: str, dials: Mapping[str, Any], seed: Any, edite
     run = KeptRun.new(title + f" ({', '.join(notes)})" * bool(notes), outcome.scenario, recipe)
     if outcome.trace:
         run.keep(outcome.trace)
+        run.name_from(outcome)
     return run
 
 

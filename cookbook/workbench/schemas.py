@@ -29,6 +29,7 @@ SWITCH: Schema = {"type": "boolean"}
 MAPPING: Schema = {"type": "object"}
 COUNT: Schema = {"type": "integer", "minimum": 0, "maximum": 2**53 - 1}
 NUMBER: Schema = {"type": ["number", "string"], "pattern": "^(-?inf|nan)$"}
+CHANCE: Schema = {"type": "number", "minimum": 0, "maximum": 1.000001}
 TERMS = "risk", "ambiguity", "information_gain", "pragmatic_value", "novelty", "state_value"
 
 _NAMES = _or_null(_list(TEXT))
@@ -37,9 +38,14 @@ _ARRAY: Schema = {"$ref": "#/$defs/array"}
 _ARRAYS = _or_null(_list(_ARRAY))
 _MODEL = _record(
     {},
-    factors=_list(_record({"name": TEXT}, states=_NAMES, actions=_NAMES, depends_on=_FACTORS)),
+    factors=_list(
+        _record(
+            {"name": TEXT}, states=_NAMES, actions=_NAMES, moved_by=_FACTORS, depends_on=_FACTORS
+        )
+    ),
+    controls=_list(_record({"name": TEXT}, actions=_NAMES)),
     modalities=_list(_record({"name": TEXT}, outcomes=_NAMES, depends_on=_FACTORS)),
-    **dict.fromkeys(("A", "B", "C", "D", "a", "b", "d", "log_C", "state_log_C"), _ARRAYS),
+    **dict.fromkeys(("A", "B", "C", "D", "a", "b", "c", "d", "log_C", "state_log_C"), _ARRAYS),
     E=_ARRAY,
     e=_ARRAY,
 ) | {"anyOf": [{"required": ["A"]}, {"required": ["a"]}]}
@@ -74,18 +80,19 @@ MODEL: Schema = {
 }
 
 _POLICY = _record(
-    {"actions": _list(_list(COUNT)), **dict.fromkeys(("probability", "G", *TERMS), NUMBER)}
+    {"actions": _list(_list(COUNT)), "probability": CHANCE, **dict.fromkeys(("G", *TERMS), NUMBER)}
 )
 _AGENT = _record(
     {
         "state": _list(COUNT),
         "observation": _list(_or_null(COUNT)),
-        "beliefs": _list(_list({"type": "number"})),
+        "beliefs": _list(_list(CHANCE)),
         **dict.fromkeys(("F", "complexity", "accuracy"), NUMBER),
         "active": SWITCH,
         "policies": _list(_POLICY),
         "action": _or_null(_list(COUNT)),
-    }
+    },
+    soft=_list(_or_null(_list({"type": "number", "minimum": 0}))),
 )
 _STEP = _record(
     {
@@ -115,6 +122,16 @@ _RECIPE = _record(
     }
 )
 
+_ORIGIN = _record(
+    {}, card=_record({"seed": COUNT, "drawn": COUNT}), world=_record({"name": TEXT, "id": TEXT})
+)
+
+# What a copied link holds. Each step is what was chosen by hand at it.
+LINK = _record(
+    {"version": {"const": 1}, "name": TEXT, "scenario": MAPPING, "origin": _ORIGIN},
+    steps=_list(_record({}, observation={"type": "array"}, action=_list(COUNT))),
+)
+
 RUN: Schema = {
     "$schema": DIALECT,
     "title": "Active Inference Cookbook run file",
@@ -128,6 +145,7 @@ RUN: Schema = {
             "steps": _list(_STEP),
             "checkpoint": _or_null(MAPPING),
             "trace": _record({"dropped": COUNT, "events": _list(_EVENT)}),
-        }
+        },
+        origin=_ORIGIN,
     ),
 }

@@ -16,9 +16,10 @@ from cookbook.worlds import Episode, Step
 KEPT_POLICIES = 16
 
 
-def record(episode: Episode, step: Step, chosen: list[str]) -> Data:
+def record(episode: Episode, step: Step, chosen: list[str], observation: Any = None) -> Data:
     """The step, with an entry for each agent of the batch, or for the only one."""
     lead, belief = episode.agent.setup.lead, step.belief
+    soft = [x if isinstance(x, list) else None for x in observation or ()]
     agents = [
         {
             "state": step.state[i],
@@ -30,10 +31,21 @@ def record(episode: Episode, step: Step, chosen: list[str]) -> Data:
             "active": np.asarray(step.active)[i],
             "policies": _likeliest(episode.agent.setup.policies, step.plan, i),
             "action": None if step.action is None else step.action[i],
+            **({"soft": soft} if any(soft) else {}),
         }
         for i in np.ndindex(lead)
     ]
     return plain({"trial": step.trial, "time": step.time, "chosen": chosen, "agents": agents})
+
+
+def choices(step: Data) -> Data:
+    """What was chosen by hand at a recorded step."""
+    own = step["agents"][0]
+    if "soft" in own:
+        own = own | {
+            "observation": [x or o for x, o in zip(own["soft"], own["observation"], strict=True)]
+        }
+    return {name: own[name] for name in step["chosen"]}
 
 
 def _likeliest(policies: Policies, plan: Any, agent: tuple[int, ...]) -> list[Data]:
@@ -63,6 +75,8 @@ def require_fit(steps: Sequence[Data], episode: Episode) -> None:
         moves += [] if agent["action"] is None else [agent["action"]]
         return (
             tuple(map(len, agent["beliefs"])) == model.states.sizes
+            and all(abs(sum(belief) - 1) < 1e-6 for belief in agent["beliefs"])
+            and ("soft" not in agent or len(agent["soft"]) == len(model.outcomes))
             and within(agent["state"], states.sizes)
             and within(agent["observation"], model.outcomes.sizes)
             and all(within(move, model.actions.sizes) for move in moves)

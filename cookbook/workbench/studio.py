@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine.plain import plain
-from cookbook.recipe.naming import move_name
-from cookbook.workbench import settings
+from cookbook.recipe.naming import move_name, value_tables
+from cookbook.workbench import labs, settings
 from cookbook.workbench.files import Data, interface
+from cookbook.workbench.origin import shown_seed, world_name
 from cookbook.workbench.runs import KeptRun, total
 
 
@@ -22,18 +23,21 @@ def summary(run: KeptRun) -> Data:
     if recipe := data["recipe"]:
         held = sum(claim["holds"] for claim in recipe["claims"])
         about = f"{held} of {len(recipe['claims'])} claims hold, {about}"
-    elif data["scenario"]:
-        about = f"{_counted(len(data['steps']), 'step')}, seed {run.scenario.seed}"
+    elif run.kind == "episode":
+        about = f"{_counted(len(data['steps']), 'step')} in {world_name(run.scenario, run.origin)}"
+        about += f", seed {shown_seed(run.scenario.seed, run.origin)}"
         about += "" if run.episode.done else ", unfinished"
-    return {"kind": run.kind, "about": about, "resumable": data["scenario"] is not None}
+    resumable = run.kind != "trace" and data["scenario"] is not None
+    return {"kind": run.kind, "about": about, "resumable": resumable}
 
 
 def model_summary(data: Data, valid: bool = True) -> Data:
     """A line for the list of models. Only a valid one can serve as another's world."""
     factors, modalities = data["model"]["factors"], data["model"]["modalities"]
+    steered = data["model"].get("controls") or factors
     hidden, sensed = (", ".join(x["name"] for x in group) for group in (factors, modalities))
-    sizes = [len(x["outcomes"]) for x in modalities], [len(x["actions"]) for x in factors]
-    about = f"infers {hidden:.60} from {sensed:.60}"
+    sizes = [len(x["outcomes"]) for x in modalities], [len(x["actions"]) for x in steered]
+    about = f"infers {hidden:.60} from {sensed:.60}" + ", unfinished" * (not valid)
     return {"kind": "model", "about": about, "interface": interface(*sizes) if valid else ""}
 
 
@@ -50,18 +54,23 @@ def facts(run: KeptRun) -> dict[str, Data]:
         about = {"Recipe": recipe["title"], "Code": "edited" if recipe["edited"] else "original"}
         claims = {c["text"]: "holds" if c["holds"] else "fails" for c in recipe["claims"]}
         given = about | recipe["dials"] | {"Seed": recipe["seed"]}
-        return {"Settings": given, "Results": recipe["values"], "Claims": claims, "Trace": trace}
+        single = dict(value_tables(recipe["values"], ())["facts"])
+        return {"Settings": given, "Results": single, "Claims": claims, "Trace": trace}
     if run.kind == "trace":
         return {"Trace": trace}
     model, steps = run.scenario.model, run.data["steps"]
-    given = {"Model": model.id, "World": run.episode.world.process.id}
-    given |= {field["label"]: field["value"] for field in settings.form(run.data["scenario"])}
+    world = f"{world_name(run.scenario, run.origin)} ({run.episode.world.process.id})"
+    fields = settings.form(run.data["scenario"], run.origin)
+    given = {"Model": model.id, "World": world} | {
+        ": ".join(filter(None, (x.get("group"), x["label"]))): x["value"] or None
+        for x in fields
+        if x.get("telling", True)
+    }
     first = [step["agents"][0] for step in steps]
     results: Data = {
         "Steps taken": len(steps),
         "Steps with a choice of yours": sum(bool(step["chosen"]) for step in steps) or None,
         "Free energy, summed": total(_free_energies(run)),
-        "Actions": [move_name(model, own["action"]) for own in first if own["action"]],
     }
     for m, (name, labels) in enumerate(
         zip(model.outcomes.names, model.outcomes.labels, strict=True)
@@ -69,11 +78,21 @@ def facts(run: KeptRun) -> dict[str, Data]:
         seen = [own["observation"][m] for own in first if own["observation"][m] is not None]
         counts = zip(*np.unique(seen, return_counts=True), strict=True)
         results[f"Seen: {name}"] = ", ".join(f"{labels[o]} × {n}" for o, n in counts)
-    heading = "Results (actions and outcomes of the first agent)"
+        if unsure := sum(bool(own.get("soft") and own["soft"][m]) for own in first):
+            results[f"Seen uncertainly: {name}"] = unsure
+    moves: dict[str, list[str]] = {}
+    for step, own in zip(steps, first, strict=True):
+        if own["action"]:
+            trial = moves.setdefault(f"Trial {step['trial'] + 1}", [])
+            trial.append(move_name(model, own["action"]))
+    batch = run.episode.agent.batch
     return {
         "Settings": given,
-        heading if run.episode.agent.batch else "Results": results,
+        "Results (outcomes of the first agent)" if batch else "Results": results,
         "Trace": trace,
+        "Actions of the first agent" if batch else "Actions": {
+            trial: " → ".join(names) for trial, names in moves.items()
+        },
     }
 
 
@@ -98,7 +117,11 @@ def compare(runs: Sequence[KeptRun], names: Sequence[str]) -> Data:
     axes: Data = {"x": Axis("observation"), "y": Axis("free energy (nats)")}
     plots = [Plot("Free energy at each observation", f"It sums to {sums}.", **axes, layers=lines)]
     figures = [vega_lite(plot, themed=True) for plot in plots if lines]
-    return {"sections": plain(sections), "figures": figures}
+    learners = [run.kind == "episode" and run.episode.agent.setup.learns for run in runs]
+    learned = [
+        labs.learned(run) if learns else [] for run, learns in zip(runs, learners, strict=True)
+    ]
+    return {"sections": plain(sections), "figures": figures, "learned": learned}
 
 
 def agree(ours: Any, theirs: Any, tolerance: float) -> bool:
@@ -114,15 +137,26 @@ def agree(ours: Any, theirs: Any, tolerance: float) -> bool:
     return ours == theirs
 
 
-def recipe_figures(run: KeptRun, source: str) -> list[Data]:
-    """A file holds no drawings. They are made afresh, if the code still gives the kept values."""
-    from cookbook.recipe.page import compiled, view
+def cooked_again(run: KeptRun, source: str) -> Any:
+    """A recipe's module and outcome, if the code still gives the values that the run has kept."""
+    from cookbook.recipe.page import compiled
 
     kept = run.data["recipe"]
     try:
         module = compiled(kept["recipe"], source)
-        shown = view(module, module.cook(kept["dials"], kept["seed"]))
+        outcome = module.cook(kept["dials"], kept["seed"], traced=not run.sources)
     except ValueError:
-        return []
-    same = agree(shown["report"]["values"], kept["values"], module.recipe.tolerance)
-    return shown["figures"] if same else []
+        return None
+    if outcome.trace:
+        run.name_from(outcome)
+    values = outcome.report(kept["recipe"])["values"]
+    return (module, outcome) if agree(values, kept["values"], module.recipe.tolerance) else None
+
+
+def recipe_results(run: KeptRun, source: str | None) -> Data:
+    """A file holds no drawings, and no names for its arrays. Both come from the recipe's code."""
+    from cookbook.recipe.page import view
+
+    again = source and cooked_again(run, source)
+    tables = value_tables(run.data["recipe"]["values"], again[1].labels if again else ())["tables"]
+    return {"figures": view(*again)["figures"] if again else [], "tables": plain(tables)}

@@ -28,6 +28,7 @@ LAGS = """async ({ control, action, watched, values, pause }) => {
     const target = document.querySelector(control), before = read(), start = performance.now();
     if (action === "scroll") target.scrollTop = value;
     else target.value = value;
+    if (action === "change") target.dispatchEvent(new Event("input"));
     if (action !== "scroll") target.dispatchEvent(new Event(action));
     do await new Promise(requestAnimationFrame); while (read() === before);
     lags.push(performance.now() - start);

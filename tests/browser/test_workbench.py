@@ -223,13 +223,10 @@ def test_an_error_shows_in_its_cell_and_undo_removes_it(warm_page, host):
     page.keyboard.press("ArrowUp")
     expect(cells.last).to_be_focused()
     expect(cells.last).to_have_attribute("aria-invalid", "true")
-    expect(page.get_by_role("alert")).to_contain_text(
-        "D[0][15] is -1, but a probability cannot be negative"
-    )
-    expect(button(page, "Run in Labs")).to_be_disabled()
+    expect(page.get_by_role("alert")).to_contain_text("is −1, but a probability cannot be negative")
     page.get_by_label("place", exact=True).select_option("16")
     turn(page, "Names")
-    press(page, "Show me")
+    press(page, "Run in Labs")
     expect(cells.nth(15)).to_be_focused()
     page.keyboard.press("Control+z")
     expect(page.get_by_text("The model is valid")).to_be_visible()

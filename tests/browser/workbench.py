@@ -61,3 +61,26 @@ def from_studio(page):
     item = page.locator(".wb-item[data-ticked=true]")
     press(item, "More")
     return exported(page, "Export", item)
+
+
+def retype(field, text):
+    """Type over what a field holds, key by key, and stay in it."""
+    field.click()
+    field.press("Control+a")
+    field.press_sequentially(text, delay=20)
+
+
+def status(page):
+    return page.locator(".wb > .status-line")
+
+
+def told(page, text):
+    """The status line says this, where the reader can see it."""
+    expect(status(page).get_by_text(text)).to_be_in_viewport()
+
+
+def copied_link(page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    press(page, "Copy link")
+    expect(button(page, "Link copied")).to_be_visible()
+    return page.evaluate("navigator.clipboard.readText()")

@@ -21,8 +21,18 @@ def finished(text, key="run"):
 class Builder:
     """Builder's Python, driven as the page drives it."""
 
-    def __init__(self, template="blank", text=None):
-        builder.hold("draft", [text or page.template(template)], "null")
+    def __init__(self, template="blank", text=None, notes="null"):
+        untyped = '{"typed": {}, "typed in the world": {}}'
+        builder.hold("draft", [text or page.template(template)], notes if text else untyped)
+
+    def reopened(self):
+        """As after a reload."""
+        stored = builder.contents("draft")
+        return Builder(text=stored["text"], notes=stored["checkpoint"])
+
+    def form(self, form, index=0):
+        letter = form[-1].upper()
+        return self.edit("form", letter, side="model", letter=letter, index=index, form=form)
 
     def edit(self, op, tab="names", **given):
         return builder.show("draft", tab, {}, {"op": op, **given})

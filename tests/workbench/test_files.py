@@ -52,7 +52,7 @@ def changed(data, path, value):
     [
         ("model-1", ["version"], 2, "has version 2, and this release reads up to 1"),
         ("run-1", ["version"], 2, "has version 2, and this release reads up to 1"),
-        ("model-1", ["model", "D", 1], [0.5, 0.6], r"D\[1\]\[:\] sums to 1.1"),
+        ("model-1", ["model", "D", 1], [0.5, 0.6], "D for context sums to 1.1"),
         ("model-1", ["seed"], float("nan"), "NaN is not a finite number"),
         ("model-1", ["agent", "depht"], 2, "no option 'depht'"),
         (
@@ -62,6 +62,11 @@ def changed(data, path, value):
             r"run.steps\[0\].agents\[0\].F cannot be 'x'",
         ),
         ("run-1", ["steps", 1, "agents", 0, "state"], [9, 0], r"steps\[1\] does not fit"),
+        ("run-1", ["steps", 0, "agents", 0, "beliefs", 1], [7.5, -6.5], "cannot be 7.5"),
+        ("run-1", ["steps", 0, "agents", 0, "beliefs", 1], [0.9, 0.9], "does not fit"),
+        ("run-1", ["steps", 0, "agents", 0, "policies", 0, "probability"], 2, "cannot be 2"),
+        ("run-1", ["trace", "events", 0, "values", "posterior", 1, 0], 7.5, "cannot hold 7.5"),
+        ("run-1", ["trace", "events", 1, "values", "F"], "oops", "F cannot hold 'oops'"),
         ("run-1", ["steps"], [], "do not lead to its checkpoint"),
         ("run-1", ["checkpoint", "rng"], {}, "damaged"),
         ("run-1", ["trace", "events", 2, "span_id"], 3, "event 2 of its trace is missing"),
@@ -106,6 +111,29 @@ def test_any_one_change_is_refused_or_opens_in_every_view(data):
     views = [page.setup("run"), page.moment("run", None, 0), page.compare(["run"], [""])]
     views += [page.overview("run"), page.events("run", {}, 0, 40), page.event("run", {}, 0)]
     json.dumps(views, allow_nan=False)
+
+
+def test_a_draft_is_imported_as_it_was_exported_and_a_damaged_one_is_not():
+    draft = sample("draft-1")
+    made = page.from_import("", json.dumps(draft), "mine")
+    assert json.loads(made["text"]) == draft and "unfinished" in made["summary"]["about"]
+    with pytest.raises(ValueError, match="In D for factor 1, the cell for"):
+        page.from_file("run", made["text"], "mine")
+    with pytest.raises(ValueError, match="shape"):
+        page.from_import("", changed(draft, ["model", "D", 0], [1, 1, 1]), "mine")
+
+
+def test_a_link_gives_the_same_run_with_the_choices_made_by_hand():
+    page.from_file("run", page.template("t-maze"), "mine")
+    page.advance("run", 1, observation=[0, None], action=[1, 0])
+    page.advance("run", 1, observation=[["", "0.7", "0.3", "", ""], 0])
+    page.advance("run", 2)
+    shared = page.link("run", "mine")["shared"]
+    assert json.loads(page.from_link("again", shared)["text"]) == json.loads(
+        page.export("run", "mine")
+    )
+    with pytest.raises(ValueError, match="cut short"):
+        page.from_link("again", shared[:-40])
 
 
 def test_simulate(capsys, tmp_path, monkeypatch):

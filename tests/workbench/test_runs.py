@@ -67,9 +67,9 @@ def test_a_wrong_model_is_punished_and_a_world_that_does_not_fit_is_refused():
         return sum(step["agents"][0]["observation"][1] == 1 for step in steps)
 
     assert rewards(page.template("t-maze")) > 25
-    assert rewards(page.with_world("run", page.template("misleading-cue"))) < 8
+    assert rewards(page.with_world("run", page.template("misleading-cue"))["text"]) < 8
     with pytest.raises(ValueError, match="the world's modalities have"):
-        page.from_file("run", page.with_world("run", page.template("bandit")), "")
+        page.from_file("run", page.with_world("run", page.template("bandit"))["text"], "")
 
 
 def test_studio_holds_what_the_card_shows(recipe_path):
@@ -89,7 +89,7 @@ def test_studio_holds_what_the_card_shows(recipe_path):
     for equation in page.overview("again")["options"]["equation_id"]:
         json.dumps(page.event("again", {"equation_id": equation}, 0), allow_nan=False)
     if made["summary"]["resumable"]:
-        text = page.run_model("again")
+        text = page.run_model("again")["text"]
         page.from_file("labs", text, "")
         assert not page.advance("labs", 2)["problem"]
         assert page.setup("labs") and page.moment("labs", None, 0)["step"]
@@ -100,10 +100,55 @@ def test_studio_holds_what_the_card_shows(recipe_path):
 
 def test_comparison_marks_what_differs():
     finished(page.template("t-maze"), "one")
-    finished(page.with_setting("one", "depth", "1"), "two")
+    finished(page.with_setting("one", "depth", "1")["text"], "two")
     found = page.compare(["one", "two"], ["same", "same"])
     differing = [row["name"] for row in found["sections"][0]["rows"] if row["differs"]]
     assert differing == ["Steps planned ahead"] and len(found["figures"]) == 1
+
+
+def test_studio_lists_every_action_and_names_the_world():
+    page.from_file("run", page.template("t-maze"), "")
+    swapped = page.with_world("run", page.template("misleading-cue"), "Liar")
+    made = page.from_file("run", **swapped, name="")
+    assert "in the world of “Liar”" in made["summary"]["about"]
+    kept = finished(page.template("bandit"))
+    (row,) = page.compare(["run"], [""])["sections"][-1]["rows"]
+    arms = kept["scenario"]["model"]["factors"][0]["actions"]
+    taken = [arms[step["agents"][0]["action"][0]] for step in kept["steps"][:-1]]
+    assert row["values"][0].split(" → ") == taken and len(taken) == 40
+
+
+def test_what_is_learnt_is_the_prior_plus_what_was_seen():
+    builder = Builder()
+    builder.form("a")
+    builder.write("D", "1")
+    page.from_file("run", builder.text, "")
+    for outcome in (0, 0, 1):
+        page.advance("run", 1, observation=[outcome])
+    ((title, (chances, counts)),) = [(x["title"], x["tables"]) for x in page.learned("run", 0)]
+    assert title == "A for sense 1" and counts["header"] == ["sense 1", "one", "two"]
+    assert counts["rows"] == [["yes", 2.5, 0.5], ["no", 1.5, 0.5]]
+    assert chances["rows"] == [["yes", 0.625, 0.5], ["no", 0.375, 0.5]]
+
+
+def test_uncertain_evidence_weighs_the_outcomes_and_is_shown_by_name():
+    page.from_file("run", page.template("t-maze"), "")
+    page.advance("run", 1, action=[1, 0])
+    page.advance("run", 1, observation=[["", "70%", "0.3", "", ""], 0])
+    shown = page.moment("run", None, 0)
+    assert shown["beliefs"][1] == pytest.approx([0.3, 0.7])
+    assert shown["step"]["soft"] == [[0, 0.7, 0.3, 0, 0], None]
+    facts = dict(page.event("run", {"equation_id": "filtering"}, 1)["facts"])
+    assert facts["observation"] == "sight: cue says left 0.7 or cue says right 0.3; taste: nothing"
+
+
+def test_a_run_that_stops_says_which_array_is_at_odds_with_the_world():
+    builder = Builder()
+    builder.write("A", "1\t0\n0\t1")
+    builder.write("D", "1")
+    builder.write("B", "1", row=1, rest=[0], side="world")
+    page.from_file("run", builder.text, "")
+    assert "rules out, in B for factor 1" in page.advance("run", 2)["problem"]
 
 
 def test_limits(monkeypatch):

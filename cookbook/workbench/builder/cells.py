@@ -1,13 +1,13 @@
-"""Typing and pasting into an array, whose columns stay normalised if they are probabilities."""
+"""Typing and pasting into an array, where a typed number stays as it was typed."""
 
 import csv
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from cookbook.engine.probability import Array
-from cookbook.workbench.builder.design import Table
+from cookbook.workbench.builder.tables import Table, balanced, scaled
 from cookbook.workbench.settings import number
 
 
@@ -25,51 +25,33 @@ def block(text: str) -> Array:
     return np.array([[number(cell) if cell.strip() else 0.0 for cell in row] for row in rows])
 
 
-def _balance(column: Array, typed: Collection[int], earlier: Collection[int]) -> None:
-    """Make a column sum to 1 by scaling the cells that were not typed, now or just before."""
-    if not (np.isfinite(column) & (column >= 0)).all():
-        return  # for the engine to point out
-    if len(typed) == len(column) > 1:
-        if column.any() and abs(column.sum() - 1) > 1e-12:
-            column /= column.sum()
-        return
-    for held in ({*typed, *earlier}, {*typed}):
-        free = [row for row in range(len(column)) if row not in held]
-        left = 1 - column[list(held)].sum()
-        if not free and abs(left) < 1e-12:
-            return
-        if free and left > -1e-12:
-            weights = column[free] if column[free].any() else np.ones(len(free))
-            column[free] = np.round(max(left, 0) * weights / weights.sum(), 15)
-            return
+def written(table: Table, rest: Sequence[int], row: int, column: int, text: str) -> Table:
+    """A copy with a block of numbers, from this cell down and to the right.
 
-
-def written(
-    table: Table,
-    rest: Sequence[int],
-    row: int,
-    column: int,
-    numbers: Array,
-    earlier: Collection[int],
-) -> Table:
-    """A copy with a block of numbers, from this cell down and to the right."""
-    values = table.values.copy()
-    cells, (height, width) = sheet(values, rest), numbers.shape
+    Emptying one cell hands it back, to take its share of what the typed cells leave.
+    """
+    result, numbers = Table(table.form, table.values.copy(), table.typed.copy()), block(text)
+    cells, typed = sheet(result.values, rest), sheet(result.typed, rest)
+    height, width = numbers.shape
     if row + height > cells.shape[0] or column + width > cells.shape[1]:
         room = f"{cells.shape[0] - row} by {cells.shape[1] - column}"
         raise ValueError(
             f"the paste is {height} rows by {width} columns, but from here there is room for {room}"
         )
-    cells[row : row + height, column : column + width] = numbers
-    for c in range(column, column + width) if table.sums_to_one else ():
-        _balance(cells[:, c], range(row, row + height), earlier)
-    return Table(table.form, values)
+    down, across = slice(row, row + height), slice(column, column + width)
+    cells[down, across], typed[down, across] = numbers, bool(text.strip())
+    if table.sums_to_one:
+        cells[:, across] = balanced(cells[:, across], typed[:, across])
+    return result
 
 
 def filled(table: Table, rest: Sequence[int], pattern: str) -> Table:
-    """A copy with one sheet made flat, or the identity."""
-    values = table.values.copy()
-    cells = sheet(values, rest)
-    flat = 0.0 if table.in_logs else 1 / len(cells) if table.sums_to_one else 1.0
-    cells[:] = np.eye(len(cells)) if pattern == "identity" else flat
-    return Table(table.form, values)
+    """A copy with one sheet made flat or the identity, or with its columns scaled to sum to 1."""
+    result = Table(table.form, table.values.copy(), table.typed.copy())
+    cells, typed = sheet(result.values, rest), sheet(result.typed, rest)
+    if pattern == "scaled":
+        cells[:] = np.where(cells.any(axis=0), scaled(cells), 1 / len(cells))
+    else:
+        flat = 0.0 if table.in_logs else 1 / len(cells) if table.sums_to_one else 1.0
+        cells[:], typed[:] = np.eye(len(cells)) if pattern == "identity" else flat, False
+    return result

@@ -1,61 +1,27 @@
 """A model's names and arrays, held so that changing a name or a size reshapes the arrays."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from cookbook.engine.discrete._reading import check_labels
-from cookbook.engine.probability import Array
+from cookbook.workbench.builder.tables import LETTERS, Key, Table, as_form, carried, plain_table
 from cookbook.workbench.files import Data
+from cookbook.workbench.rates import origins
 
-Key = tuple[str, int]  # a letter of `FORMS`, and the modality or factor
-Axis = tuple[str, int]  # "outcomes", "states" or "actions", and the modality or factor
-
-# The model's arguments that can hold each array. S is the preference over states.
-FORMS = {"A": "A a", "B": "B b", "C": "log_C C", "S": "state_log_C", "D": "D d", "E": "E e"}
-LETTERS = {form: letter for letter, forms in FORMS.items() for form in forms.split()}
-MAX_NUMBERS = 2_000_000
-
-
-class Table(NamedTuple):
-    """An array, and the argument that it is given as. Its values are never changed in place."""
-
-    form: str
-    values: Array
-
-    @property
-    def sums_to_one(self) -> bool:
-        return self.form in ("A", "B", "C", "D", "E")
-
-    @property
-    def in_logs(self) -> bool:
-        return "log" in self.form
-
-
-def plain_table(letter: str, shape: Sequence[int], own_axis: int = 1) -> Table:
-    """An array that says nothing: no change for B, and flat for the rest."""
-    if math.prod(shape) > MAX_NUMBERS:
-        raise ValueError(
-            f"{letter} would hold {math.prod(shape):,} numbers; the limit is {MAX_NUMBERS:,}"
-        )
-    form = FORMS[letter].split()[0]
-    if letter != "B":
-        return Table(form, np.full(shape, 0.0 if "log" in form else 1 / shape[0]))
-    stay = np.eye(shape[0]).reshape([n if i in (0, own_axis) else 1 for i, n in enumerate(shape)])
-    return Table(form, np.broadcast_to(stay, shape).copy())
+Axis = tuple[str, int]  # "outcomes", "states" or "actions", and the modality, factor or control
+NO_CHOICE: Axis = "actions", -1  # the one action of a factor that no control moves
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`factors` and `modalities` are as in a model file. Every method returns a new design."""
+    """The names are as in a model file. Every method returns a new design."""
 
     factors: list[Data]
     modalities: list[Data]
     tables: dict[Key, Table]
+    controls: list[Data] = field(default_factory=list)
 
     @classmethod
     def read(cls, data: Data) -> "Design":
@@ -65,11 +31,18 @@ class Design:
             arrays = [data.get(form)] if letter == "E" else data.get(form) or []
             for i, array in enumerate(arrays):
                 if array is not None:
-                    tables[letter, i] = Table(form, np.array(array, dtype=float))
-        return cls(data["factors"], data["modalities"], tables)._completed()
+                    tables[letter, i] = Table.untyped(form, np.array(array, dtype=float))
+        design = cls(data["factors"], data["modalities"], tables, data.get("controls") or [])
+        design = design._completed()
+        for key, table in tables.items():
+            if table.values.shape != design.blank_like(key).values.shape:
+                raise ValueError(f"{design.title(key)} does not fit the model's names")
+        return design
 
     def write(self) -> Data:
         data: Data = {"factors": self.factors, "modalities": self.modalities}
+        if self.controls:
+            data["controls"] = self.controls
         for form, letter in LETTERS.items():
             count = 1 if letter == "E" else len(self.modalities if letter in "AC" else self.factors)
             tables = [self.tables.get((letter, i)) for i in range(count)]
@@ -83,11 +56,19 @@ class Design:
         tables = {key: as_form(x, key[0]) for key, x in self.tables.items() if key[0] in "ABD"}
         return replace(self, tables=tables)
 
+    def only(self, keys: Iterable[Key]) -> "Design":
+        return replace(self, tables={key: self.tables[key] for key in keys})
+
+    def alike(self, other: "Design") -> bool:
+        return all(self.group(x) == other.group(x) for x in ("outcomes", "states", "actions"))
+
     def group(self, kind: str) -> list[Data]:
+        if kind == "actions" and self.controls:
+            return self.controls
         return self.modalities if kind == "outcomes" else self.factors
 
     def labels(self, axis: Axis) -> list[str]:
-        return self.group(axis[0])[axis[1]][axis[0]]
+        return ["0"] if axis == NO_CHOICE else self.group(axis[0])[axis[1]][axis[0]]
 
     def axes(self, key: Key) -> list[Axis]:
         """The named axes. After them, a preference may have one for time."""
@@ -96,13 +77,46 @@ class Design:
             return [("outcomes", i), *(("states", f) for f in self.modalities[i]["depends_on"])]
         if letter == "B":
             parents = (("states", f) for f in self.factors[i]["depends_on"])
-            return [("states", i), *parents, ("actions", i)]
+            movers = [("actions", c) for c in self.factors[i].get("moved_by", [i])]
+            return [("states", i), *parents, *(movers or [NO_CHOICE])]
         return [] if letter == "E" else [("outcomes" if letter == "C" else "states", i)]
+
+    def title(self, key: Key) -> str:
+        letter, i = key
+        if letter == "E":
+            return "E for policies"
+        name = (self.modalities if letter in "AC" else self.factors)[i]["name"]
+        return f"C for the state {name}" if letter == "S" else f"{letter} for {name}"
+
+    def headings(self, key: Key, policies: list[str]) -> list[Data]:
+        """Each axis of an array: its title, and its labels."""
+        shape, found = self.tables[key].values.shape, []
+        for n, (kind, i) in enumerate(self.axes(key)):
+            own = kind == "actions" and (not self.controls or i < 0)
+            title = "action" if own else self.group(kind)[i]["name"]
+            if key[0] == "B" and kind == "states":
+                title += " now" if n else " next"
+            found.append({"title": title, "labels": self.labels((kind, i))})
+        if len(shape) > len(found):
+            named = key[0] == "E" and len(policies) == shape[-1]
+            labels = policies if named else list(map(str, range(shape[-1])))
+            found.append({"title": "policy" if key[0] == "E" else "time", "labels": labels})
+        return found
 
     def plain(self, key: Key, rest: Sequence[int] = ()) -> Table:
         shape = [*(len(self.labels(axis)) for axis in self.axes(key)), *rest]
         own = 1 + self.factors[key[1]]["depends_on"].index(key[1]) if key[0] == "B" else 1
         return plain_table(key[0], shape, own)
+
+    def blank_like(self, key: Key) -> Table:
+        """`plain`, with the array's own axis of times or policies, if it has one."""
+        rest = self.tables[key].values.shape[len(self.axes(key)) :][:1]
+        return self.plain(key, rest if key[0] in "CSE" else ())
+
+    def is_blank(self, key: Key) -> bool:
+        table, blank = self.tables[key], self.blank_like(key)
+        same = table.form == blank.form and np.array_equal(table.values, blank.values)
+        return same and not table.typed.any()
 
     def with_table(self, key: Key, table: Table | None) -> "Design":
         others = {other: x for other, x in self.tables.items() if other != key}
@@ -115,18 +129,20 @@ class Design:
             self, tables={k: self.plain(k) for k in keys if k not in self.tables} | self.tables
         )
 
-    def _described(self, kind: str, i: int, **changes: object) -> "Design":
+    def described(self, kind: str, i: int, **changes: object) -> "Design":
         group = [item | changes if j == i else item for j, item in enumerate(self.group(kind))]
         return self._with_group(kind, group)
 
     def _with_group(self, kind: str, group: list[Data]) -> "Design":
         check_labels(kind, None, [item["name"] for item in group], len(group))
+        if kind == "actions" and self.controls:
+            return replace(self, controls=group)
         return (
             replace(self, modalities=group) if kind == "outcomes" else replace(self, factors=group)
         )
 
     def rename(self, kind: str, i: int, name: str) -> "Design":
-        return self._described(kind, i, name=name.strip())
+        return self.described(kind, i, name=name.strip())
 
     def relabel(self, kind: str, i: int, text: str) -> "Design":
         """Give a variable these values, one a line. Those that it had keep their numbers."""
@@ -134,22 +150,16 @@ class Design:
         if not new and kind != "actions":
             raise ValueError(f"there must be at least one of these {kind}")
         new = list(check_labels(kind, i, new or ["0"], len(new) or 1))
-        origins, result = (
-            _origins(self.labels((kind, i)), new),
-            self._described(kind, i, **{kind: new}),
-        )
+        places = np.array(origins(self.labels((kind, i)), new))
+        result = self.described(kind, i, **{kind: new})
         for key, table in self.tables.items():
             axes = self.axes(key)
             if (kind, i) not in axes:
                 continue
-            rest = table.values.shape[len(axes) :]
-            blank = result.plain(key, rest)
-            if table.form != blank.form or not np.array_equal(
-                table.values, self.plain(key, rest).values
-            ):
-                blank = _carried(
-                    table, blank, {n: origins for n, x in enumerate(axes) if x == (kind, i)}
-                )
+            blank = result.plain(key, table.values.shape[len(axes) :])
+            if not self.is_blank(key):
+                moved = {n: places for n, axis in enumerate(axes) if axis == (kind, i)}
+                blank = carried(table, blank, moved)
             result = result.with_table(key, blank)
         return result
 
@@ -161,27 +171,44 @@ class Design:
         new = [*old, factor] if on else [f for f in old if f != factor]
         if not new or (kind == "states" and i not in new):
             raise ValueError("a sense needs one factor to depend on, and a factor needs itself")
-        result, (form, values) = self._described(kind, i, depends_on=new), self.tables[key]
+        result = self.described(kind, i, depends_on=new)
+        if key not in self.tables:
+            return result
+        form, values, typed = self.tables[key]
         if on:
             shape = result.plain(key).values.shape
-            values = np.broadcast_to(np.expand_dims(values, len(new)), shape).copy()
+            values, typed = (
+                np.broadcast_to(np.expand_dims(x, len(new)), shape).copy() for x in (values, typed)
+            )
         else:
-            values = values.mean(axis=1 + old.index(factor))
-        return result.with_table(key, Table(form, values))
+            axis = 1 + old.index(factor)
+            values, typed = values.mean(axis=axis), np.asarray(typed.all(axis=axis))
+        return result.with_table(key, Table(form, values, typed))
+
+    def fresh_name(self, kind: str, noun: str) -> str:
+        taken = {item["name"] for item in self.group(kind)}
+        names = (f"{noun} {n}" for n in range(len(taken) + 1, 2 * len(taken) + 2))
+        return next(name for name in names if name not in taken)
+
+    def with_factor(self, name: str, states: list[str], senses: Iterable[int]) -> "Design":
+        """A new factor that never changes, and on which these senses depend."""
+        count = len(self.factors)
+        item: Data = {"name": name, "states": states}
+        item |= {"moved_by": []} if self.controls else {"actions": ["0"]}
+        result = self._with_group("states", [*self.factors, item | {"depends_on": [count]}])
+        result = result._completed()
+        for m in senses:
+            result = result.depend("outcomes", m, count, True)
+        return result
 
     def add(self, kind: str) -> "Design":
         """A new sense or factor. At first, every sense depends on every factor."""
-        group, noun = self.group(kind), "sense" if kind == "outcomes" else "factor"
-        taken, count = {item["name"] for item in group}, len(group)
-        name = next(x for n in range(count + 1, 2 * count + 2) if (x := f"{noun} {n}") not in taken)
-        if kind == "outcomes":
-            item = {"outcomes": ["yes", "no"], "depends_on": list(range(len(self.factors)))}
-        else:
-            item = {"states": ["one", "two"], "actions": ["0"], "depends_on": [count]}
-        result = self._with_group(kind, [*group, {"name": name, **item}])._completed()
-        for m in range(len(self.modalities) if kind == "states" else 0):
-            result = result.depend("outcomes", m, count, True)
-        return result
+        if kind == "states":
+            name = self.fresh_name(kind, "factor")
+            return self.with_factor(name, ["one", "two"], range(len(self.modalities)))
+        item = {"name": self.fresh_name(kind, "sense"), "outcomes": ["yes", "no"]}
+        sense = item | {"depends_on": list(range(len(self.factors)))}
+        return self._with_group(kind, [*self.modalities, sense])._completed()
 
     def remove(self, kind: str, i: int) -> "Design":
         if len(self.group(kind)) == 1:
@@ -201,7 +228,9 @@ class Design:
                 x | {"depends_on": [f - (shift and f > i) for f in x["depends_on"]]} for x in group
             ]
 
-        return Design(renumbered(result.factors), renumbered(result.modalities), tables)
+        return Design(
+            renumbered(result.factors), renumbered(result.modalities), tables, self.controls
+        )
 
     def _without_dependants(self, factor: int) -> "Design":
         result = self
@@ -212,45 +241,3 @@ class Design:
         for f in set(range(len(self.factors))) - {factor}:
             result = result.depend("states", f, factor, False)
         return result
-
-
-def _origins(old: list[str], new: list[str]) -> Array:
-    """For each new name, its old place, or -1. A name typed over another takes that one's."""
-    places = {name: i for i, name in enumerate(old)}
-    origins = [places.get(name, -1) for name in new]
-    for change, start, end, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
-        gone = [i for i in range(start, end) if old[i] not in new]
-        fresh = [j for j in range(first, last) if origins[j] < 0]
-        for i, j in zip(gone if change == "replace" else [], fresh, strict=False):
-            origins[j] = i
-    return np.array(origins)
-
-
-def _carried(table: Table, blank: Table, origins: dict[int, Array]) -> Table:
-    """The old numbers in the new shape. New columns are blank, and new rows are 0."""
-    values = table.values
-    known = np.ones(blank.values.shape, dtype=bool)
-    for axis, places in origins.items():
-        values = values.take(places, axis)
-        known &= np.expand_dims(places >= 0, [n for n in range(values.ndim) if n != axis])
-    values = np.where(known, values, 0.0)
-    if not table.in_logs:
-        values = np.where(values.any(axis=0), values, blank.values if not blank.in_logs else 1.0)
-    return as_form(Table(table.form, values), table.form, rescale=True)
-
-
-def as_form(table: Table, form: str, rescale: bool = False) -> Table:
-    """The same beliefs, held as probabilities, counts or logs."""
-    if table.form == form and not rescale:
-        return table
-    result = Table(form, table.values)
-    with np.errstate(all="ignore"):
-        if table.in_logs != result.in_logs:
-            values = table.values
-            values = (
-                np.log(values.clip(0)) if result.in_logs else np.exp(values - values.max(axis=0))
-            )
-            result = Table(form, np.nan_to_num(values, nan=0.0, posinf=np.inf, neginf=-np.inf))
-        totals = result.values.sum(axis=0)
-        off = result.sums_to_one & (totals > 0) & (totals < np.inf) & (abs(totals - 1) > 1e-12)
-        return Table(form, result.values / np.where(off, totals, 1))

@@ -6,7 +6,7 @@ from typing import Any
 from cookbook.engine.trace import recording
 from cookbook.recipe.checks import problems
 from cookbook.recipe.module import execute
-from cookbook.workbench.settings import learns
+from cookbook.workbench.rates import learned
 from cookbook.worlds import Scenario
 
 WIDTH = 100
@@ -132,7 +132,7 @@ def recipe_module(scenario: Scenario, title: str) -> str:
     source = TEMPLATE.substitute(
         design=_literal(data),
         title=repr(title.strip() or "My agent"),
-        family=repr("dirichlet" if learns(data["model"]) else "pomdp"),
+        family=repr("dirichlet" if learned(data["model"]) else "pomdp"),
         equations=repr(list(dict.fromkeys(event.equation_id for event in trace.events))),
     )
     for problem in problems(execute("exported", source), [0], thorough=True):

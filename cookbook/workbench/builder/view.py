@@ -5,30 +5,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from cookbook.engine.checks import SUM_TOLERANCE
 from cookbook.engine.plain import plain
 from cookbook.workbench import settings
 from cookbook.workbench.builder.cells import sheet
-from cookbook.workbench.builder.design import FORMS, Key
 from cookbook.workbench.builder.draft import Draft
+from cookbook.workbench.builder.tables import FORMS, Key
 from cookbook.workbench.files import Data
 
 ROWS, COLUMNS = 16, 10
 MAX_SHEETS, MAX_CELLS = 8, 400  # up to these, all of an array's sheets are shown at once
-
-
-def _axes(draft: Draft, side: str, key: Key) -> list[Data]:
-    design = draft.design(side)
-    shape, axes = design.tables[key].values.shape, []
-    for n, (kind, i) in enumerate(design.axes(key)):
-        title = "action" if kind == "actions" else design.group(kind)[i]["name"]
-        if key[0] == "B" and kind == "states":
-            title += " now" if n else " next"
-        axes.append({"title": title, "labels": design.labels((kind, i))})
-    if len(shape) > len(axes):
-        known = draft.policies if key[0] == "E" else []
-        labels = known if len(known) == shape[-1] else list(map(str, range(shape[-1])))
-        axes.append({"title": "policy" if key[0] == "E" else "time", "labels": labels})
-    return axes
 
 
 def _array(draft: Draft, side: str, key: Key, corners: Mapping[str, Sequence[int]]) -> Data:
@@ -37,6 +23,9 @@ def _array(draft: Draft, side: str, key: Key, corners: Mapping[str, Sequence[int
     group = design.modalities if letter in "AC" else design.factors
     about: Data = {"side": side, "letter": letter, "index": index, "id": f"{side}-{letter}-{index}"}
     about["name"] = "policies" if letter == "E" else group[index]["name"]
+    about["title"] = design.title(key)
+    if letter in "ABD" and draft.world.alike(draft.model):
+        about["follows"] = key not in draft.world.tables
     if not (table := design.tables.get(key)):
         return about | {"form": "", "forms": FORMS[letter].split(), "axes": [], "sheets": []}
     shape = (*table.values.shape, 1)[: max(2, table.values.ndim)]
@@ -51,12 +40,15 @@ def _array(draft: Draft, side: str, key: Key, corners: Mapping[str, Sequence[int
     for rest in np.ndindex(shape[2:]) if whole else [tuple(corner[2:])]:
         values = sheet(table.values, rest)
         with np.errstate(invalid="ignore"):
-            sums = values.sum(axis=0)[window[1]]
-        sheets.append(plain({"rest": rest, "cells": values[window], "sums": sums}))
+            sums = values.sum(axis=0)
+            off = table.sums_to_one & (abs(sums - 1) > SUM_TOLERANCE)
+        cells = {"cells": values[window], "typed": sheet(table.typed, rest)[window]}
+        columns = {"sums": sums[window[1]], "off": off[window[1]]}
+        sheets.append(plain({"rest": rest, **cells, **columns}))
     return about | {
         "form": table.form,
         "forms": FORMS[letter].split() if side == "model" else [],
-        "axes": _axes(draft, side, key),
+        "axes": design.headings(key, draft.policies if letter == "E" else []),
         "corner": corner,
         "window": [ROWS, COLUMNS],
         "whole": whole,
@@ -74,18 +66,17 @@ def view(draft: Draft, tab: str, corners: Mapping[str, Sequence[int]]) -> Data:
     """`tab` is a letter, "world", or any other word for a tab that has no arrays."""
     side = "world" if tab == "world" else "model"
     design = draft.design(side)
-    letters = {"world": "ABD" if draft.world else "", "C": "CS"}.get(
-        tab, tab if tab in FORMS else ""
-    )
+    letters = {"world": "ABD", "C": "CS"}.get(tab, tab if tab in FORMS else "")
     counts = dict.fromkeys("AC", len(design.modalities)) | {"E": 1}
     keys = [(x, i) for x in letters for i in range(counts.get(x, len(design.factors)))]
     return {
         "tab": tab,
         "factors": draft.model.factors,
         "modalities": draft.model.modalities,
+        "controls": draft.model.controls,
         "arrays": [_array(draft, side, key, corners) for key in keys],
-        "settings": settings.form(draft.rest | {"model": draft.model.write()}),
-        "ownWorld": draft.world is not None,
+        "settings": settings.form(draft.rest | {"model": draft.model.write()}, draft.origin),
+        "ownArrays": [len(draft.world.tables), len(draft.truth.tables)] if tab == "world" else None,
         "extras": list(draft.extras),
         "problem": draft.problem
         and plain(draft.problem | {"corner": _corner(draft.problem["place"])}),

@@ -32,13 +32,39 @@ def test_typing_down_a_column_keeps_what_was_typed():
     for row, text in enumerate(["0.7", "20%", "1/10"]):
         assert builder.write("D", text, row)["problem"] is None
     assert builder.data["model"]["D"][0] == [0.7, 0.2, 0.1]
+    builder = builder.reopened()
+    assert builder.write("D", "0.4")["problem"]["message"] == "D for factor 1 sums to 0.7, not 1."
+    assert builder.data["model"]["D"][0] == [0.4, 0.2, 0.1]
+    builder.write("D", "", row=2)
+    assert builder.data["model"]["D"][0] == [0.4, 0.2, 0.4]
+
+
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 2), st.integers(0, 12)), max_size=9))
+def test_a_typed_number_outlasts_other_typing_a_reload_and_new_names(typing):
+    builder, typed = three_states(), {}
+    for row, column, tenths in typing:
+        builder.write("A", str(tenths / 10), row, column)
+        typed[row, column], builder = tenths / 10, builder.reopened()
+    builder.edit("relabel", kind="outcomes", i=0, text="YES\nno\nmaybe")
+    builder.edit("relabel", kind="states", i=0, text="a\nb\nc\nd")
+    assert {cell: np.array(builder.data["model"]["A"][0])[cell] for cell in typed} == typed
+
+
+def test_the_numbers_of_a_file_count_as_typed():
+    builder = three_states()
+    builder.write("D", "0.5\n0.3\n0.2")
+    builder = Builder(text=builder.text)
     builder.write("D", "0.4")
-    assert builder.data["model"]["D"][0] == pytest.approx([0.4, 0.4, 0.2])
+    builder.write("A", "0.9")
+    assert builder.data["model"]["D"][0] == [0.4, 0.3, 0.2]
+    assert builder.data["model"]["A"][0][1][0] == 0.1
 
 
-def test_a_paste_is_normalised_and_one_that_does_not_fit_changes_nothing():
+def test_a_paste_is_scaled_only_when_asked_and_one_that_does_not_fit_changes_nothing():
     builder = three_states()
     builder.write("A", "3\t\r\n1\t2\r\n", column=1)
+    assert builder.data["model"]["A"][0] == [[0.5, 3, 0], [0.5, 1, 2]]
+    builder.edit("fill", side="model", letter="A", index=0, rest=[], pattern="scaled")
     assert builder.data["model"]["A"][0] == [[0.5, 0.75, 0], [0.5, 0.25, 1]]
     before = builder.text
     for text, cause in [
@@ -55,6 +81,9 @@ def test_the_engine_points_at_the_cell_and_an_invalid_draft_reopens():
     builder = Builder("t-maze")
     problem = builder.write("A", "-0.5", row=1, column=2, rest=[1], index=1)["problem"]
     assert (problem["letter"], problem["index"], problem["place"]) == ("A", 1, [1, 2, 1])
+    assert problem["message"].startswith(
+        "In A for taste, the cell for taste “reward”, place “left arm” and context “reward on the l"
+    )
     assert builder.edit("undo")["problem"] is None
     assert builder.edit("redo")["problem"] == problem
     assert Builder(text=builder.text).edit("undo")["problem"] == problem
@@ -83,12 +112,24 @@ def test_the_world_follows_the_model_until_it_has_its_own_matrices():
     assert "map" in builder.edit("relabel", kind="states", i=0, text="centre\ncue")["notice"]
 
 
-def test_making_an_array_learned_leaves_the_truth_to_be_learned():
-    builder, array = Builder("t-maze"), {"side": "model", "letter": "D", "index": 1}
-    assert "its own matrices" in builder.edit("form", **array, form="d")["notice"]
-    builder.write("D", "9", index=1)
-    assert builder.data["model"]["d"][1] == [9, 0.5]
-    assert builder.data["world"]["process"]["D"][1] == [0.5, 0.5]
+def test_making_an_array_learned_fixes_its_truth_and_no_other():
+    builder = Builder()
+    builder.write("A", "0.9")
+    assert "keeps these probabilities" in builder.form("a")["notice"]
+    builder = builder.reopened()
+    builder.write("A", "9")
+    builder.write("B", "0.6", rest=[0])
+    builder.write("D", "0.7")
+    model, world = builder.data["model"], builder.data["world"]["process"]
+    assert (model["a"][0][0], world["A"][0][0]) == ([9, 0.5], [0.9, 0.5])
+    assert (world["B"], world["D"]) == (model["B"], [[0.7, 0.3]])
+
+
+def test_counts_made_from_a_blank_array_do_not_leave_a_blank_world():
+    builder = Builder()
+    builder.form("b")
+    builder.write("B", "0\t3\n3\t0", rest=[0])
+    assert len(finished(builder.reopened().text)["steps"]) == 11
 
 
 def test_habits_and_learning():

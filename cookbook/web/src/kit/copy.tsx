@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 const SAID_MS = 2500;
 
 /** `href` is asked at the moment of the click. Without a clipboard, the link is shown selected. */
-export function CopyLink({ href, look = "" }: { href(): string; look?: string }) {
+export function CopyLink({ href, look = "" }: { href(): string | Promise<string>; look?: string }) {
   const [copied, setCopied] = useState(false);
   const [shown, show] = useState("");
   const input = useRef<HTMLInputElement>(null);
@@ -17,7 +17,7 @@ export function CopyLink({ href, look = "" }: { href(): string; look?: string })
     input.current?.select();
   }, [shown]);
   const copy = async () => {
-    const address = href();
+    const address = await href();
     try {
       await navigator.clipboard.writeText(address);
       setCopied(true);

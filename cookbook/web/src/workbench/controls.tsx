@@ -1,49 +1,26 @@
 /** Controls that more than one view uses. */
 import type { ComponentChildren } from "preact";
-import { useId, useRef, useState } from "preact/hooks";
-import { formatValue } from "../shared/format";
+import { useId, useRef } from "preact/hooks";
+import { linkTo } from "./address";
 import type { Kept } from "./kept";
-import { type Catalogue, linkTo } from "./sources";
+import type { Catalogue } from "./sources";
 import type { Entry } from "./store";
-
-/** What is typed stays until `commit` accepts it, so an answer from Python never overwrites it. */
-export function useTyping(value: string, commit: (text: string) => Promise<unknown>) {
-  const [typed, setTyped] = useState<string>();
-  const [refusal, setRefusal] = useState("");
-  type Typed = { currentTarget: HTMLInputElement | HTMLTextAreaElement };
-  const discard = () => {
-    setTyped(undefined);
-    setRefusal("");
-  };
-  const props = {
-    value: typed ?? value,
-    autocomplete: "off",
-    spellcheck: false,
-    onInput: (event: Typed) => setTyped(event.currentTarget.value),
-    onChange: ({ currentTarget: { value: text } }: Typed) =>
-      commit(text).then(
-        () => {
-          setTyped((now) => (now === text ? undefined : now));
-          setRefusal("");
-        },
-        (error: Error) => setRefusal(error.message),
-      ),
-    onKeyUp: (event: KeyboardEvent) => event.key === "Escape" && discard(),
-  };
-  return { props, refusal, discard };
-}
+import { useTyping } from "./typing";
 
 interface FieldProps {
+  /** Unique in the view. */
+  name: string;
   label: string;
   value: string;
   commit(text: string): Promise<unknown>;
   /** Makes it a list, one item a line. */
   rows?: number;
   placeholder?: string;
+  hint?: string;
 }
 
-export function Field({ label, value, commit, rows, placeholder }: FieldProps) {
-  const { props, refusal } = useTyping(value, commit);
+export function Field({ name, label, value, commit, rows, placeholder, hint }: FieldProps) {
+  const { props, refusal } = useTyping(name, label, value, commit);
   const id = useId();
   const own = { ...props, id, placeholder, "aria-invalid": !!refusal };
   return (
@@ -54,13 +31,19 @@ export function Field({ label, value, commit, rows, placeholder }: FieldProps) {
       ) : (
         <input {...own} type="text" />
       )}
-      {refusal && <small role="alert">{refusal}</small>}
+      {(refusal || hint) && <small data-wrong={!!refusal}>{refusal || hint}</small>}
     </div>
   );
 }
 
 export const Name = ({ kept }: { kept: Kept }) => (
-  <Field key={kept.key} label="Name" value={kept.name} commit={(name) => kept.rename(name)} />
+  <Field
+    key={kept.key}
+    name="name"
+    label="Name"
+    value={kept.name}
+    commit={(name) => kept.rename(name)}
+  />
 );
 
 interface ChooserProps {
@@ -122,11 +105,16 @@ export function Sources({ catalogue, entries = [], fitting }: SourcesProps) {
   });
 }
 
-export function FileButton({ label, open }: { label: string; open(file: File): void }) {
+interface FileProps {
+  label: string;
+  multiple?: boolean;
+  open(file: File): void;
+}
+
+export function FileButton({ label, multiple, open }: FileProps) {
   const input = useRef<HTMLInputElement>(null);
   const chosen = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
-    const [file] = currentTarget.files ?? [];
-    if (file) open(file);
+    for (const file of currentTarget.files ?? []) open(file);
     currentTarget.value = "";
   };
   return (
@@ -134,7 +122,14 @@ export function FileButton({ label, open }: { label: string; open(file: File): v
       <button type="button" onClick={() => input.current?.click()}>
         {label}
       </button>
-      <input ref={input} type="file" accept=".json,application/json" hidden onChange={chosen} />
+      <input
+        ref={input}
+        type="file"
+        accept=".json,application/json"
+        hidden
+        multiple={multiple}
+        onChange={chosen}
+      />
     </>
   );
 }
@@ -151,21 +146,21 @@ export interface Setting {
   value: string;
   options?: string[];
   extra?: boolean;
+  hint?: string;
+  /** Fields that share a group are folded away under it. */
+  group?: string;
 }
 
 interface SettingsProps {
   settings: Setting[];
+  /** For typed text, whose field shows a refusal. */
   set(name: string, value: string): Promise<unknown>;
+  /** For a choice, whose refusal goes to the status line. */
+  choose(name: string, value: string): void;
 }
 
-export function Settings({ settings, set }: SettingsProps) {
-  const [refusal, setRefusal] = useState("");
-  const choose = (name: string, value: string) =>
-    set(name, value).then(
-      () => setRefusal(""),
-      (error: Error) => setRefusal(error.message),
-    );
-  const control = ({ name, label, value, options, extra }: Setting) =>
+export function Settings({ settings, set, choose }: SettingsProps) {
+  const control = ({ name, label, value, options, extra, hint }: Setting) =>
     extra ? (
       <button key={name} type="button" onClick={() => choose(name, "")}>
         Remove {label}: {value.length > 24 ? `${value.slice(0, 24)}…` : value}
@@ -175,16 +170,21 @@ export function Settings({ settings, set }: SettingsProps) {
         {options.map((text) => option(text))}
       </Chooser>
     ) : (
-      <Field key={name} label={label} value={value} commit={(text) => set(name, text)} />
+      <Field key={name} {...{ name, label, value, hint }} commit={(text) => set(name, text)} />
     );
+  const within = (title?: string) => (
+    <div class="wb-settings">{settings.filter(({ group }) => group === title).map(control)}</div>
+  );
+  const groups = new Set(settings.flatMap(({ group }) => group ?? []));
   return (
     <>
-      <div class="wb-settings">{settings.map(control)}</div>
-      {refusal && (
-        <p class="notice error" role="alert">
-          {refusal}
-        </p>
-      )}
+      {within()}
+      {[...groups].map((title) => (
+        <details key={title} class="wb-group">
+          <summary>{title}</summary>
+          {within(title)}
+        </details>
+      ))}
     </>
   );
 }
@@ -221,47 +221,5 @@ export function Tabs<Key extends string>({ label, tabs, chosen, choose }: TabsPr
         </button>
       ))}
     </div>
-  );
-}
-
-/** A box that scrolls, which the keyboard must therefore be able to reach. */
-export const Scroll = ({ label, children }: { label: string; children: ComponentChildren }) => (
-  // biome-ignore lint/a11y/noNoninteractiveTabindex: see above
-  <section class="wb-scroll" tabIndex={0} aria-label={label}>
-    {children}
-  </section>
-);
-
-export function Table({ headings, rows }: { headings: string[]; rows: unknown[][] }) {
-  return (
-    <table>
-      <thead>
-        <tr>
-          {headings.map((heading) => (
-            <th key={heading}>{heading}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row, r) => (
-          <tr key={r}>
-            {row.map((cell, c) => (
-              <td key={c}>{formatValue(cell)}</td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
-
-/** A table that is drawn only once it is asked for. */
-export function Numbers({ children }: { children: () => ComponentChildren }) {
-  const [open, setOpen] = useState(false);
-  return (
-    <details class="wb-numbers" onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>Numbers</summary>
-      {open && <Scroll label="Numbers">{children()}</Scroll>}
-    </details>
   );
 }

@@ -1,18 +1,15 @@
-/** What surrounds each of the four views: Python's state, errors, and warnings about storage. */
+/** What surrounds each of the four views: the status line, and warnings about storage. */
 import { type ComponentChildren, Fragment } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { CopyLink } from "../kit/copy";
 import type { Queue } from "../kit/queue";
 import { Status } from "../kit/status";
-import { replaceQuery } from "../shared/address";
-import { type Kept, listing, unsaved } from "./kept";
-import { type Entry, watch } from "./store";
+import { Keeping } from "../kit/storage/keeping";
+import { type Kept, listing, pending, unsaved, useStore } from "./kept";
+import type { Entry } from "./store";
+import { type Desk, DeskContext } from "./typing";
 
-/** Redraws the component whenever the store changes. */
-function useStore(): object {
-  const [version, redraw] = useState({});
-  useEffect(() => watch(() => redraw({})), []);
-  return version;
-}
+const FORKED = "Another tab changed this first, so this tab now works on a copy. Both are kept.";
 
 export function useListing(): { entries?: Entry[]; refused?: string } {
   const [found, setFound] = useState({});
@@ -22,62 +19,79 @@ export function useListing(): { entries?: Entry[]; refused?: string } {
   return found;
 }
 
-/** Keep the address on what is open, once that is somewhere a reload can find it. */
-export function useAddress(kept?: Kept): void {
-  useStore();
-  const id = kept?.listed && kept.id;
-  useEffect(() => {
-    if (id) replaceQuery(new URLSearchParams({ [kept.isModel ? "model" : "run"]: id }));
-  }, [id]);
+/** Copy link, for a link that Python must first make. */
+export function Share({ python, href }: { python: Queue; href(): Promise<string> }) {
+  const made = () => new Promise<string>((give) => python.run("link", () => href().then(give)));
+  return <CopyLink href={made} />;
 }
 
 function Unsaved({ python }: { python: Queue }) {
-  useStore();
   return [...unsaved.values()].map((kept) => (
-    <div class="notice error toolbar" role="alert" key={kept.id}>
-      <span>
-        {kept.refused} “{kept.name}” will be lost when this tab closes, unless you export it.
-      </span>
+    <span class="wb-unsaved" key={kept.id}>
+      {kept.refused} “{kept.name}” will be lost when this tab closes, unless you export it.{" "}
       <button type="button" onClick={() => python.run(`rescue ${kept.id}`, () => kept.export())}>
         Export it
-      </button>
+      </button>{" "}
       <button type="button" onClick={() => kept.save()}>
         Try saving again
       </button>
-    </div>
+    </span>
   ));
 }
 
 interface FrameProps {
   python: Queue;
   kept?: Kept;
+  error?: ComponentChildren;
   notice?: string;
-
+  /** Stores `kept` as it now stands. */
+  save?(): Promise<unknown>;
   children: ComponentChildren;
 }
 
-export function Frame({ python, kept, notice, children }: FrameProps) {
-  const { state, error, status } = python;
-  const starting = state === "loading" || status.state === "failed";
+export function Frame({ python, kept, error, notice, save, children }: FrameProps) {
+  useStore();
+  const [fields] = useState(() => new Map<string, string>());
+  const [, redraw] = useState({});
+  const desk = useMemo(
+    (): Desk => ({
+      scope: () => kept?.id ?? "",
+      report(field, state) {
+        if (fields.get(field) === state) return;
+        if (state === undefined) fields.delete(field);
+        else fields.set(field, state);
+        // Typing can be put back after a reload only into something that the address names.
+        if (state === "" && kept && !kept.listed) (save?.() ?? kept.save()).catch(() => {});
+        redraw({});
+      },
+      stored: async () => kept?.stored(),
+    }),
+    [kept],
+  );
+  const refusal = [...fields.values()].findLast(Boolean);
+  const resting = () => {
+    if (fields.size) return "What you are typing is taken when you leave the field.";
+    if (kept && pending.has(kept)) return "Saving…";
+    if (kept?.listed) return kept.isModel ? "Saved in this browser" : "Saved in Studio";
+    return kept && `It is saved from your first ${kept.isModel ? "change" : "step"} onwards.`;
+  };
   return (
-    <div class="wb" data-run-state={state}>
-      <Unsaved python={python} />
-      {error && !starting && (
-        <p class="notice error" role="alert">
-          {error}
-        </p>
-      )}
-      {(notice || kept?.forked) && (
-        <p class="notice" role="status">
-          {notice ||
-            "Another tab changed this first, so this tab now works on a copy. Both are kept."}
-        </p>
-      )}
-      <Fragment key="view">{children}</Fragment>
-      {(starting || state === "running") && (
-        <div class="wb-status" data-late={!starting}>
-          <Status queue={python} stays />
-        </div>
+    <div class="wb" data-run-state={python.state}>
+      <Status
+        queue={python}
+        error={refusal || (unsaved.size ? <Unsaved python={python} /> : error)}
+        notice={notice || (kept?.forked && FORKED)}
+        resting={resting()}
+      />
+      <DeskContext.Provider value={desk}>
+        <Fragment key="view">{children}</Fragment>
+      </DeskContext.Provider>
+      {kept?.listed && (
+        <Keeping
+          what="your models and runs"
+          label={`Export this ${kept.isModel ? "model" : "run"}`}
+          onExport={() => python.run("export", () => kept.stored().then(() => kept.export()))}
+        />
       )}
     </div>
   );

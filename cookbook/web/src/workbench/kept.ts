@@ -1,5 +1,6 @@
 /** A model or a run that this tab has open: Python holds it, and the store keeps it. */
 
+import { useEffect, useState } from "preact/hooks";
 import { refusal } from "../kit/storage/database";
 import { PythonError, runtime } from "../runtime/client";
 import { download } from "../shared/dom";
@@ -15,6 +16,16 @@ const freshId = () =>
 export const unsaved = new Map<string, Kept>();
 /** What has changed, and is about to be stored. */
 export const pending = new Set<Kept>();
+/** The models that this tab last stored. Python still has their history, for Undo. */
+const recent = new Map<string, Kept>();
+const MOST_RECENT = 6;
+
+/** Redraws the component whenever the store changes. */
+export function useStore(): object {
+  const [version, redraw] = useState({});
+  useEffect(() => store.watch(() => redraw({})), []);
+  return version;
+}
 
 addEventListener("beforeunload", (event) => {
   if (unsaved.size || pending.size) event.preventDefault();
@@ -26,6 +37,7 @@ export class Kept implements store.Contents {
   key = freshId();
   checkpoint = "null";
   revision = 0;
+  home?: store.Home;
   /** Why it could not be stored. */
   refused = "";
   /** Another tab changed it first, so this tab now works on a copy. */
@@ -42,24 +54,47 @@ export class Kept implements store.Contents {
   /** A run that one of Python's `from_` functions makes. It is not stored until `save`. */
   static async made(maker: string, args: object): Promise<Kept> {
     const key = freshId();
-    type Made = { name: string; text: string; summary: store.Summary };
-    const { name, text, summary } = await runtime.call<Made>(`${RUNS}:${maker}`, { key, ...args });
-    return Object.assign(new Kept(name, [text], summary), { key });
+    type Made = { name: string; text: string; summary: store.Summary; checkpoint?: string };
+    const made = await runtime.call<Made>(`${RUNS}:${maker}`, { key, ...args });
+    const { name, text, summary, checkpoint = "null" } = made;
+    return Object.assign(new Kept(name, [text], summary), { key, checkpoint });
   }
 
   static async open(id: string): Promise<Kept> {
+    await [...pending].find((kept) => kept.id === id)?.stored();
     const held = unsaved.get(id);
     if (held) return held;
     const found = await store.read(id).catch((error) => Promise.reject(new Error(refusal(error))));
     if (!found) {
       throw new Error(
-        "That is not kept in this browser. To move it here, export it and import it.",
+        "That is not kept in this browser. Where it is kept, press Copy link, or export it as a file.",
       );
     }
-    const [{ name, summary, revision }, { parts, checkpoint }] = found;
-    const kept = Object.assign(new Kept(name, parts, summary), { id, revision, checkpoint });
+    const [{ name, summary, revision, home }, { parts, checkpoint }] = found;
+    const known = recent.get(id);
+    if (known?.revision === revision) return Object.assign(known, { name, forked: false });
+    const kept = Object.assign(new Kept(name, parts, summary), { id, revision, checkpoint, home });
     kept.#storedParts = parts.length;
     return kept;
+  }
+
+  /** Resolves once no change is waiting to be stored. */
+  stored(): Promise<void> {
+    return new Promise((resolve) => {
+      const check = () => {
+        if (pending.has(this)) return;
+        stop();
+        resolve();
+      };
+      const stop = store.watch(check);
+      check();
+    });
+  }
+
+  /** Be stored in the place of a run that has no steps. */
+  async replace(old: Kept): Promise<void> {
+    await old.#saving;
+    if (old.parts.length === 1) [this.id, this.revision] = [old.id, old.revision];
   }
 
   get isModel(): boolean {
@@ -107,6 +142,11 @@ export class Kept implements store.Contents {
     if (entry) {
       [this.revision, this.name] = [entry.revision, entry.name];
       this.#storedParts = contents.parts.length;
+      if (this.isModel) {
+        recent.delete(this.id);
+        recent.set(this.id, this);
+        for (const id of [...recent.keys()].slice(0, -MOST_RECENT)) recent.delete(id);
+      }
       return;
     }
     Object.assign(this, { id: freshId(), name: `${this.name} (copy)`, revision: 0, forked: true });
@@ -121,8 +161,8 @@ export class Kept implements store.Contents {
   }
 
   copy(): Kept {
-    const { name, parts, summary, checkpoint } = this;
-    return Object.assign(new Kept(`${name} (copy)`, [...parts], summary), { checkpoint });
+    const { name, parts, summary, checkpoint, home } = this;
+    return Object.assign(new Kept(`${name} (copy)`, [...parts], summary), { checkpoint, home });
   }
 
   async export(): Promise<void> {

@@ -1,9 +1,11 @@
-/** What an address or a file asks to open. An address names things, and never carries code. */
+/** Opening a model or a run: from a template, a recipe, the store, a link or a file. */
 
 import { recall } from "../kit/storage/memory";
 import { runtime } from "../runtime/client";
 import { siteUrl } from "../shared/address";
+import type { Source } from "./address";
 import { Kept, RUNS } from "./kept";
+import type { Home } from "./store";
 
 export interface Listed {
   name: string;
@@ -24,13 +26,16 @@ export interface Catalogue {
 export interface ModelFile {
   name: string;
   text: string;
+  /** Where its seed and its world came from. Only Python reads this. */
+  origin?: object;
+  /** The stored model that it is, or was made from. */
+  home?: Home;
+  /** It is a template's or a recipe's, so none of its numbers is the reader's own. */
+  untyped?: boolean;
   notice?: string;
 }
 
-export const EDITED = "This uses the recipe's code as you edited it on its card.";
-
-export const linkTo = (view: string, query: Record<string, string> = {}): string =>
-  siteUrl(`${view}/${Object.keys(query).length ? "?" : ""}${new URLSearchParams(query)}`);
+const EDITED = "This uses the recipe's code as you edited it on its card.";
 
 export async function fetched(path: string): Promise<Response> {
   const response = await fetch(siteUrl(path)).catch(() => undefined);
@@ -38,55 +43,67 @@ export async function fetched(path: string): Promise<Response> {
   return response;
 }
 
-function find(list: Listed[], name: string | null, noun: string): Listed {
+function find(list: Listed[], name: string, noun: string): Listed {
   const found = list.find((item) => item.name === name);
   if (!found) throw new Error(`There is no ${noun} called “${name}”.`);
   return found;
 }
 
-export const originalCode = async (slug: string): Promise<string> =>
+const originalCode = async (slug: string): Promise<string> =>
   (await fetched(`cookbook/${slug}/${slug}.py`)).text();
 
-/** The code that the recipe's card runs in this browser, with the address's dials and seed. */
-async function order(catalogue: Catalogue, query: URLSearchParams) {
-  const { recipe = "", seed = "0", ...dials } = Object.fromEntries(query);
-  const { name: slug, title } = find(catalogue.recipes, recipe, "recipe");
-  const original = await originalCode(slug);
-  const source = recall<{ source?: string }>(`code:${slug}`)?.source ?? original;
-  return { title, edited: source !== original, args: { slug, source, dials, seed } };
+const editedCode = (slug: string) => recall<{ source?: string }>(`code:${slug}`)?.source;
+
+/** The code that most likely made a kept run of a recipe, if this site has that recipe. */
+export async function codeOf(
+  { recipes }: Catalogue,
+  { recipe, edited }: { recipe: string; edited: boolean },
+): Promise<string | null> {
+  if (!recipes.some(({ name }) => name === recipe)) return null;
+  return (edited && editedCode(recipe)) || originalCode(recipe).catch(() => null);
 }
 
-/** The run that an address names. A recipe's is computed and kept. */
-export async function runFrom(catalogue: Catalogue, query: URLSearchParams): Promise<Kept> {
-  if (!query.has("recipe")) {
-    const run = await Kept.open(query.get("run") ?? "");
-    if (run.isModel) throw new Error("That is a model, not a run. Open it in Builder or Labs.");
-    return run;
-  }
-  const { args, edited } = await order(catalogue, query);
-  const run = await Kept.made("from_recipe", { ...args, edited });
-  await run.save();
+/** The code that the recipe's card runs in this browser, with the address's dials and seed. */
+async function order(catalogue: Catalogue, { recipe = "", given: dials = {} }: Source) {
+  const { name: slug, title } = find(catalogue.recipes, recipe, "recipe");
+  const original = await originalCode(slug);
+  const source = (dials.original !== "1" && editedCode(slug)) || original;
+  const args = { slug, source, dials, seed: dials.seed ?? "0" };
+  return { title, edited: source !== original, args };
+}
+
+/** What is stored, or what a recipe or a link gives, which is stored from now on. */
+export async function keptFrom(catalogue: Catalogue, source: Source): Promise<Kept> {
+  if (!source.recipe && !source.shared) return Kept.open(source.run ?? source.model ?? "");
+  const recipe = source.recipe && (await order(catalogue, source));
+  const kept = recipe
+    ? await Kept.made("from_recipe", { ...recipe.args, edited: recipe.edited })
+    : await Kept.made("from_link", { text: source.shared });
+  await kept.save();
+  return kept;
+}
+
+export async function runFrom(catalogue: Catalogue, source: Source): Promise<Kept> {
+  const run = await keptFrom(catalogue, source);
+  if (run.isModel) throw new Error("That is a model, not a run. Open it in Builder or Labs.");
   return run;
 }
 
-export async function modelFrom(catalogue: Catalogue, query: URLSearchParams): Promise<ModelFile> {
-  if (query.has("recipe")) {
-    const { title, args, edited } = await order(catalogue, query);
-    const text = await runtime.call<string>(`${RUNS}:recipe_model`, args);
-    return { name: title, text, notice: edited ? EDITED : "" };
+export async function modelFrom(catalogue: Catalogue, source: Source): Promise<ModelFile> {
+  if (source.recipe) {
+    const { title, args, edited } = await order(catalogue, source);
+    const file = await runtime.call<ModelFile>(`${RUNS}:recipe_model`, args);
+    return { ...file, name: title, untyped: !edited, notice: edited ? EDITED : "" };
   }
-  if (query.has("template")) {
-    const { name, title } = find(catalogue.templates, query.get("template"), "template");
+  if (source.template) {
+    const { name, title } = find(catalogue.templates, source.template, "template");
     const text = await runtime.call<string>(`${RUNS}:template`, { name });
-    return { name: name === "blank" ? "My agent" : title, text };
+    return { name: name === "blank" ? "My agent" : title, text, untyped: true };
   }
-  return modelOf(await Kept.open(query.get("model") ?? query.get("run") ?? ""));
+  return modelOf(await keptFrom(catalogue, source));
 }
 
-export const namesSomething = (query: URLSearchParams): boolean =>
-  ["recipe", "template", "model", "run"].some((key) => query.has(key));
-
-/** The model or the run in a file, not yet stored. Any refusal names the file. */
+/** The model or the run in a file, stored from now on. Any refusal names the file. */
 export async function imported({ maxBytes }: Catalogue, file: File): Promise<Kept> {
   try {
     if (file.size > maxBytes) {
@@ -95,7 +112,9 @@ export async function imported({ maxBytes }: Catalogue, file: File): Promise<Kep
       );
     }
     const name = file.name.replace(/(.)\.json$/i, "$1");
-    return await Kept.made("from_import", { name, text: await file.arrayBuffer() });
+    const kept = await Kept.made("from_import", { name, text: await file.arrayBuffer() });
+    await kept.save();
+    return kept;
   } catch (error) {
     const cause = (error as Error).message.replace(/\.$/, "");
     throw new Error(`${file.name} was not opened: ${cause}. Nothing has changed.`);
@@ -103,9 +122,14 @@ export async function imported({ maxBytes }: Catalogue, file: File): Promise<Kep
 }
 
 export async function modelOf(kept: Kept): Promise<ModelFile> {
-  const text = kept.isModel ? (kept.parts[0] ?? "") : await kept.ask<string>("run_model");
-  return { name: kept.name, text };
+  const { id, name, revision, parts, checkpoint, home } = kept;
+  if (!kept.isModel) return { ...(await kept.ask<ModelFile>("run_model")), name, home };
+  const origin = JSON.parse(checkpoint)?.origin;
+  return { name, text: parts[0] ?? "", origin, home: { id, revision } };
 }
 
-export const draftOf = ({ name, text }: ModelFile): Kept =>
-  new Kept(name, [text], { kind: "model", about: "" });
+export function draftOf({ name, text, origin, untyped }: ModelFile): Kept {
+  const notes = { origin, ...(untyped && { typed: {}, "typed in the world": {} }) };
+  const draft = new Kept(name, [text], { kind: "model", about: "" });
+  return Object.assign(draft, { checkpoint: JSON.stringify(notes) });
+}

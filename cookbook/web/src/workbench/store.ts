@@ -11,6 +11,12 @@ export interface Summary {
   interface?: string;
 }
 
+/** A stored model, as it stood at one time. */
+export interface Home {
+  id: string;
+  revision: number;
+}
+
 export interface Entry {
   id: string;
   name: string;
@@ -19,10 +25,13 @@ export interface Entry {
   /** Goes up with each write of the parts, so that a tab can tell when another has written. */
   revision: number;
   summary: Summary;
+  /** The model that a run was made from. */
+  home?: Home;
 }
 
 export interface Contents {
   parts: string[];
+  /** For a run, where it has got to. For a model, Builder's notes on it. */
   checkpoint: string;
 }
 
@@ -51,9 +60,18 @@ export async function read(id: string): Promise<[Entry, Contents] | undefined> {
   return entry && [entry, { parts, checkpoint }];
 }
 
+/** The name, with a number after it if another model has it. */
+function distinct(name: string, all: Entry[]): string {
+  const models = all.filter(({ summary, shelf }) => summary.kind === "model" && shelf !== "trash");
+  const names = new Set(models.map((model) => model.name));
+  let free = name;
+  for (let n = 2; names.has(free); n++) free = `${name} ${n}`;
+  return free;
+}
+
 /** Store the parts from `first` on. Gives nothing if another tab has written since `revision`. */
 export function write(
-  { id, name, revision, summary }: Omit<Entry, "shelf" | "changed">,
+  { id, name, revision, summary, home }: Omit<Entry, "shelf" | "changed">,
   { parts, checkpoint }: Contents,
   first: number,
 ): Promise<Entry | undefined> {
@@ -61,8 +79,10 @@ export function write(
     const [list, texts] = [transaction.objectStore("entries"), transaction.objectStore("parts")];
     const old = await list.get(id);
     if (old && old.revision !== revision) return;
+    const isNewModel = !old && summary.kind === "model";
     const entry: Entry = {
-      ...{ id, summary, name: old?.name ?? name },
+      ...{ id, summary, home },
+      name: isNewModel ? distinct(name, await list.getAll()) : (old?.name ?? name),
       ...{ shelf: "active", changed: Date.now(), revision: revision + 1 },
     };
     await list.put(entry);

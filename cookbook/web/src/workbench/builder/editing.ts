@@ -1,18 +1,26 @@
 /** A model that is open in Builder. Python makes each edit, and the result is stored soon after. */
 
+import { recall, remember } from "../../kit/storage/memory";
 import type { Stored } from "../../shared/format";
 import type { Setting } from "../controls";
 import { type Kept, pending } from "../kept";
 import { announce, type Summary } from "../store";
 
 /** Writing out a large model holds Python up, so that waits for a longer pause in the typing. */
-const saveDelay = (text = "") => Math.min(2000, 250 + text.length / 1000);
+const saveDelay = (text = "") => Math.min(2000, text.length / 200);
 
 export interface Factor {
   name: string;
   states: string[];
-  actions: string[];
+  /** A factor has actions of its own, unless the model has controls. */
+  actions?: string[];
+  moved_by?: number[];
   depends_on: number[];
+}
+
+export interface Control {
+  name: string;
+  actions: string[];
 }
 
 export interface Modality {
@@ -24,7 +32,11 @@ export interface Modality {
 export interface Sheet {
   rest: number[];
   cells: Stored[][];
+  /** The reader typed it, so Builder leaves it as it is. */
+  typed: boolean[][];
   sums: Stored[];
+  /** The column should sum to 1, and does not. */
+  off: boolean[];
 }
 
 export interface ShownArray {
@@ -33,6 +45,9 @@ export interface ShownArray {
   letter: string;
   index: number;
   name: string;
+  title: string;
+  /** The world has no array of its own for this, and uses the model's. */
+  follows?: boolean;
   /** Empty for an optional array that the model does not have. */
   form: string;
   forms: string[];
@@ -57,9 +72,11 @@ export interface Shown {
   tab: string;
   factors: Factor[];
   modalities: Modality[];
+  controls: Control[];
   arrays: ShownArray[];
   settings: Setting[];
-  ownWorld: boolean;
+  /** How many of the world's arrays are its own, and how many it has. */
+  ownArrays: [number, number] | null;
   extras: string[];
   problem: Problem | null;
   undo: boolean;
@@ -68,18 +85,25 @@ export interface Shown {
 }
 
 export class Editing {
-  tab = "names";
-  #corners: Record<string, number[]> = {};
+  shown?: Shown;
+  /** Why the latest choice was refused, or could not be stored. */
+  refusal = "";
+  #corners: Record<string, number[]>;
   #timer?: number;
   #edits = 0;
 
   constructor(
     readonly model: Kept,
-    readonly show: (shown: Shown) => void,
-  ) {}
+    public tab: string,
+    readonly changed: () => void,
+  ) {
+    this.#corners = recall(`corners:${model.id}`, "tab") ?? {};
+  }
 
   async refresh(edit?: object): Promise<void> {
-    this.show(await this.model.ask("show", { tab: this.tab, corners: this.#corners, edit }));
+    this.shown = await this.model.ask("show", { tab: this.tab, corners: this.#corners, edit });
+    this.refusal = "";
+    this.changed();
   }
 
   /** Rejects if Python refuses, and then nothing has changed. */
@@ -91,29 +115,45 @@ export class Editing {
       await this.refresh({ op, ...given });
     } finally {
       clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => this.save().catch(() => {}), saveDelay(this.model.parts[0]));
+      const save = () => this.save().catch(this.#refused);
+      this.#timer = setTimeout(save, saveDelay(this.model.parts[0]));
     }
   }
 
+  /** An edit that has no field of its own in which to show a refusal. */
+  attempt(op: string, given?: object): Promise<void> {
+    return this.edit(op, given).catch(this.#refused);
+  }
+
+  readonly #refused = ({ message }: Error) => {
+    this.refusal = message;
+    this.changed();
+  };
+
   turnTo(tab: string): Promise<void> {
     this.tab = tab;
-    return this.refresh();
+    return this.refresh().catch(this.#refused);
   }
 
   moveTo(array: string, corner: number[]): Promise<void> {
     this.#corners[array] = corner;
-    return this.refresh();
+    remember(`corners:${this.model.id}`, this.#corners, "tab");
+    return this.refresh().catch(this.#refused);
   }
 
   async save(): Promise<void> {
     const { model } = this;
     const edits = this.#edits;
     clearTimeout(this.#timer);
-    const { text, summary } = await model.ask<{ text: string; summary: Summary }>("contents");
-    const same = model.listed && text === model.parts[0];
-    Object.assign(model, { parts: [text], summary });
-    if (!same) await model.save();
-    if (edits === this.#edits) pending.delete(model);
-    announce();
+    try {
+      type Contents = { text: string; checkpoint: string; summary: Summary };
+      const { text, checkpoint, summary } = await model.ask<Contents>("contents");
+      const same = model.listed && text === model.parts[0] && checkpoint === model.checkpoint;
+      Object.assign(model, { parts: [text], checkpoint, summary });
+      if (!same) await model.save();
+    } finally {
+      if (edits === this.#edits) pending.delete(model);
+      announce();
+    }
   }
 }

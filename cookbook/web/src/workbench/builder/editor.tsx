@@ -1,11 +1,12 @@
 /** A model's steps, in the order in which chapter 6 asks its questions. */
 import { useEffect, useRef } from "preact/hooks";
+import { oneOf } from "../../kit/fields";
 import type { Queue } from "../../kit/queue";
 import { navigate } from "../../shared/address";
 import { download } from "../../shared/dom";
+import { linkTo, type Place } from "../address";
 import { Name, Settings, Tabs } from "../controls";
-import { pending } from "../kept";
-import { linkTo } from "../sources";
+import { Share } from "../frame";
 import type { Editing, Problem, Shown } from "./editing";
 import { Graph } from "./graph";
 import { ArrayEditor } from "./grid";
@@ -53,9 +54,17 @@ const STEPS = [
     "world",
     "World",
     "What is really out there?",
-    "Give the world matrices of its own to see what a wrong model does.",
+    "The world follows the model until you type in one of its arrays. Do that to see what a wrong model does.",
   ],
 ] as const;
+
+export const PLACE = {
+  "in-tab": oneOf<string>(
+    "names",
+    STEPS.map(([key]) => key),
+  ),
+};
+type BuilderPlace = Place<{ "in-tab": string }>;
 
 const EXTRAS: Record<string, string> = {
   changes: "scheduled changes",
@@ -66,16 +75,40 @@ const EXTRAS: Record<string, string> = {
 const tabOf = ({ side, letter }: Problem) =>
   side === "world" || !letter ? side.replace("model", "names") : letter.replace("S", "C");
 
+/** Turn to the model's problem, and put the cursor in its cell. */
+export async function reveal(editing: Editing, place: BuilderPlace): Promise<void> {
+  const found = editing.shown?.problem;
+  if (!found) return;
+  editing.moveTo(`${found.side}-${found.letter}-${found.index}`, found.corner);
+  place.set({ "in-tab": tabOf(found) });
+  await editing.turnTo(tabOf(found));
+  requestAnimationFrame(() => {
+    const marked = document.querySelector<HTMLElement>(".wb [aria-invalid=true]");
+    (marked ?? document.querySelector<HTMLElement>(".wb [aria-selected=true]"))?.focus();
+  });
+}
+
 interface Props {
   editing: Editing;
   shown: Shown;
   python: Queue;
+  place: BuilderPlace;
 }
 
-function Actions({ editing, shown, python }: Props) {
+function Actions({ editing, shown, python, place }: Props) {
   const { model } = editing;
-  const saved = (kind: string, job: () => Promise<unknown>) => () =>
-    python.run(kind, () => editing.save().then(job));
+  // These stay enabled, since the click itself may take a last cell that makes the model valid.
+  const whenValid = (kind: string, job: () => Promise<unknown>) => () =>
+    python.run(kind, async () => {
+      await editing.save();
+      const refused = document.querySelector<HTMLElement>(".wb input[data-refused=true]");
+      if (refused) refused.focus();
+      else await (editing.shown?.problem ? reveal(editing, place) : job());
+    });
+  const link = async () => {
+    const shared = await model.ask<string>("link", { name: model.name });
+    return place.portable("builder", { query: {}, shared });
+  };
   const module = async () => {
     const slug = model.name
       .toLowerCase()
@@ -86,45 +119,38 @@ function Actions({ editing, shown, python }: Props) {
     download(`${slug?.replace(/-$/, "") || "agent"}-model.py`, source, "text/x-python");
   };
   const run = async () => navigate(linkTo("labs", { model: model.id }));
-  const invalid = !!shown.problem;
   return (
     <div class="wb-row wb-head">
       <Name kept={model} />
-      <button type="button" disabled={!shown.undo} onClick={() => editing.edit("undo")}>
+      <button type="button" disabled={!shown.undo} onClick={() => editing.attempt("undo")}>
         Undo
       </button>
-      <button type="button" disabled={!shown.redo} onClick={() => editing.edit("redo")}>
+      <button type="button" disabled={!shown.redo} onClick={() => editing.attempt("redo")}>
         Redo
       </button>
-      <small class="wb-saved">
-        {model.refused
-          ? "Not saved"
-          : pending.has(model)
-            ? "Saving…"
-            : model.listed && "Saved in this browser"}
-      </small>
+      <span class="wb-saved" />
       <a class="button" href={linkTo("builder")}>
         New
       </a>
-      <button type="button" disabled={invalid} onClick={saved("json", () => model.export())}>
-        Export JSON
-      </button>
-      <button type="button" disabled={invalid} onClick={saved("module", module)}>
-        Export recipe
-      </button>
+      <Share python={python} href={link} />
       <button
         type="button"
-        class={invalid ? "" : "primary"}
-        disabled={invalid}
-        onClick={saved("run", run)}
+        onClick={() => python.run("json", () => editing.save().then(() => model.export()))}
       >
+        Export JSON
+      </button>
+      <button type="button" onClick={whenValid("module", module)}>
+        Export recipe
+      </button>
+      <button type="button" class={shown.problem ? "" : "primary"} onClick={whenValid("run", run)}>
         Run in Labs
       </button>
     </div>
   );
 }
 
-function World({ editing, shown }: Omit<Props, "python">) {
+function World({ editing, shown }: Pick<Props, "editing" | "shown">) {
+  const [owned, all] = shown.ownArrays ?? [];
   return (
     <>
       <div class="chips">
@@ -133,8 +159,8 @@ function World({ editing, shown }: Omit<Props, "python">) {
             key={label}
             type="button"
             class="chip"
-            aria-pressed={shown.ownWorld === !!own}
-            onClick={() => shown.ownWorld !== !!own && editing.edit("world", { own: !!own })}
+            aria-pressed={owned === (own && all)}
+            onClick={() => owned !== (own && all) && editing.attempt("world", { own: !!own })}
           >
             {label}
           </button>
@@ -147,22 +173,19 @@ function World({ editing, shown }: Omit<Props, "python">) {
   );
 }
 
-export function Editor({ editing, shown, python }: Props) {
+export function Editor({ editing, shown, python, place }: Props) {
   const { tab, problem } = shown;
-  const place = STEPS.findIndex(([key]) => key === tab);
-  const [, title, question, about] = STEPS[place] ?? STEPS[0];
-  const [next, faulty] = [STEPS[place + 1], problem && tabOf(problem)];
+  const step = STEPS.findIndex(([key]) => key === tab);
+  const [, title, question, about] = STEPS[step] ?? STEPS[0];
+  const [next, faulty] = [STEPS[step + 1], problem && tabOf(problem)];
   const top = useRef<HTMLDivElement>(null);
-  const turn = async (to: string) => {
-    await editing.turnTo(to);
-    top.current?.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
+  const choose = (to: string) => {
+    place.set({ "in-tab": to });
+    return editing.turnTo(to);
   };
-  const reveal = async (found: Problem) => {
-    editing.moveTo(`${found.side}-${found.letter}-${found.index}`, found.corner);
-    await turn(tabOf(found));
-    requestAnimationFrame(() =>
-      top.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus(),
-    );
+  const turn = async (to: string) => {
+    await choose(to);
+    top.current?.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
   };
   useEffect(() => {
     const onKey = (event: KeyboardEvent) => {
@@ -170,21 +193,21 @@ export function Editor({ editing, shown, python }: Props) {
       if (typing || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
       event.preventDefault();
       (event.target as HTMLElement).dispatchEvent(new KeyboardEvent("keyup", { key: "Escape" }));
-      editing.edit(event.shiftKey ? "redo" : "undo");
+      editing.attempt(event.shiftKey ? "redo" : "undo");
     };
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
   }, [editing]);
   return (
     <>
-      <Actions {...{ editing, shown, python }} />
+      <Actions {...{ editing, shown, python, place }} />
       <div class="wb-split">
         <div class="panel" ref={top}>
           <Tabs
             label="Steps"
             tabs={STEPS.map(([key, name]) => [key, key === faulty ? `${name} ⚠` : name] as const)}
             chosen={tab}
-            choose={(to) => editing.turnTo(to)}
+            choose={choose}
           />
           <div role="tabpanel" aria-label={title} class="wb-stack">
             {question && (
@@ -193,20 +216,16 @@ export function Editor({ editing, shown, python }: Props) {
                 <p class="muted">
                   {about}{" "}
                   {shown.arrays.some(({ form }) => /^[A-E]$/.test(form)) &&
-                    "Type in a cell and its column rebalances, or paste a block from a spreadsheet."}
+                    "What you type or paste is shown in bold, and stays as it is. The other cells of its column share what is left of 1."}
                 </p>
               </div>
-            )}
-            {faulty === tab && !problem?.letter && (
-              <p class="notice error" role="alert">
-                {problem?.message}
-              </p>
             )}
             {tab === "names" && <Names shown={shown} editing={editing} />}
             {tab === "settings" && (
               <Settings
                 settings={shown.settings}
                 set={(name, text) => editing.edit("setting", { name, text })}
+                choose={(name, text) => editing.attempt("setting", { name, text })}
               />
             )}
             {tab === "world" && <World shown={shown} editing={editing} />}
@@ -221,15 +240,10 @@ export function Editor({ editing, shown, python }: Props) {
           </div>
         </div>
         <aside class="panel wb-aside" aria-label="The model">
-          <Graph factors={shown.factors} modalities={shown.modalities} />
-          <p class="wb-verdict" role="status" data-valid={!problem}>
-            {problem ? `✗ ${problem.message}` : "✓ The model is valid."}
+          <Graph shown={shown} />
+          <p class="wb-verdict" data-valid={!problem}>
+            {problem ? "✗ The model cannot run yet." : "✓ The model is valid."}
           </p>
-          {problem && (
-            <button type="button" onClick={() => reveal(problem)}>
-              Show me
-            </button>
-          )}
         </aside>
       </div>
     </>

@@ -10,8 +10,8 @@ const COLUMNS = [
 
 const clipped = (name: string) => (name.length > 11 ? `${name.slice(0, 10)}…` : name);
 
-export function Graph({ factors, modalities }: Pick<Shown, "factors" | "modalities">) {
-  const rows = Math.max(factors.length, modalities.length);
+export function Graph({ shown: { factors, modalities, controls } }: { shown: Shown }) {
+  const rows = Math.max(factors.length, modalities.length, controls.length);
   const y = (i: number, count: number) => TOP + ROW * (i + 0.5 + (rows - count) / 2);
   const factorY = (f: number) => y(f, factors.length);
   const [acts, hidden, senses] = COLUMNS;
@@ -39,7 +39,9 @@ export function Graph({ factors, modalities }: Pick<Shown, "factors" | "modaliti
   const link = (x1: number, y1: number, x2: number, y2: number) =>
     arrow(`M${x1 + BOX / 2} ${y1}L${x2 - BOX / 2 - 2} ${y2}`);
   const named = (parents: number[]) => parents.map((f) => factors[f]?.name).join(" and ");
-  const steered = factors.filter(({ actions }) => actions.length > 1).map(({ name }) => name);
+  const steered = factors
+    .filter(({ actions = [], moved_by = [] }) => actions.length > 1 || moved_by.length)
+    .map(({ name }) => name);
   const summary = [
     steered.length ? `It acts on ${steered.join(" and ")}.` : "It has no actions yet.",
     ...modalities.map(({ name, depends_on }) => `“${name}” depends on ${named(depends_on)}.`),
@@ -67,7 +69,11 @@ export function Graph({ factors, modalities }: Pick<Shown, "factors" | "modaliti
             {title}
           </text>
         ))}
-        {factors.map(({ name, states, actions, depends_on }, f) => [
+        {controls.map(({ name, actions }, c) =>
+          node(acts, y(c, controls.length), name, `${actions.length} actions`),
+        )}
+        {factors.map(({ name, states, actions = [], moved_by = [], depends_on }, f) => [
+          moved_by.map((c) => link(acts.x, y(c, controls.length), hidden.x, factorY(f))),
           actions.length > 1 && link(acts.x, factorY(f), hidden.x, factorY(f)),
           actions.length > 1 && node(acts, factorY(f), name, `${actions.length} actions`),
           depends_on

@@ -1,12 +1,13 @@
 /** One array as grids of cells, which take typing, arrow keys and a paste from a spreadsheet. */
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { numberOf, type Stored } from "../../shared/format";
-import { Chooser, numbered, option, useTyping } from "../controls";
+import { Chooser, numbered, option } from "../controls";
+import { useTyping } from "../typing";
 import type { Editing, Problem, Sheet, ShownArray } from "./editing";
 
 const FORMS: Record<string, string> = {
   ...Object.fromEntries([..."ABCDE"].map((form) => [form, "probabilities"])),
-  ...Object.fromEntries([..."abde"].map((form) => [form, "counts, to be learned"])),
+  ...Object.fromEntries([..."abcde"].map((form) => [form, "counts, to be learned"])),
   log_C: "log-preferences",
   state_log_C: "log-preferences",
 };
@@ -19,27 +20,44 @@ const MOVES: Record<string, [number, number]> = {
   ArrowRight: [0, 1],
 };
 
-const short = (value: Stored) =>
-  typeof value === "number" ? String(+value.toPrecision(4)) : value;
+const TYPED_LENGTH = 9;
+
+const short = (value: Stored, digits = 4) =>
+  typeof value === "number" ? String(+value.toPrecision(digits)) : value;
+
+/** A typed number keeps its digits, unless it was a fraction that never ends. */
+const written = (value: Stored) =>
+  short(value, 12).length <= TYPED_LENGTH ? short(value, 12) : short(value);
 
 interface CellProps {
+  name: string;
   label: string;
   at: string;
   value: Stored;
+  typed: boolean;
   shade: number;
   faulty: boolean;
   write(text: string): Promise<void>;
+  paste(text: string): void;
   move(down: number, right: number): void;
 }
 
-function Cell({ label, at, value, shade, faulty, write, move }: CellProps) {
-  const { props, refusal, discard } = useTyping(short(value), write);
+function Cell({ name, label, at, value, typed, shade, faulty, write, paste, move }: CellProps) {
+  const shown = typed ? written(value) : short(value);
+  const { props, refusal, discard, untouched } = useTyping(name, label, shown, write);
+  const input = useRef<HTMLInputElement>(null);
+  // A new value takes the selection away, and the next key would then be added to that value.
+  useLayoutEffect(() => {
+    if (untouched && input.current === document.activeElement) input.current?.select();
+  }, [props.value, untouched]);
   const onKeyDown = (event: KeyboardEvent) => {
     const [down, right] = MOVES[event.key] ?? [0, 0];
     const { selectionStart, selectionEnd, value: text } = event.currentTarget as HTMLInputElement;
     const inside = right < 0 ? selectionStart !== 0 : right > 0 && selectionEnd !== text.length;
     if (!(down || right) || inside || event.shiftKey) return;
-    if (event.key !== "Enter") event.preventDefault();
+    event.preventDefault();
+    input.current?.blur(); // which takes what was typed
+    input.current?.focus();
     move(down, right);
   };
   const onPaste = (event: ClipboardEvent) => {
@@ -47,17 +65,19 @@ function Cell({ label, at, value, shade, faulty, write, move }: CellProps) {
     if (!/[\t\n]/.test(text.trimEnd())) return;
     event.preventDefault();
     discard();
-    write(text).catch(() => {});
+    paste(text);
   };
   return (
     <td style={{ "--shade": shade }}>
       <input
         {...{ ...props, onKeyDown, onPaste }}
+        ref={input}
         type="text"
         aria-label={label}
         aria-invalid={faulty || !!refusal}
         data-at={at}
-        data-zero={value === 0}
+        data-typed={typed}
+        data-zero={value === 0 && !typed}
         title={String(value)}
         onFocus={(event) => event.currentTarget.select()}
       />
@@ -75,20 +95,13 @@ function Grid({ array, sheet, editing, problem }: GridProps & { sheet: Sheet }) 
   const { side, letter, index, axes, corner, form } = array;
   const [down, across, ...others] = axes;
   const [top = 0, left = 0] = corner;
-  const [refusal, setRefusal] = useState("");
   const table = useRef<HTMLTableElement>(null);
   const wanted = useRef("");
   const where = others.flatMap(({ title, labels }, n) =>
     labels.length > 1 ? [`${title}: ${labels[sheet.rest[n] ?? 0]}`] : [],
   );
-  const edit = (op: string, given: object) =>
-    editing.edit(op, { side, letter, index, rest: sheet.rest, ...given }).then(
-      () => setRefusal(""),
-      (error: Error) => {
-        setRefusal(error.message);
-        throw error;
-      },
-    );
+  const about = { side, letter, index, rest: sheet.rest };
+  const fill = (pattern: string) => editing.attempt("fill", { ...about, pattern });
   const focus = () => {
     const input = table.current?.querySelector<HTMLElement>(`[data-at="${wanted.current}"]`);
     if (input) wanted.current = "";
@@ -114,18 +127,13 @@ function Grid({ array, sheet, editing, problem }: GridProps & { sheet: Sheet }) 
       <div class="wb-sheet-head">
         <b>{where.join(", ")}</b>
         {["flat", ...(square ? ["identity"] : [])].map((pattern) => (
-          <button
-            key={pattern}
-            type="button"
-            class="quiet"
-            onClick={() => edit("fill", { pattern })}
-          >
+          <button key={pattern} type="button" class="quiet" onClick={() => fill(pattern)}>
             Make {pattern}
           </button>
         ))}
       </div>
-      <div class="wb-scroll">
-        <table ref={table} aria-label={[`${letter} for ${array.name}`, ...where].join(", ")}>
+      <div class="scroll">
+        <table ref={table} aria-label={[array.title, ...where].join(", ")}>
           <thead>
             {across && (
               <tr>
@@ -153,12 +161,19 @@ function Grid({ array, sheet, editing, problem }: GridProps & { sheet: Sheet }) 
                   {cells.map((value, c) => (
                     <Cell
                       key={left + c}
+                      name={`${array.id} ${sheet.rest} ${row} ${left + c}`}
                       label={across ? `${name}, given ${columns[c]}` : name}
                       at={`${row} ${left + c}`}
                       value={value}
+                      typed={!!sheet.typed[r]?.[c]}
                       shade={isProbability ? Math.min(1, Math.max(0, numberOf(value))) : 0}
                       faulty={faulty([row, left + c, ...sheet.rest])}
-                      write={(text) => edit("write", { row, column: left + c, text })}
+                      write={(text) =>
+                        editing.edit("write", { ...about, row, column: left + c, text })
+                      }
+                      paste={(text) =>
+                        editing.attempt("write", { ...about, row, column: left + c, text })
+                      }
                       move={(rows, steps) => move(row + rows, left + c + steps)}
                     />
                   ))}
@@ -171,17 +186,19 @@ function Grid({ array, sheet, editing, problem }: GridProps & { sheet: Sheet }) 
               <tr>
                 <th scope="row">sum</th>
                 {sheet.sums.map((sum, c) => (
-                  <td key={c}>{short(sum)}</td>
+                  <td key={c} data-wrong={sheet.off[c]}>
+                    {short(sum, sheet.off[c] ? 7 : 4)}
+                  </td>
                 ))}
               </tr>
             </tfoot>
           )}
         </table>
       </div>
-      {refusal && (
-        <p class="notice error" role="alert">
-          {refusal}
-        </p>
+      {sheet.off.includes(true) && (
+        <button type="button" onClick={() => fill("scaled")}>
+          Scale each column to sum to 1
+        </button>
       )}
     </div>
   );
@@ -210,34 +227,45 @@ function Pagers({ array, editing }: Omit<GridProps, "problem">) {
 }
 
 export function ArrayEditor({ array, editing, problem }: GridProps) {
-  const { side, letter, index, name, form, forms } = array;
-  const [refusal, setRefusal] = useState("");
+  const { side, letter, index, name, title, form, forms, follows, axes } = array;
   const own = problem?.side === side && problem.letter === letter && problem.index === index;
-  const reform = (next = "") =>
-    editing.edit("form", { side, letter, index, form: next }).then(
-      () => setRefusal(""),
-      (error: Error) => setRefusal(error.message),
-    );
+  const reform = (next = "") => editing.attempt("form", { side, letter, index, form: next });
   const optional = OPTIONAL[letter] && `${OPTIONAL[letter]}${letter === "S" ? ` ${name}` : ""}`;
-  const message = refusal || (own && problem.message);
   return (
     <section class="wb-array" data-letter={letter} data-absent={!form}>
       <div class="wb-row">
-        {form && <h3>{letter === "S" ? `C for the state ${name}` : `${letter} for ${name}`}</h3>}
+        {form && <h3>{title}</h3>}
+        {side === "world" && follows !== undefined && (
+          <Chooser
+            label="Its numbers are"
+            value={Number(!follows)}
+            choose={(on) => editing.attempt("own", { side, letter, index, on: on === "1" })}
+          >
+            {numbered(["the model's", "the world's own"])}
+          </Chooser>
+        )}
         {form && forms.length > 1 && (
           <Chooser label="Given as" value={form} choose={reform}>
             {forms.map((each) => option(each, FORMS[each]))}
           </Chooser>
         )}
+        {side === "model" &&
+          form === "A" &&
+          !axes.some((axis) => axis.title === `precision of ${name}`) && (
+            <button type="button" onClick={() => editing.attempt("precision", { i: index })}>
+              Infer its precision
+            </button>
+          )}
         {optional && (
           <button type="button" onClick={() => reform(form ? "" : forms[0])}>
             {form ? "Remove" : "Add"} {optional}
           </button>
         )}
       </div>
-      {message && (
-        <p class="notice error" role="alert">
-          {message}
+      {follows && /^[abd]$/.test(form) && (
+        <p class="muted">
+          The world follows these counts, so the agent is right from the start. To give it something
+          to learn, type the truth under World.
         </p>
       )}
       <Pagers array={array} editing={editing} />

@@ -2,20 +2,28 @@
 import { useEffect, useState } from "preact/hooks";
 import { useQueue } from "../../kit/queue";
 import { navigate } from "../../shared/address";
+import { linkedSource, linkTo, type Source, usePlace } from "../address";
 import { Chooser, FileButton, option, Sources } from "../controls";
-import { Frame, useAddress, useListing } from "../frame";
+import { Frame, useListing } from "../frame";
 import { Kept } from "../kept";
-import {
-  type Catalogue,
-  draftOf,
-  imported,
-  linkTo,
-  modelFrom,
-  modelOf,
-  namesSomething,
-} from "../sources";
-import { Editing, type Shown } from "./editing";
-import { Editor } from "./editor";
+import { type Catalogue, draftOf, imported, keptFrom, modelFrom, modelOf } from "../sources";
+import { Editing } from "./editing";
+import { Editor, PLACE, reveal } from "./editor";
+
+/** Builder keeps one agent's arrays of a batch, so it must not write over such a model. */
+const isEditable = (kept: Kept) => kept.isModel && !kept.parts[0]?.includes('{"per_agent":');
+
+/** The model itself, or the one that a run was made from. Failing that, a copy to work on. */
+async function toEdit(kept: Kept): Promise<[Kept, string?]> {
+  if (isEditable(kept)) return [kept];
+  const home = kept.home && (await Kept.open(kept.home.id).catch(() => undefined));
+  const file = await modelOf(kept);
+  if (!home || !isEditable(home)) return [draftOf(file)];
+  const { text, origin } = file;
+  const apply = home.revision === file.home?.revision;
+  if (await home.ask<boolean>("adopt", { text, origin, apply })) return [home];
+  return [draftOf(file), `“${home.name}” has changed since that run. This is a copy, as it ran.`];
+}
 
 function Start({ catalogue, open }: { catalogue: Catalogue; open(file: File): void }) {
   const { entries = [] } = useListing();
@@ -67,44 +75,60 @@ function Start({ catalogue, open }: { catalogue: Catalogue; open(file: File): vo
 
 export function Builder({ opening: catalogue }: { opening: Catalogue }) {
   const python = useQueue();
-  const [query] = useState(() => new URLSearchParams(location.search));
+  const [linked] = useState(linkedSource);
   const [editing, setEditing] = useState<Editing>();
-  const [shown, setShown] = useState<Shown>();
+  const [, redraw] = useState({});
   const [notice, setNotice] = useState("");
-  useAddress(editing?.model);
-  const begin = async (model: Kept) => {
-    const opened = new Editing(model, setShown);
+  const place = usePlace(PLACE, editing?.model);
+  const begin = async (model: Kept, about = "", store = false) => {
+    const opened = new Editing(model, place.settings["in-tab"], () => redraw({}));
     await opened.refresh();
+    if (store) await opened.save();
+    setNotice(about);
     setEditing(opened);
-    return opened;
+  };
+  const open = async (source: Source) => {
+    if (source.recipe || source.template) {
+      const file = await modelFrom(catalogue, source);
+      return begin(draftOf(file), file.notice);
+    }
+    const kept = await keptFrom(catalogue, source);
+    const [model, about] = await toEdit(kept);
+    if (!model.listed) place.moveTo({ [kept.isModel ? "model" : "run"]: kept.id });
+    return begin(model, about, model.listed && model !== kept);
   };
   useEffect(() => {
-    if (!namesSomething(query)) return;
-    python.run("open", async () => {
-      const own =
-        query.has("model") && !query.has("recipe")
-          ? await Kept.open(query.get("model") ?? "")
-          : undefined;
-      // Builder keeps one agent's arrays of a batch, so it must not write over such a model.
-      if (own?.isModel && !own.parts[0]?.includes('{"per_agent":')) return begin(own);
-      const file = await modelFrom(catalogue, query);
-      setNotice(file.notice ?? "");
-      return begin(draftOf(file));
-    });
+    if (linked) python.run("open", () => open(linked));
   }, []);
-  const open = (file: File) =>
-    python.run("open", async () =>
-      (await begin(draftOf(await modelOf(await imported(catalogue, file))))).save(),
-    );
-  const waiting = namesSomething(query) && !python.error && python.state !== "done";
+  const openFile = (file: File) =>
+    python.run("open", async () => {
+      const kept = await imported(catalogue, file);
+      await open({ [kept.isModel ? "model" : "run"]: kept.id });
+    });
+  const shown = editing?.shown;
+  const problem = editing && shown?.problem && (
+    <>
+      {shown.problem.message}{" "}
+      <button type="button" class="link" onClick={() => reveal(editing, place)}>
+        Show me
+      </button>
+    </>
+  );
+  const waiting = linked && !python.error && python.state !== "done";
   return (
-    <Frame python={python} kept={editing?.model} notice={shown?.notice || notice}>
+    <Frame
+      python={python}
+      kept={editing?.model}
+      error={editing?.refusal || problem}
+      notice={shown?.notice || (shown?.undo ? "" : notice) || place.notice}
+      save={() => editing?.save() ?? Promise.resolve()}
+    >
       {editing && shown ? (
-        <Editor {...{ editing, shown, python }} />
+        <Editor {...{ editing, shown, python, place }} />
       ) : waiting ? (
         <p class="wb-waiting">Opening the model…</p>
       ) : (
-        <Start catalogue={catalogue} open={open} />
+        <Start catalogue={catalogue} open={openFile} />
       )}
     </Frame>
   );

@@ -1,12 +1,12 @@
 /** One event: its equation, with the event's own numbers under the terms. */
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { NumberTable } from "../../kit/numbers";
 import { all } from "../../shared/dom";
 import { formatValue } from "../../shared/format";
-import { Scroll } from "../controls";
-import { fetched, linkTo } from "../sources";
+import { linkTo } from "../address";
+import { fetched } from "../sources";
 import { type Opened, when } from "./types";
 
-const SHOWN_ROWS = 200;
 const SLOT_LENGTH = 26;
 
 /** Typeset when the site was built, so its HTML is the site's own. */
@@ -36,7 +36,7 @@ function Formula({ html, values }: { html: string; values: Record<string, unknow
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     for (const slot of all(box.current as Element, "[class*='wb-slot-']")) {
-      const key = slot.className.match(/wb-slot-(\w+)/)?.[1] ?? "";
+      const key = slot.className.match(/wb-slot-(\w+)/)?.[1]?.replaceAll("_", " ") ?? "";
       const text = key in values ? shown(values[key]) : "";
       slot.textContent = text.length > SLOT_LENGTH ? `${text.slice(0, SLOT_LENGTH)}…` : text;
     }
@@ -44,12 +44,23 @@ function Formula({ html, values }: { html: string; values: Record<string, unknow
   return <div ref={box} class="wb-formula" dangerouslySetInnerHTML={{ __html: html }} />;
 }
 
-export function EventPanel({ opened, title }: { opened: Opened; title?: string }) {
-  const { event, rest, tables } = opened;
+interface Props {
+  opened: Opened;
+  title?: string;
+  /** The table, and its row, whose numbers go under the equation's terms. */
+  picked: number[];
+  pick(table: number, row: number): void;
+}
+
+export function EventPanel({ opened, title, picked, pick }: Props) {
+  const { event, facts, tables } = opened;
   const equation = useEquation(event.equation_id, !!title);
-  const [picked, pick] = useState<[number, number]>([0, 0]);
-  const [t, r] = tables[picked[0]]?.rows[picked[1]] === undefined ? [0, 0] : picked;
-  const entries = Object.entries(tables[t]?.columns ?? {}).map(([key, column]) => [key, column[r]]);
+  // In a table with no title, each column is one of the event's values.
+  const [wanted = 0, row = 0] = picked;
+  const [t, r] = tables[wanted]?.rows[row] && !tables[wanted].title ? [wanted, row] : [0, 0];
+  const table = tables[t]?.title ? undefined : tables[t];
+  const entries =
+    table?.header.map((name, c) => [name, table.rows[r]?.[c]] as const).slice(1) ?? [];
   const symbolOf = (key: string) =>
     equation && Object.hasOwn(equation.symbols, key) ? equation.symbols[key] : undefined;
   const keys = Object.keys(event.values).filter(symbolOf);
@@ -68,59 +79,32 @@ export function EventPanel({ opened, title }: { opened: Opened; title?: string }
         </h2>
       </div>
       {equation && (
-        <Formula html={equation.formula} values={{ ...rest, ...Object.fromEntries(entries) }} />
+        <Formula html={equation.formula} values={Object.fromEntries([...facts, ...entries])} />
       )}
-      {equation?.formula.includes("wb-slot-") && tables[t] && (
+      {equation?.formula.includes("wb-slot-") && table && (
         <small>
           The numbers under the terms are for{" "}
           <b>
-            {tables[t].title} {tables[t].rows[r]}
+            {table.header[0]} {String(table.rows[r]?.[0])}
           </b>
           . Choose another row to see its numbers there.
         </small>
       )}
-      {Object.keys(rest).length > 0 && (
+      {facts.length > 0 && (
         <dl class="wb-facts">
-          {Object.entries(rest).map(([key, value]) => [
-            <dt key={key}>{key.replaceAll("_", " ")}</dt>,
-            <dd key={`${key} value`}>{shown(value)}</dd>,
+          {facts.map(([name, value]) => [
+            <dt key={name}>{name}</dt>,
+            <dd key={`${name} value`}>{shown(value)}</dd>,
           ])}
         </dl>
       )}
-      {tables.map(({ title: heading, rows, columns }, n) => (
-        <Scroll key={n} label={heading}>
-          <table>
-            <thead>
-              <tr>
-                {[heading, ...Object.keys(columns).map((key) => key.replaceAll("_", " "))].map(
-                  (text, c) => (
-                    <th key={c}>{text}</th>
-                  ),
-                )}
-              </tr>
-            </thead>
-            <tbody>
-              {rows.slice(0, SHOWN_ROWS).map((name, i) => (
-                <tr key={i} data-picked={n === t && i === r}>
-                  <th scope="row">
-                    <button
-                      type="button"
-                      class="link"
-                      aria-pressed={n === t && i === r}
-                      onClick={() => pick([n, i])}
-                    >
-                      {name}
-                    </button>
-                  </th>
-                  {Object.entries(columns).map(([key, column]) => (
-                    <td key={key}>{shown(column[i])}</td>
-                  ))}
-                </tr>
-              ))}
-            </tbody>
-          </table>
-          {rows.length > SHOWN_ROWS && <small>The raw event has all {rows.length} rows.</small>}
-        </Scroll>
+      {tables.map((each, n) => (
+        <NumberTable
+          key={n}
+          table={each}
+          picked={each === table ? r : undefined}
+          pick={each.title ? undefined : (i) => pick(n, i)}
+        />
       ))}
       <div>
         {keys.length > 0 && (

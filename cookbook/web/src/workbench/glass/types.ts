@@ -1,4 +1,5 @@
 /** What `cookbook.workbench.glass` says of a trace. */
+import type { Table } from "../../kit/numbers";
 import type { Stored } from "../../shared/format";
 
 export type Filter = "equation_id" | "agent" | "world_run_id" | "trial" | "step";
@@ -41,8 +42,8 @@ export interface Page {
 
 export interface Opened {
   event: TraceEvent;
-  rest: Record<string, unknown>;
-  tables: { title: string; rows: string[]; columns: Record<string, unknown[]> }[];
+  facts: [string, unknown][];
+  tables: Table[];
 }
 
 export type Titles = (id: string) => string;

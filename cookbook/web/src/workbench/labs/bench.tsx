@@ -1,102 +1,89 @@
 /** The controls of a run, and its panels. */
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
+import { oneOf, whole } from "../../kit/fields";
 import type { Queue } from "../../kit/queue";
 import { useOnScreen } from "../../labs/kit/motion";
 import { Transport, usePlayback } from "../../labs/kit/playback";
+import type { Place, Portable } from "../address";
 import { Chooser, Name, OpenIn, option, Settings } from "../controls";
-import type { Kept } from "../kept";
-import { advance, type Moment, type Order, type Setup } from "./episode";
+import { Share } from "../frame";
+import { LearnedArrays } from "../learned";
+import type { Order } from "./episode";
 import { Beliefs, Plans, World } from "./panels";
+import type { Running } from "./running";
 import { Takeover } from "./takeover";
 
 const BEAT_MS = 600;
+const DRAWERS = { settings: "Settings", world: "Play the world" };
 
-export interface Opened {
-  run: Kept;
-  setup: Setup;
-  moment: Moment;
-}
+export const PLACE = {
+  /** -1 is the latest. */
+  "at-step": whole(-1, -1, 1e9),
+  "of-agent": whole(0, 0, 1e9),
+  "in-drawer": oneOf<string>("", ["", ...Object.keys(DRAWERS)]),
+};
 
-interface Props extends Opened {
+interface Props {
+  now: Running;
   python: Queue;
-  /** Begin another run, from the model file that a Python function makes of this one. */
-  restart(maker: string, args?: object): Promise<void>;
+  place: Place<{ "at-step": number; "of-agent": number; "in-drawer": string }>;
 }
 
-export function Bench({ run, setup, moment: opening, python, restart }: Props) {
-  const [, redraw] = useState({});
-  const [drawer, setDrawer] = useState("");
+export function Bench({ now, python, place }: Props) {
+  const { run, setup, moment } = now;
+  const { step, F, at, done } = moment;
+  const drawer = place.settings["in-drawer"];
   const root = useRef<HTMLDivElement>(null);
-  // Queued jobs outlive the render that made them, so they read the present from here.
-  const now = useRef({ run, moment: opening, agent: 0, hurrying: false, jobs: 0 }).current;
-  if (now.run !== run) Object.assign(now, { run, moment: opening, agent: 0, hurrying: false });
-  const update = (changes: Partial<typeof now>) => redraw({ ...Object.assign(now, changes) });
-  useEffect(() => () => update({ hurrying: false }), []);
+  const jobs = useRef(0);
+  const hurry = (hurrying: boolean) => {
+    now.hurrying = hurrying;
+    now.changed();
+  };
+  useEffect(() => () => hurry(false), []);
+  const shownAt = at < F.length - 1 ? at : -1;
+  useEffect(() => {
+    const { "at-step": linked, "of-agent": agent } = place.settings;
+    if (linked !== shownAt || agent !== now.agent)
+      place.set({ "at-step": shownAt, "of-agent": now.agent });
+  }, [shownAt, now.agent]);
 
-  const look = async (at: number | null) => {
-    const seen = await run.ask<Moment>("moment", { at, agent: now.agent });
-    if (now.run === run) update({ moment: seen });
-  };
-  const take = async (order: Order) => {
-    const problem = await advance(run, order);
-    await look(null);
-    if (!problem) return;
-    const stuck = problem.includes("impossible") && !order.observation;
-    const advice =
-      " The model gives it no chance at all. Soften that zero in Builder, or play the world and choose another.";
-    throw new Error(`The agent cannot go on: ${problem}.${stuck ? advice : ""}`);
-  };
-  const queue = (job: () => Promise<unknown>) => python.run(`step ${now.jobs++}`, job);
+  const queue = (job: () => Promise<unknown>) => python.run(`step ${jobs.current++}`, job);
+  const take = (order: Order) => queue(() => now.take({ ...order, add_trial: now.moment.done }));
   const forward = async () => {
     let more = false;
     await queue(async () => {
       const { at, F, done } = now.moment;
-      if (now.run !== run) return;
-      if (at < F.length - 1) await look(at + 1);
-      else if (!done) await take({ steps: 1 });
+      if (at < F.length - 1) await now.look(at + 1);
+      else if (!done) await now.take({ steps: 1 });
       more = !now.moment.done || now.moment.at < now.moment.F.length - 1;
     });
     return more;
   };
   const playback = usePlayback(forward, BEAT_MS, useOnScreen(root));
-  const hurry = async () => {
+  const toTheEnd = async () => {
     playback.setPlaying(false);
-    update({ hurrying: !now.hurrying });
-    if (!now.hurrying) return;
+    if (now.hurrying) return hurry(false);
+    hurry(true);
     await queue(async () => {
-      while (now.hurrying && !now.moment.done) await take({ steps: null });
+      while (now.hurrying && !now.moment.done && root.current) await now.take({ steps: null });
     });
-    update({ hurrying: false });
+    hurry(false);
   };
-  const afresh = (maker: string, args?: object) => {
+  const afresh = (job: () => Promise<unknown>) => {
     playback.setPlaying(false);
     now.hurrying = false;
-    return restart(maker, args);
+    queue(job);
   };
-  const { step, F, at, done } = now.moment;
-  const place = step ? `Trial ${step.trial + 1}, step ${step.time}` : "Not begun";
-  const toggle = (name: string) => (
-    <button
-      type="button"
-      class="chip"
-      aria-pressed={drawer === name}
-      onClick={() => setDrawer(drawer === name ? "" : name)}
-    >
-      {name}
-    </button>
-  );
-  const panels = { setup, moment: now.moment };
+  const setting = (name: string, value: string) => now.restart("with_setting", { name, value });
+  const link = async () =>
+    place.portable("labs", await now.run.ask<Portable>("link", { name: now.run.name }));
+  const when = step ? `Trial ${step.trial + 1}, step ${step.time}` : "Not begun";
+  const panels = { setup, moment };
   return (
     <div ref={root} class="wb-stack">
       <div class="wb-controls">
-        <Transport
-          playback={playback}
-          onReset={() => python.run("open", () => afresh("run_model"))}
-        >
-          <button
-            type="button"
-            onClick={done ? () => queue(() => take({ steps: 1, add_trial: true })) : hurry}
-          >
+        <Transport playback={playback} onReset={() => afresh(() => now.restart("run_model"))}>
+          <button type="button" onClick={done ? () => take({ steps: 1 }) : toTheEnd}>
             {done ? "Add a trial" : now.hurrying ? "Stop here" : "Run to the end"}
           </button>
         </Transport>
@@ -104,42 +91,52 @@ export function Bench({ run, setup, moment: opening, python, restart }: Props) {
           <input
             type="range"
             aria-label="Step shown"
-            aria-valuetext={place}
+            aria-valuetext={when}
             min="0"
             max={Math.max(0, F.length - 1)}
             value={at}
             disabled={F.length < 2}
             onInput={({ currentTarget: { valueAsNumber } }) => {
               now.moment = { ...now.moment, at: valueAsNumber };
-              python.run("look", () => look(valueAsNumber));
+              python.run("look", () => now.look(valueAsNumber));
             }}
           />
           <output aria-live={playback.playing ? "off" : "polite"}>
-            {place}
+            {when}
             {done && at === F.length - 1 && ": finished"}
           </output>
         </div>
         <div class="chips">
-          {toggle("Settings")}
-          {toggle("Play the world")}
+          {Object.entries(DRAWERS).map(([name, title]) => (
+            <button
+              key={name}
+              type="button"
+              class="chip"
+              aria-pressed={drawer === name}
+              onClick={() => place.set({ "in-drawer": drawer === name ? "" : name })}
+            >
+              {title}
+            </button>
+          ))}
         </div>
       </div>
-      {drawer === "Settings" && (
-        <div class="panel" key={drawer}>
+      {drawer === "settings" && (
+        <div class="panel wb-stack" key={drawer}>
           <Settings
-            settings={now.moment.settings}
-            set={(name, value) => afresh("with_setting", { name, value })}
+            settings={moment.settings}
+            set={(name, value) =>
+              new Promise((taken, refused) =>
+                afresh(() => setting(name, value).then(taken, refused)),
+              )
+            }
+            choose={(name, value) => afresh(() => setting(name, value))}
           />
-          <small>A change begins a new run. This one stays in Studio.</small>
+          <small>A change begins a new run. One that has begun stays in Studio.</small>
         </div>
       )}
-      {drawer === "Play the world" && (
+      {drawer === "world" && (
         <div class="panel" key={drawer}>
-          <Takeover
-            key={setup.interface + setup.actions.length}
-            setup={setup}
-            step={(order) => queue(() => take({ ...order, add_trial: now.moment.done }))}
-          />
+          <Takeover setup={setup} step={take} />
         </div>
       )}
       <div class="wb-panels">
@@ -147,6 +144,12 @@ export function Bench({ run, setup, moment: opening, python, restart }: Props) {
         <Beliefs {...panels} />
         <Plans {...panels} />
       </div>
+      {setup.learns && (
+        <section class="panel wb-stack" aria-label="What it has learnt">
+          <h2>What it has learnt{shownAt >= 0 && " by the latest step"}</h2>
+          <LearnedArrays arrays={now.learned} />
+        </section>
+      )}
       <div class="wb-row wb-head">
         <Name kept={run} />
         {setup.agents > 1 && (
@@ -155,19 +158,14 @@ export function Bench({ run, setup, moment: opening, python, restart }: Props) {
             value={now.agent}
             choose={(value) => {
               now.agent = Number(value);
-              python.run("look", () => look(at));
+              python.run("agent", () => now.look(at < 0 ? null : at).then(() => now.relearn()));
             }}
           >
             {Array.from({ length: setup.agents }, (_, i) => option(i, i + 1))}
           </Chooser>
         )}
-        <small class="wb-saved">
-          {run.refused
-            ? "Not saved"
-            : run.listed
-              ? "Saved in Studio"
-              : "Each step is saved as it is taken"}
-        </small>
+        <span class="wb-saved" />
+        <Share python={python} href={link} />
         {run.listed && (
           <>
             <OpenIn view="glass" label="Open in Glass" id={run.id} />

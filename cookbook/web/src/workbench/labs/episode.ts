@@ -25,6 +25,9 @@ export interface Setup {
   truths: Variable[];
   twins: (number | null)[];
   layout: Layout | null;
+  /** The world, in words that follow "in". */
+  world: string;
+  learns: boolean;
   agents: number;
   policies: number;
   interface: string;
@@ -41,6 +44,8 @@ export interface Step extends Record<"F" | "complexity" | "accuracy", Stored> {
   state: number[];
   trail: number[][];
   observation: (number | null)[];
+  /** For each sense that gave uncertain evidence, the weight of each outcome. */
+  soft?: (number[] | null)[];
   policies: Policy[];
   move: string | null;
 }
@@ -58,12 +63,14 @@ export interface Order {
   /** null takes as many as fit in a moment. */
   steps: number | null;
   add_trial?: boolean;
-  observation?: (number | null)[];
+  /** A list holds weights, as they were typed. */
+  observation?: (number | null | string[])[];
   action?: number[];
 }
 
-export const begun = ({ name, text }: ModelFile): Promise<Kept> =>
-  Kept.made("from_file", { name, text });
+export async function begun({ name, text, origin, home }: ModelFile): Promise<Kept> {
+  return Object.assign(await Kept.made("from_file", { name, text, origin }), { home });
+}
 
 /** Take steps and store them. Gives the reason if the run could go no further. */
 export async function advance(run: Kept, order: Order): Promise<string> {

@@ -1,8 +1,8 @@
 /** One step of an episode: the world, the agent's beliefs, its plans and its free energy. */
 import { useState } from "preact/hooks";
-import { fixed, numberOf, percent, type Stored } from "../../shared/format";
-import { Numbers, Scroll, Table } from "../controls";
-import type { Layout, Moment, Setup, Term, Variable } from "./episode";
+import { Numbers, Scroll } from "../../kit/numbers";
+import { fixed, formatNumber, numberOf, percent, type Stored } from "../../shared/format";
+import type { Layout, Moment, Setup, Step, Term, Variable } from "./episode";
 
 const SHOWN_STATES = 6;
 const SHOWN_POLICIES = 6;
@@ -12,10 +12,15 @@ interface Props {
   moment: Moment;
 }
 
-const described = (variables: Variable[], values: (number | null)[]) =>
+const described = (variables: Variable[], values: (number | null)[], soft: Step["soft"] = []) =>
   variables.map(({ name, labels }, i) => (
     <span key={name}>
-      <small>{name}</small> {labels[values[i] ?? -1] ?? "not seen"}
+      <small>{name}</small>{" "}
+      {soft[i]
+        ?.flatMap((weight, o) => (weight ? `${labels[o]} ${formatNumber(weight)}` : []))
+        .join(" or ") ??
+        labels[values[i] ?? -1] ??
+        "not seen"}
     </span>
   ));
 
@@ -77,7 +82,7 @@ export function World({ setup, moment }: Props) {
           <dd>{described(setup.truths, step.state)}</dd>
           <dt class="quantity q-observation">Senses</dt>
           <dd>
-            {described(setup.senses, step.observation)} {yours("observation")}
+            {described(setup.senses, step.observation, step.soft)} {yours("observation")}
           </dd>
           <dt class="quantity q-action">Does</dt>
           <dd>
@@ -168,14 +173,15 @@ function FreeEnergy({ moment: { F, at, step } }: { moment: Moment }) {
           );
         })}
       </svg>
-      <Numbers>
-        {() => (
-          <Table
-            headings={["observation", "free energy"]}
-            rows={recent.map((value, i) => [first + i, value])}
-          />
-        )}
-      </Numbers>
+      <Numbers
+        tables={() => [
+          {
+            title: "",
+            header: ["observation", "free energy"],
+            rows: recent.map((value, i) => [first + i, value]),
+          },
+        ]}
+      />
     </div>
   );
 }

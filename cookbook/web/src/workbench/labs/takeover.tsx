@@ -1,27 +1,40 @@
 /** Play the world: choose what the agent senses next, and if you like what it does. */
-import { useState } from "preact/hooks";
+import { useRemembered } from "../../kit/storage/keeping";
 import { Chooser, numbered, option } from "../controls";
 import type { Order, Setup } from "./episode";
 
+const UNCERTAIN = "uncertain";
+
 export function Takeover({ setup, step }: { setup: Setup; step(order: Order): void }) {
-  const [seen, setSeen] = useState(setup.senses.map(() => "0"));
-  const [done, setDone] = useState(setup.actions.map(() => ""));
-  const [own, setOwn] = useState(true);
+  const first = {
+    seen: setup.senses.map(() => "0"),
+    done: setup.actions.map(() => ""),
+    own: true,
+    weights: setup.senses.map(({ labels }) => labels.map(() => "1")),
+  };
+  const key = `takeover:${setup.interface}:${setup.actions.map(({ labels }) => labels.length)}`;
+  const { value: chosen = first, set } = useRemembered<typeof first>(key, "tab");
+  const { seen, done, own, weights } = chosen;
+  const change = (changes: Partial<typeof first>) => set({ ...chosen, ...changes });
   const forced = done.some(Boolean);
   const order: Order = {
     steps: 1,
-    observation: own ? seen.map((value) => (value ? Number(value) : null)) : undefined,
+    observation: own
+      ? seen.map((value, m) =>
+          value === UNCERTAIN ? (weights[m] ?? []) : value ? Number(value) : null,
+        )
+      : undefined,
     action: forced ? done.map(Number) : undefined,
   };
   // An action is a choice for every factor, so choosing one starts the others at their first.
   const act = (f: number, value: string) =>
-    setDone(done.map((old, g) => (!value ? "" : g === f ? value : old || "0")));
+    change({ done: done.map((old, g) => (!value ? "" : g === f ? value : old || "0")) });
   return (
     <div class="wb-row">
       <Chooser
         label="Observations come from"
         value={Number(own)}
-        choose={(value) => setOwn(value === "1")}
+        choose={(value) => change({ own: value === "1" })}
       >
         {numbered(["the world", "you"])}
       </Chooser>
@@ -31,10 +44,11 @@ export function Takeover({ setup, step }: { setup: Setup; step(order: Order): vo
             key={name}
             label={name}
             value={seen[m] ?? ""}
-            choose={(value) => setSeen(seen.with(m, value))}
+            choose={(value) => change({ seen: seen.with(m, value) })}
           >
             {numbered(labels)}
             {option("", "(not seen)")}
+            {option(UNCERTAIN, "(uncertain)")}
           </Chooser>
         ))}
       {setup.actions.map(
@@ -49,6 +63,27 @@ export function Takeover({ setup, step }: { setup: Setup; step(order: Order): vo
               {option("", "(the agent's choice)")}
               {numbered(labels)}
             </Chooser>
+          ),
+      )}
+      {setup.senses.map(
+        ({ name, labels }, m) =>
+          own &&
+          seen[m] === UNCERTAIN && (
+            <fieldset key={name} class="wb-row wb-weights">
+              <legend>How well would each outcome of {name} explain what was sensed?</legend>
+              {labels.map((label, o) => (
+                <label key={label} class="wb-field">
+                  <span>{label}</span>
+                  <input
+                    type="text"
+                    value={weights[m]?.[o]}
+                    onInput={({ currentTarget: { value } }) =>
+                      change({ weights: weights.with(m, weights[m]?.with(o, value) ?? []) })
+                    }
+                  />
+                </label>
+              ))}
+            </fieldset>
           ),
       )}
       <button type="button" class="primary" onClick={() => step(order)}>

@@ -1,114 +1,99 @@
 /** Labs: any model in any world that fits it. */
 import { useEffect, useState } from "preact/hooks";
 import { useQueue } from "../../kit/queue";
-import { navigate, replaceQuery } from "../../shared/address";
+import { navigate } from "../../shared/address";
+import { linkedSource, linkTo, type Source, sourceOf, usePlace } from "../address";
 import { Chooser, FileButton, option, Sources } from "../controls";
-import { Frame, useAddress, useListing } from "../frame";
-import { Kept } from "../kept";
-import {
-  type Catalogue,
-  imported,
-  linkTo,
-  type ModelFile,
-  modelFrom,
-  modelOf,
-  namesSomething,
-  runFrom,
-} from "../sources";
-import { Bench, type Opened } from "./bench";
-import { begun, type Moment, type Setup } from "./episode";
+import { Frame, useListing } from "../frame";
+import type { Kept } from "../kept";
+import { type Catalogue, imported, keptFrom, type ModelFile, modelFrom, modelOf } from "../sources";
+import { Bench, PLACE } from "./bench";
+import { begun } from "./episode";
+import { Running } from "./running";
 
 const FIRST = "template=t-maze";
 
 export function Labs({ opening: catalogue }: { opening: Catalogue }) {
   const python = useQueue();
   const { entries } = useListing();
-  const [address] = useState(() => new URLSearchParams(location.search));
-  const [opened, setOpened] = useState<Opened>();
-  const [model, setModel] = useState(namesSomething(address) ? "" : FIRST);
+  const [linked] = useState(linkedSource);
+  const [, redraw] = useState({});
+  const [now] = useState(() => new Running(() => redraw({})));
+  const [model, setModel] = useState(linked ? "" : FIRST);
   const [world, setWorld] = useState("");
-  const [notice, setNotice] = useState("");
-  const run = opened?.run;
-  useAddress(run);
+  const run = now.run as Kept | undefined;
+  const place = usePlace(PLACE, run);
 
-  const show = async (next: Kept) => {
-    const setup = await next.ask<Setup>("setup");
-    setOpened({
-      run: next,
-      setup,
-      moment: await next.ask<Moment>("moment", { at: null, agent: 0 }),
-    });
-  };
-  const begin = async (file: ModelFile) => {
-    await show(await begun(file));
-    setNotice(file.notice ?? "");
-    setWorld("");
-  };
+  const begin = async (file: ModelFile) => now.show(await begun(file), null, 0, file.notice);
   /** An episode carries on from where it is. Anything else lends its model to a new one. */
-  const take = async (kept: Kept) =>
-    kept.summary.kind === "episode" ? show(kept) : begin(await modelOf(kept));
-  const open = async (query: URLSearchParams) =>
-    query.has("run") && !query.has("recipe")
-      ? take(await runFrom(catalogue, query))
-      : begin(await modelFrom(catalogue, query));
-  const start = () =>
-    python.run("open", () => open(namesSomething(address) ? address : new URLSearchParams(FIRST)));
+  const take = async (kept: Kept, at = -1, agent = 0) => {
+    if (kept.summary.kind === "episode") return now.show(kept, at < 0 ? null : at, agent);
+    place.moveTo({ [kept.isModel ? "model" : "run"]: kept.id });
+    await begin(await modelOf(kept));
+  };
+  const open = async (source: Source, at?: number, agent?: number) =>
+    source.run || source.shared
+      ? take(await keptFrom(catalogue, source), at, agent)
+      : begin(await modelFrom(catalogue, source));
+  const start = () => {
+    const { "at-step": at, "of-agent": agent } = place.settings;
+    python.run("open", () => open(linked ?? { template: "t-maze" }, at, agent));
+  };
   useEffect(() => {
     // Python is idle only for a reader who saves data, and who may just be passing through.
-    if (namesSomething(address) || python.status.state !== "idle") start();
+    if (linked || python.status.state !== "idle") start();
   }, []);
 
-  const restart = async (maker: string, args?: object) => {
-    if (run) await show(await begun({ name: run.name, text: await run.ask<string>(maker, args) }));
+  const change = (kind: string, job: () => Promise<unknown>) => {
+    now.hurrying = false;
+    place.set({ "at-step": -1, "of-agent": 0 });
+    python.run(kind, job);
   };
-  const chooseModel = (value: string) => {
-    setModel(value);
-    python.run("open", async () => {
-      await open(new URLSearchParams(value));
-      replaceQuery(new URLSearchParams(value));
+  const chooseModel = (value: string) =>
+    change("open", async () => {
+      await open(sourceOf(value) ?? {});
+      place.moveTo(value);
+      setModel(value);
+      setWorld("");
     });
-  };
-  const chooseWorld = (value: string) => {
-    setWorld(value);
-    python.run("world", async () => {
-      const other = value === "own" ? null : await modelFrom(catalogue, new URLSearchParams(value));
-      await restart("with_world", { text: other?.text ?? null });
+  const chooseWorld = (value: string) =>
+    change("world", async () => {
+      const source = sourceOf(value);
+      const other = source && (await modelFrom(catalogue, source));
+      await now.restart("with_world", { text: other?.text ?? null, name: other?.name ?? "" });
+      setWorld(value);
     });
-  };
   const openFile = (file: File) =>
-    python.run("open", async () => {
+    change("open", async () => {
       await take(await imported(catalogue, file));
       setModel("");
+      setWorld("");
     });
   const edit = () =>
     python.run("edit", async () => {
-      if (!run) return;
-      const text = await run.ask<string>("run_model");
-      const copy = await Kept.made("from_import", { name: run.name, text });
-      await copy.save();
-      navigate(linkTo("builder", { model: copy.id }));
+      // Until a run is stored, the address still names what it was made from.
+      const { given, ...named } = linkedSource() ?? { template: "t-maze" };
+      navigate(linkTo("builder", now.run.listed ? { run: now.run.id } : (given ?? named)));
     });
   return (
-    <Frame python={python} kept={run} notice={notice}>
-      <div class="wb-row wb-choice" data-linked={namesSomething(address)}>
+    <Frame python={python} kept={run} notice={now.notice || place.notice}>
+      <div class="wb-row wb-choice" data-linked={!!linked}>
         <Chooser label="Model" value={model} choose={chooseModel}>
           {!model && option("", run?.name ?? "…")}
           <Sources catalogue={catalogue} entries={entries} />
         </Chooser>
         <Chooser label="World" value={world} choose={chooseWorld}>
-          {!world && option("", "The one that it came with")}
-          {opened && option("own", "The model's own matrices")}
-          {opened && (
-            <Sources catalogue={catalogue} entries={entries} fitting={opened.setup.interface} />
-          )}
+          {!world && option("", run ? now.setup.world.replace(/^./, (x) => x.toUpperCase()) : "…")}
+          {run && option("own", "The model's own matrices")}
+          {run && <Sources catalogue={catalogue} entries={entries} fitting={now.setup.interface} />}
         </Chooser>
         <button type="button" disabled={!run} onClick={edit}>
           Edit in Builder
         </button>
         <FileButton label="Open a file" open={openFile} />
       </div>
-      {opened ? (
-        <Bench {...opened} python={python} restart={restart} />
+      {run ? (
+        <Bench {...{ now, python, place }} />
       ) : (
         <p class="wb-waiting">
           {python.state === "built" ? (

@@ -1,23 +1,31 @@
 /** The settings and results of one run, or of several side by side. */
 import { useEffect, useState } from "preact/hooks";
+import { Numbers, Scroll, type Table } from "../../kit/numbers";
 import type { Queue } from "../../kit/queue";
 import type { FigureSpec } from "../../shared/drawing";
 import { formatValue } from "../../shared/format";
-import { Scroll } from "../controls";
+import { linkTo } from "../address";
 import { askAbout, Kept, RUNS } from "../kept";
-import { type Catalogue, linkTo, originalCode } from "../sources";
+import { type Learned, LearnedArrays } from "../learned";
+import { type Catalogue, codeOf } from "../sources";
 import type { Entry } from "../store";
 import { Figure } from "./figure";
 
 interface Compared {
   sections: { title: string; rows: { name: string; values: unknown[]; differs: boolean }[] }[];
   figures: FigureSpec[];
-  recipes: ({ recipe: string; dials: object; seed: number } | null)[];
+  learned: Learned[][];
+  recipes: ({ recipe: string; edited: boolean; dials: object; seed: number } | null)[];
+}
+
+interface Results {
+  figures: FigureSpec[];
+  tables: Table[];
 }
 
 interface Shown extends Compared {
   names: string[];
-  cards: ({ link: string; figures: FigureSpec[] } | undefined)[];
+  cards: ((Results & { link?: string }) | undefined)[];
 }
 
 async function compared(catalogue: Catalogue, chosen: Entry[]): Promise<Shown> {
@@ -25,13 +33,11 @@ async function compared(catalogue: Catalogue, chosen: Entry[]): Promise<Shown> {
   const [keys, names] = [runs.map(({ key }) => key), runs.map(({ name }) => name)];
   const found = await askAbout<Compared>(runs, `${RUNS}:compare`, { keys, names });
   const cards = found.recipes.map(async (kept, i) => {
-    if (!kept || !catalogue.recipes.some(({ name }) => name === kept.recipe)) return;
-    const source = await originalCode(kept.recipe);
-    const figures = (await runs[i]?.ask<FigureSpec[]>("recipe_figures", { source })) ?? [];
-    return {
-      link: linkTo(`cookbook/${kept.recipe}`, { ...kept.dials, seed: String(kept.seed) }),
-      figures,
-    };
+    if (!kept) return;
+    const source = await codeOf(catalogue, kept);
+    const results = await (runs[i] as Kept).ask<Results>("recipe_results", { source });
+    const link = linkTo(`cookbook/${kept.recipe}`, { ...kept.dials, seed: String(kept.seed) });
+    return { ...results, link: source ? link : undefined };
   });
   return { ...found, names, cards: await Promise.all(cards) };
 }
@@ -48,7 +54,7 @@ export function Comparison({ catalogue, chosen, python }: Props) {
     python.run("compare", async () => setShown(await compared(catalogue, chosen)));
   }, [JSON.stringify(chosen.map(({ id, name, revision }) => [id, name, revision]))]);
   if (!shown) return <p class="wb-waiting">Reading the results…</p>;
-  const { names, sections, figures, cards } = shown;
+  const { names, sections, figures, cards, learned } = shown;
   const several = names.length > 1;
   const heading = (i: number) => (several ? `${i + 1}. ${names[i]}` : "Value");
   return (
@@ -65,16 +71,30 @@ export function Comparison({ catalogue, chosen, python }: Props) {
                 <p class="wb-whole">
                   {several && <b>{heading(i)} </b>}
                   {!card.figures.length &&
-                    "The recipe's own code gives other values, so its figures are not shown. "}
-                  <a href={card.link}>Open its card</a>
+                    "The code that gave these values is not here, so its figures are not shown. "}
+                  {card.link && <a href={card.link}>Open its card</a>}
                 </p>
                 {card.figures.map((spec, n) => (
                   <Figure key={n} spec={spec} />
                 ))}
+                {card.tables.length > 0 && (
+                  <div class="wb-whole">
+                    <Numbers label="Results that are arrays" tables={() => card.tables} />
+                  </div>
+                )}
               </div>
             ),
         )}
       </div>
+      {learned.map(
+        (arrays, i) =>
+          arrays.length > 0 && (
+            <div key={i} class="wb-stack">
+              <h2>What it has learnt{several && `: ${heading(i)}`}</h2>
+              <LearnedArrays arrays={arrays} />
+            </div>
+          ),
+      )}
       <Scroll label="Settings and results">
         <table>
           {sections.map(({ title, rows }) => (

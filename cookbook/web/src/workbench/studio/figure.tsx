@@ -1,9 +1,9 @@
 /** A run's figure, with its numbers and its downloads. */
 import { useEffect, useRef, useState } from "preact/hooks";
+import { Numbers } from "../../kit/numbers";
 import { runtime } from "../../runtime/client";
 import { Drawing, type FigureSpec, rowsOf } from "../../shared/drawing";
 import { saveFigure } from "../../shared/saving";
-import { Numbers, Table } from "../controls";
 
 export function Figure({ spec }: { spec: FigureSpec }) {
   const box = useRef<HTMLDivElement>(null);
@@ -20,20 +20,18 @@ export function Figure({ spec }: { spec: FigureSpec }) {
       () => setProblem(""),
       (error: Error) => setProblem(error.message),
     );
-  const table = ({ data, headings }: (typeof tables)[number]) => (
-    <Table
-      key={data}
-      headings={Object.values(headings)}
-      rows={rowsOf(spec, data, Object.keys(headings)).slice(0, 500)}
-    />
-  );
+  const table = ({ data, headings }: (typeof tables)[number]) => ({
+    title: "",
+    header: Object.values(headings),
+    rows: rowsOf(spec, data, Object.keys(headings)),
+  });
   return (
     <figure class="figure">
       <figcaption>{title}</figcaption>
       <div ref={box} class="drawing" role="img" aria-label={summary} />
       <p class="summary">{summary}</p>
       <div class="figure-foot">
-        <Numbers>{() => tables.map(table)}</Numbers>
+        <Numbers tables={() => tables.map(table)} />
         <div class="downloads">
           Download&nbsp;
           {["svg", "png", "csv"].map((kind) => (

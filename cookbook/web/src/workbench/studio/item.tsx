@@ -2,9 +2,10 @@
 import { useState } from "preact/hooks";
 import type { Queue } from "../../kit/queue";
 import { refusal } from "../../kit/storage/database";
+import { recall } from "../../kit/storage/memory";
+import { linkTo } from "../address";
 import { Field, OpenIn } from "../controls";
 import { Kept, unsaved } from "../kept";
-import { linkTo } from "../sources";
 import { destroy, type Entry, type Shelf, update } from "../store";
 
 const KINDS = { model: "Model", episode: "Run", recipe: "Recipe", trace: "Trace" };
@@ -20,7 +21,7 @@ interface Props {
 
 export function Item({ entry, python, ticked, tick, moved }: Props) {
   const { id, name, shelf, summary, changed } = entry;
-  const [more, setMore] = useState(false);
+  const [more, setMore] = useState(() => recall(`typing::${id}`, "tab") !== undefined);
   const isModel = summary.kind === "model";
   const stored = (change: Promise<void>) =>
     change.catch((error) => Promise.reject(new Error(refusal(error))));
@@ -78,6 +79,7 @@ export function Item({ entry, python, ticked, tick, moved }: Props) {
       {more && (
         <div class="wb-row wb-whole">
           <Field
+            name={id}
             label="Name"
             value={name}
             commit={async (text) => (await Kept.open(id)).rename(text)}

@@ -1,18 +1,28 @@
 /** Studio: what this browser keeps. */
 import { useEffect, useRef, useState } from "preact/hooks";
+import { anyText, oneOf, repeated } from "../../kit/fields";
 import { useQueue } from "../../kit/queue";
-import { replaceQuery } from "../../shared/address";
+import { Keeping } from "../../kit/storage/keeping";
+import { linkedSource, linkTo, usePlace } from "../address";
 import { FileButton, Tabs } from "../controls";
 import { Frame, useListing } from "../frame";
 import { Kept } from "../kept";
-import { type Catalogue, imported, linkTo, runFrom } from "../sources";
+import { type Catalogue, imported, runFrom } from "../sources";
 import type { Entry, Shelf } from "../store";
 import { Comparison } from "./comparison";
 import { Item } from "./item";
 
 const MOST_COMPARED = 4;
+/** Chromium drops downloads that come more than ten to a second. */
+const DOWNLOAD_GAP_MS = 150;
 const TABS = { runs: "Runs", models: "Models", archive: "Archive", trash: "Trash" };
 type Tab = keyof typeof TABS;
+
+const PLACE = {
+  run: repeated(),
+  "in-tab": oneOf<Tab>("runs", Object.keys(TABS) as Tab[]),
+  "named-like": anyText(),
+};
 
 const tabOf = ({ shelf, summary }: Entry): Tab =>
   shelf === "active" ? (summary.kind === "model" ? "models" : "runs") : shelf;
@@ -36,33 +46,41 @@ const EMPTY = {
 export function Studio({ opening: catalogue }: { opening: Catalogue }) {
   const python = useQueue();
   const { entries, refused } = useListing();
-  const [query] = useState(() => new URLSearchParams(location.search));
-  const [ticked, setTicked] = useState(query.has("recipe") ? [] : query.getAll("run"));
-  const [tab, setTab] = useState<Tab>("runs");
-  const [search, setSearch] = useState("");
-  const [notice, setNotice] = useState("");
+  const [recipe] = useState(() => [linkedSource()].find((source) => source?.recipe));
+  const place = usePlace(PLACE);
+  const { run: ticked, "in-tab": tab, "named-like": search } = place.settings;
+  const [news, setNews] = useState<{ id: string; shelf: Shelf; words: string }>();
   const list = useRef<HTMLDivElement>(null);
-  const choose = (ids: string[]) => {
-    setTicked(ids.slice(-MOST_COMPARED));
-    if (list.current?.isConnected)
-      replaceQuery(new URLSearchParams(ids.slice(-MOST_COMPARED).map((id) => ["run", id])));
+  const turn = (changes: Partial<typeof place.settings>) => {
+    setNews(undefined);
+    if (!python.busy) python.forgive();
+    place.set(changes);
   };
+  const choose = (ids: string[]) => turn({ run: ids.slice(-MOST_COMPARED) });
   useEffect(() => {
-    if (query.has("recipe"))
-      python.run("open", async () => choose([(await runFrom(catalogue, query)).id]));
-    else for (const id of ticked) python.run(`find ${id}`, () => Kept.open(id));
+    if (recipe) {
+      python.run("open", async () => {
+        const { id } = await runFrom(catalogue, recipe);
+        if (!list.current?.isConnected) return;
+        place.moveTo({ run: id });
+        choose([id]);
+      });
+    } else for (const id of ticked) python.run(`find ${id}`, () => Kept.open(id));
   }, []);
   const open = (file: File) =>
     python.run(`import ${file.name}`, async () => {
-      const kept = await imported(catalogue, file);
-      await kept.save();
-      setNotice(`“${kept.name}” is imported.`);
-      setTab(kept.isModel ? "models" : "runs");
-      if (!kept.isModel) choose([kept.id]);
+      setNews(undefined);
+      const { id, isModel } = await imported(catalogue, file);
+      turn({
+        "in-tab": isModel ? "models" : "runs",
+        "named-like": "",
+        ...(!isModel && { run: [id] }),
+      });
+      setNews({ id, shelf: "active", words: "is imported" });
     });
-  const moved = ({ id, name }: Entry, shelf: Shelf) => {
-    setNotice(`“${name}” is ${shelf === "active" ? "restored" : `now in the ${shelf}`}.`);
+  const moved = ({ id }: Entry, shelf: Shelf) => {
     choose(ticked.filter((other) => other !== id));
+    setNews({ id, shelf, words: shelf === "active" ? "is restored" : `is now in the ${shelf}` });
     list.current?.querySelector<HTMLElement>("[aria-selected=true]")?.focus();
   };
   const all = entries ?? [];
@@ -71,6 +89,15 @@ export function Studio({ opening: catalogue }: { opening: Catalogue }) {
   const chosen = ticked.flatMap((id) =>
     all.filter((entry) => entry.id === id && entry.summary.kind !== "model"),
   );
+  const subject = all.find(({ id, shelf }) => id === news?.id && shelf === news.shelf);
+  const notice = subject && !python.error ? `“${subject.name}” ${news?.words}.` : place.notice;
+  const wanted = all.filter(({ shelf }) => shelf !== "trash");
+  const exportAll = async () => {
+    for (const { id } of wanted) {
+      await (await Kept.open(id)).export();
+      await new Promise((resume) => setTimeout(resume, DOWNLOAD_GAP_MS));
+    }
+  };
   return (
     <Frame
       python={python}
@@ -88,7 +115,7 @@ export function Studio({ opening: catalogue }: { opening: Catalogue }) {
               ([key, title]) => [key as Tab, `${title} ${under(key).length || ""}`] as const,
             )}
             chosen={tab}
-            choose={setTab}
+            choose={(to) => turn({ "in-tab": to })}
           />
           <div class="wb-row">
             <input
@@ -96,9 +123,9 @@ export function Studio({ opening: catalogue }: { opening: Catalogue }) {
               aria-label="Find by name"
               placeholder="Find by name"
               value={search}
-              onInput={(event) => setSearch(event.currentTarget.value)}
+              onInput={(event) => turn({ "named-like": event.currentTarget.value })}
             />
-            <FileButton label="Import" open={open} />
+            <FileButton label="Import" multiple open={open} />
           </div>
           <div role="tabpanel" aria-label={TABS[tab]}>
             <ul class="wb-items">
@@ -127,6 +154,13 @@ export function Studio({ opening: catalogue }: { opening: Catalogue }) {
           </p>
         )}
       </div>
+      {wanted.length > 0 && (
+        <Keeping
+          what="your models and runs"
+          label="Export them all"
+          onExport={() => python.run("export", exportAll)}
+        />
+      )}
     </Frame>
   );
 }
