@@ -1,8 +1,8 @@
 """From an observation in every modality to a new belief about every block."""
 
+import math
 from collections.abc import Sequence
 from functools import reduce
-from operator import add
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from cookbook.engine.discrete.perception import (
 from cookbook.engine.probability import Array
 
 SMALL_TABLE = 2**20  # entries: up to here, a likelihood is laid out over the joint states once
+MAX_JOINED = 2**14  # entries
 
 
 class Senses:
@@ -40,15 +41,23 @@ class Senses:
             silence = np.zeros_like(table[..., :1, :])  # the last row, for a missing observation
             table = np.concatenate([table, silence], axis=-2)
             self.tables.append((table, home, None if small else factors))
-        ready = len(blocks) == 1 and not any(factors for _, _, factors in self.tables)
-        self.over_one_block = [table for table, _, _ in self.tables] if ready else None
+        self.joined: tuple[Array, Array] | None = None  # ln A, and each combination's row of it
+
+    def join(self) -> None:
+        """Treat the modalities of a tiny model as one, whose outcomes are their combinations."""
+        tables = [table for table, _, factors in self.tables if table.ndim == 2 and not factors]
+        sizes = list(map(len, tables))
+        if len(self.blocks) == 1 and len(tables) == len(self.tables):
+            states = tables[0].shape[1]
+            if math.prod(sizes) * states <= MAX_JOINED:
+                log_A = reduce(lambda so_far, table: so_far[..., None, :] + table, tables)
+                self.joined = log_A.reshape(-1, states), np.arange(math.prod(sizes)).reshape(sizes)
 
     def evidence(self, observation: Any) -> Evidence:
         """What one outcome for each modality says about the states."""
-        if self.over_one_block and type(observation) is not Uncertain:
-            return Evidence(
-                [reduce(add, map(log_likelihood, self.over_one_block, observation))], []
-            )
+        if self.joined and type(observation) is not Uncertain:
+            log_A, rows = self.joined
+            return Evidence([log_likelihood(log_A, rows[tuple(observation)])], [])
         blocks, coupled = self.blocks, []
         local: list[Any] = [0.0] * len(blocks.factors)
         for (table, home, factors), outcome in zip(self.tables, observation):  # noqa: B905

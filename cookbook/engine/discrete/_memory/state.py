@@ -1,5 +1,6 @@
 """What an agent carries from step to step. Each step takes one state and returns the next."""
 
+import math
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import replace
@@ -37,8 +38,10 @@ class State(NamedTuple):
 def fresh(setup: Setup) -> State:
     """An agent that has learned nothing, at the start of a trial."""
     knowledge = Knowledge(setup, prior_counts(setup))
-    if len(setup.policies.moves) > 1 and not setup.objective.changes:
-        _ = knowledge.ahead  # which every plan will then use
+    if not setup.objective.changes:  # so these are worked out once, for every step
+        knowledge.senses.join()
+        if len(setup.policies.moves) > 1:
+            _ = knowledge.ahead
     return begin(knowledge)
 
 
@@ -52,9 +55,9 @@ def begin(knowledge: Knowledge) -> State:
 
 def advance(state: State) -> State:
     """Apply the action that is waiting, if there is one."""
-    knowledge, time, logs, action, _, origins, tracks, active = state
-    if action is None:
+    if state.action is None:
         return state
+    knowledge, time, logs, action, _, origins, tracks, active = state
     predicted = knowledge.predict(logs, action)
     if active is not True:
         pairs = zip(predicted, logs, strict=True)
@@ -69,7 +72,7 @@ def observe(state: State, observation: Any, learner: Learner | None) -> tuple[St
     knowledge, time, priors, _, _, origins, tracks, active = advance(state)
     setup = knowledge.setup
     logs, F, evidence = knowledge.senses.infer(priors, observation)
-    if (F if F.ndim == 0 else F.max()) == np.inf:
+    if math.isinf(F.max() if F.ndim else F):
         raise _impossible(
             knowledge, observation, np.inf == F, "the model, given the agent's belief"
         )
