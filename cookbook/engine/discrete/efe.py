@@ -52,11 +52,11 @@ def expected_free_energy(
     """
     A, log_C, states = np.asarray(A, float), np.asarray(log_C), np.asarray(states, float)
     H = entropy(A, axis=-2) if H is None else H
-    outcomes = matvec(A, states)
-    certainty = negative_entropy(outcomes)
-    ambiguity = dot(H, states)
-    value = pragmatic_value(outcomes, log_C)
-    risk = certainty - value
+    outcomes = matvec(A, states)  # o = A s
+    certainty = negative_entropy(outcomes)  # o · ln o
+    ambiguity = dot(H, states)  # H · s
+    value = pragmatic_value(outcomes, log_C)  # o · ln C
+    risk = certainty - value  # o · (ln o - ln C)
     return Terms(risk, ambiguity, information_gain(-certainty, ambiguity), value)
 
 
