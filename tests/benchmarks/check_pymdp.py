@@ -5,6 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from pymdp.agent import Agent as JaxAgent
+from pymdp.envs import TMaze
 from pymdp.legacy import utils
 from pymdp.legacy.agent import Agent as LegacyAgent
 
@@ -86,6 +87,27 @@ def test_the_settings_carry_over(kind, settings):
     theirs = made(kind, random_arrays(0), **own_senses(kind), **settings)
     plan = our_plan(Agent.from_pymdp(theirs), [1, 2])
     np.testing.assert_allclose(plan.posterior, their_plan(theirs, [1, 2])[1], atol=2e-4)
+
+
+def test_pymdps_own_t_maze():
+    env = TMaze()
+    links = {"A_dependencies": env.A_dependencies, "B_dependencies": env.B_dependencies}
+    C = [jnp.zeros(len(A)) for A in env.A]
+    C[1] = jnp.array([0.0, 3, -3])
+    theirs = JaxAgent(env.A, env.B, C, env.D, **links, policy_len=2)
+    plan = our_plan(Agent.from_pymdp(theirs), [0, 0, 0])
+    np.testing.assert_allclose(plan.posterior, their_plan(theirs, [0, 0, 0])[1], atol=1e-5)
+    assert_builder_opens(Scenario.from_pymdp(theirs))
+
+
+def test_a_legacy_agent_may_have_counts_for_B_and_D():
+    arrays = {name: x[:1] for name, x in random_arrays(9).items()}
+    arrays |= {"pB": [2 * arrays["B"][0]], "pD": [4 * arrays["D"][0]]}
+    theirs = made(LegacyAgent, arrays, lr_pD=0.5)
+    scenario = Scenario.from_pymdp(theirs)
+    counts = scenario.run().agent.counts
+    assert [counts.b[0].sum(), counts.d[0].sum()] == pytest.approx([8 + scenario.steps, 4.5])
+    assert_builder_opens(scenario)
 
 
 @pytest.mark.parametrize("mode", ["full", "marginal"])
@@ -194,7 +216,7 @@ def test_one_action_may_move_several_factors(actions):
         np.testing.assert_allclose(our_plan(agent, [1, 2]).posterior, posterior, atol=1e-5)
     best = theirs.decode_multi_actions(theirs.sample_action(jnp.array(posterior)[None]))
     assert agent.act().tolist() == best[0].tolist()
-    assert Scenario.from_pymdp(theirs).run().actions.shape[-1] == len(choices)
+    assert_builder_opens(Scenario.from_pymdp(theirs))
 
 
 def test_a_sophisticated_legacy_agent_stays_so():

@@ -97,8 +97,6 @@ def _batched(agent: Any, arrays: Any) -> list[Array]:
     """Each array in double precision, starting with an axis of agents as JAX's do."""
     if not _is_legacy(agent):
         return [np.array(x, dtype=float) for x in arrays]
-    if isinstance(arrays, np.ndarray) and arrays.dtype != object:
-        arrays = [arrays]  # the legacy agent takes a single array without its list
     return [np.array(x, dtype=float)[None] for x in arrays]
 
 
