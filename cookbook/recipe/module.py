@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from types import ModuleType
+from types import MappingProxyType, ModuleType
 from typing import Any, NamedTuple
 
+from cookbook.engine.plain import fields
 from cookbook.recipe.dials import SEED, resolve
 from cookbook.recipe.header import Recipe
 from cookbook.recipe.result import Outcome, Result, cook
@@ -50,6 +51,7 @@ class RecipeModule(NamedTuple):
     source: str
     recipe: Recipe
     run: Callable[..., Result]
+    card_settings: Mapping[str, Any] = MappingProxyType({})  # as a downloaded file has them
 
     def cook(
         self, dials: Mapping[str, Any] | None = None, seed: int = 0, traced: bool = False
@@ -73,4 +75,5 @@ def execute(slug: str, source: str, filename: str = "") -> RecipeModule:
         if run is None or not hasattr(run, "__code__") or run.__code__.co_argcount > 2:
             raise ValueError("a recipe needs a function run(), run(settings) or run(settings, rng)")
         validate(recipe)
-    return RecipeModule(slug, filename, source, recipe, run)
+        saved = fields(getattr(module, "CARD_SETTINGS", {}), "CARD_SETTINGS", (), ("dials", "seed"))
+    return RecipeModule(slug, filename, source, recipe, run, saved)

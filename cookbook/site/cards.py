@@ -9,11 +9,11 @@ from markupsafe import Markup
 
 from cookbook.equations.registry import registry
 from cookbook.recipe.checks import predicted, require_runs_in_page
-from cookbook.recipe.dials import SEED, Control, Dial, resolve
+from cookbook.recipe.dials import SEED, Dial
 from cookbook.recipe.module import RecipeModule, blaming
 from cookbook.recipe.notebook import notebook
-from cookbook.recipe.page import view
-from cookbook.recipe.result import uses_chance
+from cookbook.recipe.page import described, panel, view
+from cookbook.recipe.program import DEFAULTS, ENDING, program
 from cookbook.site.assets.cache import digest
 from cookbook.site.maths import typeset
 from cookbook.site.memory import code_version, remembered
@@ -36,26 +36,12 @@ class Card(NamedTuple):
         return f"cookbook/{self.module.slug}/"
 
 
-def _control(dial: Control) -> dict[str, Any]:
-    """A dial as the page's script knows it."""
-    about = dial._asdict() | {"kind": type(dial).__name__.lower(), "allowed": dial.allowed}
-    if isinstance(dial, Dial):
-        about["whole"] = dial.whole
-        about["slider"] = {
-            "min": dial.low,
-            "max": dial.high,
-            "step": dial.step,
-            "value": dial.default,
-        }
-        if dial.log:
-            share = math.log(dial.default / dial.low) / math.log(dial.high / dial.low)
-            about["slider"] = {
-                "min": 0,
-                "max": LOG_STEPS,
-                "step": 1,
-                "value": round(share * LOG_STEPS),
-            }
-    return about
+def _slider(dial: Dial) -> dict[str, float]:
+    """The attributes of its input. A log slider's positions are even ratios apart."""
+    if not dial.log:
+        return {"min": dial.low, "max": dial.high, "step": dial.step, "value": dial.default}
+    share = math.log(dial.default / dial.low) / math.log(dial.high / dial.low)
+    return {"min": 0, "max": LOG_STEPS, "step": 1, "value": round(share * LOG_STEPS)}
 
 
 def _make(module: RecipeModule) -> dict[str, Any]:
@@ -70,9 +56,10 @@ def _make(module: RecipeModule) -> dict[str, Any]:
         "slug": slug,
         "source": module.source,
         "built": f"built.json?{digest(built)}",
-        "controls": [_control(dial) for dial in recipe.dials],
-        "seed": _control(SEED),
-        "presets": {p.name: resolve(recipe.dials, p.dials) for p in recipe.presets},
+        "panel": panel(module),
+        "seed": described(SEED),
+        "logPositions": LOG_STEPS,
+        "ending": {"text": ENDING, "settings": DEFAULTS},
         "equations": {e.id: f"{e.title} ({e.number})" if e.number else e.title for e in equations},
     }
     context = {
@@ -81,7 +68,7 @@ def _make(module: RecipeModule) -> dict[str, Any]:
         "config": config,
         "outcome": outcome,
         "equations": equations,
-        "uses_chance": uses_chance(module.run),
+        "sliders": {dial.name: _slider(dial) for dial in recipe.dials if isinstance(dial, Dial)},
     }
     if prediction := recipe.prediction:
         foreseen = module.cook(recipe.preset(prediction.preset).dials)
@@ -92,7 +79,7 @@ def _make(module: RecipeModule) -> dict[str, Any]:
     files = {
         "built.json": built,
         "thumbnail.svg": thumbnail(shown["figures"][0]) if shown["figures"] else BLANK,
-        f"{slug}.py": module.source,
+        f"{slug}.py": program(module.source),
         f"{slug}.ipynb": notebook(slug, module.source, {}),
     }
     return {"parts": parts, "files": files, "has_scenario": outcome.scenario is not None}

@@ -59,7 +59,7 @@ def test_a_link_opens_the_lecture_view(visit):
     page = visit(COIN + "?lecture=1", save_data=True)
     page.get_by_role("button", name="Leave lecture view").click()
     expect(page.get_by_role("heading", name="Predict")).to_be_visible()
-    expect(page.locator("[data-part=notice]")).to_be_hidden()
+    expect(page.locator(".status-words")).to_be_empty()
 
 
 def test_a_figure_downloads_as_it_is_now(warm_page, host):

@@ -45,7 +45,7 @@ def test_the_page_gives_the_terminals_values(recipe_path, warm_page, host, capsy
     warm_page.wait_for_selector(SETTLED)
     warm_page.locator(f".presets [data-preset='{preset}']").click()
     warm_page.wait_for_selector(SETTLED)
-    assert warm_page.locator("[data-part=error]").first.text_content() == ""
+    assert warm_page.get_by_role("alert").all_text_contents() == []
 
     near = partial(pytest.approx, rel=0, abs=module.recipe.tolerance)
     assert flattened(downloaded_result(warm_page)) == {

@@ -70,7 +70,7 @@ def test_the_notebook_runs_and_gives_the_cards_numbers(site, recipe_path):
     nbformat.validate(notebook)
     outcome = run_cells(notebook)["outcome"]
     assert outcome.report(slug) == json.loads((folder / "built.json").read_bytes())["report"]
-    assert (folder / f"{slug}.py").read_bytes() == recipe_path.read_bytes()
+    assert (folder / f"{slug}.py").read_bytes().startswith(recipe_path.read_bytes())
 
 
 def test_an_equations_page_shows_its_implementation_and_any_fused_form(site):

@@ -18,7 +18,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="set a dial"
     )
-    parser.add_argument("--seed", default="0", metavar="N", help="the random seed (default: 0)")
+    parser.add_argument("--seed", metavar="N", help="the random seed (default: 0)")
     parser.add_argument("--preset", metavar="NAME", help="start from a preset; --set comes on top")
     parser.add_argument("--figures", type=Path, metavar="DIR", help="save the figures here")
     parser.add_argument("--format", choices=["svg", "png"], help="of the figures (default: svg)")
@@ -31,14 +31,15 @@ def run(args: Namespace) -> None:
     if args.format and not args.figures:
         raise ValueError("--format applies to saved figures; add --figures DIR")
     module = load_named(args.slug, args.recipes)
-    dials = dict(module.recipe.preset(args.preset).dials) if args.preset else {}
+    saved = {"dials": {}, "seed": 0, **module.card_settings}
+    dials = dict(module.recipe.preset(args.preset).dials if args.preset else saved["dials"])
     for setting in args.set:
         name, equals, value = setting.partition("=")
         if not equals:
             raise ValueError(f"--set takes NAME=VALUE, not {setting!r}")
         dials[name.strip()] = value.strip()
     with redirect_stdout(sys.stderr):  # what a recipe prints is no part of the result
-        outcome = module.cook(dials, args.seed)
+        outcome = module.cook(dials, saved["seed"] if args.seed is None else args.seed)
     if args.figures:
         from cookbook.cli.figures import save_figures
 

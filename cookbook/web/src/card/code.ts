@@ -1,81 +1,67 @@
-/** The code that a card shows and runs, and the reader's edits, which this browser keeps. */
-
-import { recall, remember } from "../kit/storage/memory";
-import { one } from "../shared/dom";
-import type { Editor } from "./editor";
-import type { Config } from "./types";
+/** The reader's edits to a card's code. This browser keeps them, and every tab shows the same. */
+import { recall, remember, watchMemory } from "../kit/storage/memory";
+import type { Config, Dials } from "./types";
 
 interface SavedEdit {
   version: 1;
   source: string;
-}
-
-export interface CodeHost {
-  run(): void;
-  opened(): void;
-  notify(text: string): void;
+  /** No run of it has ended, so it may be an endless loop, and must not start by itself. */
+  untried?: boolean;
 }
 
 export class Code {
   source: string;
-  #editor?: Promise<Editor>;
+  untried = false;
+  /** The browser would not store the edits. */
+  refused = false;
+  readonly #key: string;
 
-  /** A card inside another page has no `section`, and runs the original. */
+  /** A card that shows no code is not `editable`, and runs the recipe as its author wrote it. */
   constructor(
-    readonly section: HTMLElement | null,
     readonly config: Config,
-    readonly host: CodeHost,
+    readonly editable: boolean,
+    signal: AbortSignal,
+    changedElsewhere: () => void,
   ) {
-    const saved = section ? recall<SavedEdit>(this.#key)?.source : undefined;
-    this.source = typeof saved === "string" ? saved : config.source;
-    if (!this.edited) return;
-    host.notify("This card runs the code as you edited it. Reset, under Code, restores it.");
-    this.#open();
+    [this.source, this.#key] = [config.source, `code:${config.slug}`];
+    if (!editable) return;
+    this.#read();
+    watchMemory(this.#key, signal, () => this.refused || (this.#read() && changedElsewhere()));
+    addEventListener("beforeunload", (event) => this.refused && event.preventDefault(), { signal });
   }
 
   get edited(): boolean {
     return this.source !== this.config.source;
   }
 
-  get #key(): string {
-    return `code:${this.config.slug}`;
+  save(source: string, untried: boolean): void {
+    if (source === this.source && untried === this.untried) return;
+    [this.source, this.untried] = [source, untried];
+    const edit: SavedEdit | undefined = this.edited ? { version: 1, source, untried } : undefined;
+    this.refused = !remember(this.#key, edit) && this.edited;
   }
 
-  async edit(): Promise<void> {
-    (await this.#open())?.focusOnRun();
-    this.section?.scrollIntoView();
+  /** The text of a `.py` file that runs by itself at these settings. */
+  program(dials: Dials, seed: number): string {
+    const { text, settings } = this.config.ending;
+    const literal = (value: unknown) =>
+      typeof value === "boolean" ? (value ? "True" : "False") : JSON.stringify(value);
+    const pairs = Object.entries(dials).map((pair) => pair.map(literal).join(": "));
+    const ending = text.replace(
+      settings,
+      () => `{"dials": {${pairs.join(", ")}}, "seed": ${seed}}`,
+    );
+    // The reader may have pasted in a file that they saved before.
+    const [before = "", after = ""] = text.split(settings);
+    const old = this.source.endsWith(after) ? this.source.lastIndexOf(`\n\n${before}`) : -1;
+    return `${old < 0 ? this.source : this.source.slice(0, old)}\n\n${ending}`;
   }
 
-  async reset(): Promise<void> {
-    (await this.#editor)?.replace(this.config.source);
-    this.#changed(this.config.source);
-    this.host.notify("");
-  }
-
-  async markLine(line?: number): Promise<void> {
-    (await this.#editor)?.markLine(line);
-  }
-
-  #changed(source: string): void {
-    this.source = source;
-    const edit: SavedEdit | undefined = this.edited ? { version: 1, source } : undefined;
-    if (!remember(this.#key, edit) && edit) {
-      this.host.notify(
-        "This browser will not keep your edits. Download the .py file to save them.",
-      );
-    }
-  }
-
-  #open(): Promise<Editor> | undefined {
-    const { section, host } = this;
-    if (!section) return;
-    this.#editor ??= import("./editor").then(({ Editor }) => {
-      const listing = one(section, "[data-part=listing]");
-      const editor = new Editor(listing, this.source, (text) => this.#changed(text), host.run);
-      section.classList.add("editing");
-      host.opened();
-      return editor;
-    });
-    return this.#editor;
+  /** Returns whether the text has changed. */
+  #read(): boolean {
+    const [saved, old] = [recall<SavedEdit>(this.#key), this.source];
+    this.source = typeof saved?.source === "string" ? saved.source : this.config.source;
+    this.untried = !!saved?.untried;
+    return this.source !== old;
   }
 }

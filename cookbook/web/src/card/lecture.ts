@@ -1,5 +1,4 @@
 /** The lecture view: a card's figures and dials alone, in large type, over the whole screen. */
-import { one, setText } from "../shared/dom";
 
 export class Lecture {
   #behind: HTMLElement[] = [];
@@ -26,7 +25,6 @@ export class Lecture {
     const { card } = this;
     if (!this.on) this.#place = scrollY;
     const on = card.toggleAttribute("data-lecture");
-    setText(one(card, "[data-action=lecture]"), on ? "Leave lecture view" : "Lecture view");
     this.#coverThePage(on);
     if (on) card.requestFullscreen?.().catch(() => {});
     else {

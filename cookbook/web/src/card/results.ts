@@ -1,27 +1,45 @@
-/** Puts a run's result into a card: figures, claims, numbers in prose, values and the trace. */
-import { siteUrl } from "../shared/address";
+/** Puts a run's result into what the build typeset: figures, claims, and numbers in prose. */
 import { all, make, one, setText } from "../shared/dom";
-import { formatValue, table } from "../shared/format";
+import { formatValue } from "../shared/format";
 import { CardFigure, type FigureHost } from "./figure";
-import type { Config, Shown, TraceEvent } from "./types";
+import type { Frames } from "./settings";
+import type { Shown } from "./types";
 
 export class Results {
   readonly figures: CardFigure[];
   shown?: Shown;
-  #tracedReport = "";
+  /** The trace of the run on show, if it has one or had one before. */
+  trace?: Shown["trace"];
+  /** Goes up each time that the figures have been drawn. */
+  drawings = 0;
 
   constructor(
     readonly card: HTMLElement,
-    readonly config: Config,
+    frames: Frames,
     readonly host: FigureHost,
   ) {
     this.figures = all(card, "[data-part=figure]").map((found) => new CardFigure(found, host));
-    this.#part("values")?.addEventListener("toggle", () => this.#values());
+    this.#playing.forEach((figure, n) => {
+      const frame = frames[frames.length > 1 ? n : 0];
+      if (typeof frame === "number") figure.chosenFrame ??= frame;
+    });
+  }
+
+  get frames(): Frames {
+    const each = this.#playing.map(({ chosenFrame }) => chosenFrame ?? "last");
+    return new Set(each).size > 1 ? each : each.slice(0, each[0] === "last" ? 0 : 1);
+  }
+
+  get #playing(): CardFigure[] {
+    return this.figures.filter(({ plays }) => plays);
   }
 
   async show(shown: Shown, holdAxes: boolean): Promise<void> {
+    const repeats = () => JSON.stringify(shown.report) === JSON.stringify(this.shown?.report);
+    this.trace = shown.trace ?? (this.trace && repeats() ? this.trace : undefined);
     this.shown = shown;
     await this.#figures(shown, holdAxes);
+    this.drawings++;
     for (const span of all(this.card, "[data-number]")) {
       const text = shown.numbers[span.dataset.number ?? ""];
       if (text !== undefined) setText(span, text);
@@ -30,29 +48,12 @@ export class Results {
       setText(cell, formatValue(shown.report.dials[cell.dataset.setting ?? ""]));
     }
     this.#claims(shown);
-    this.#values();
-    this.#trace(shown);
-    const output = this.#part("output");
-    if (output) Object.assign(output, { textContent: shown.output ?? "", hidden: !shown.output });
-    this.echo();
-  }
-
-  /** Repeat the figures beside the editor, where the real ones have scrolled out of sight. */
-  echo(): void {
-    if (!this.card.querySelector(".code.editing")) return;
-    const copies = all(this.card, ".figures > :not([hidden]) svg").map((svg) =>
-      svg.cloneNode(true),
-    );
-    this.#part("echo")?.replaceChildren(...copies.slice(0, 2));
-  }
-
-  #part(name: string): HTMLElement | null {
-    return this.card.querySelector(`[data-part=${name}]`);
   }
 
   async #figures({ figures: specs }: Shown, holdAxes: boolean): Promise<void> {
     for (let last = this.figures.at(-1); last && this.figures.length < specs.length; ) {
       const element = last.element.cloneNode(true) as HTMLElement;
+      one(element, ".numbers > div").replaceChildren();
       last.element.after(element);
       last = new CardFigure(element, this.host);
       this.figures.push(last);
@@ -67,7 +68,7 @@ export class Results {
   }
 
   #claims({ report }: Shown): void {
-    const list = this.#part("claims");
+    const list = this.card.querySelector("[data-part=claims]");
     if (!list) return;
     const rows = all(list, "li");
     for (const row of rows) row.hidden = true;
@@ -81,37 +82,5 @@ export class Results {
       row.dataset.holds = String(holds);
       setText(one(row, ".verdict"), holds ? "Holds" : "Fails");
     }
-  }
-
-  #values(): void {
-    const details = this.#part("values");
-    if (!this.shown || !details?.hasAttribute("open")) return;
-    const rows = Object.entries(this.shown.report.values);
-    one(details, ".scroll").replaceChildren(table(["Name", "Value"], rows));
-  }
-
-  #trace({ trace, report }: Shown): void {
-    const panel = this.#part("trace");
-    if (!panel) return;
-    if (trace) this.#tracedReport = JSON.stringify(report);
-    panel.classList.toggle("stale", JSON.stringify(report) !== this.#tracedReport);
-    if (!trace) return;
-    const steps = make("ol", {}, ...trace.events.map((event) => this.#step(event)));
-    const rest = trace.total - trace.events.length;
-    panel.replaceChildren(steps, rest ? make("p", {}, `And ${rest} more.`) : "");
-  }
-
-  #step({ equation_id: id, world_run_id: run, step, values }: TraceEvent): HTMLElement {
-    const href = siteUrl(`equations/${encodeURIComponent(id)}/`);
-    const named = Object.entries(values).map(([name, value]) =>
-      make("span", {}, make("i", {}, name), ` ${formatValue(value)}`),
-    );
-    return make(
-      "li",
-      {},
-      make("a", { href }, this.config.equations[id] ?? id),
-      make("small", {}, `${run > 1 ? `episode ${run}, ` : ""}step ${step}`),
-      make("div", {}, ...named),
-    );
   }
 }

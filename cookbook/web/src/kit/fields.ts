@@ -76,20 +76,18 @@ export interface Reading<S> {
 export function readQuery<S>(fields: Fields<S>, query: URLSearchParams): Reading<S> {
   const settings: Record<string, unknown> = {};
   const damaged: string[] = [];
-  let reasons = "";
   for (const [name, field] of entries(fields)) {
     const text = field.repeated ? query.getAll(name).join("\n") : (query.get(name) ?? "");
     const value = query.has(name) ? field.parse(text) : field.fallback;
     settings[name] = value ?? field.fallback;
     if (value !== undefined || !query.has(name)) continue;
-    damaged.push(name);
-    if (field.allowed) reasons += ` ${name} must be ${field.allowed}, not “${text}”.`;
+    damaged.push(field.allowed ? `${name} (it must be ${field.allowed}, not “${text}”)` : name);
   }
   return {
     settings: settings as S,
     linked: entries(fields).some(([name]) => query.has(name)),
     notice: damaged.length
-      ? `This link is damaged, so the default is used for: ${damaged.join(", ")}.${reasons}`
+      ? `This link is damaged, so the default is used for: ${damaged.join(", ")}.`
       : "",
   };
 }

@@ -25,6 +25,8 @@ export interface StatusProps {
   unasked?: boolean;
   /** Another status line of the same view is the one that follows the reader. */
   stays?: boolean;
+  /** What Stop does, if more than `queue.stop()`. With `null`, the view has a Stop of its own. */
+  onStop?: (() => void) | null;
 }
 
 /** Whether `on` has been true for this long. */
@@ -105,7 +107,7 @@ export function Status(props: StatusProps) {
           {progress !== undefined && (
             <progress value={progress} aria-label={loading ? "Loading Python" : "Progress"} />
           )}
-          {doing && <span>{doing}… </span>}
+          {doing && <span data-slow>{doing}… </span>}
           <span class="status-words">
             {queue?.stopped && "Stopped. "}
             {notice}
@@ -122,8 +124,8 @@ export function Status(props: StatusProps) {
             Try again
           </button>
         )}
-        {late && (
-          <button type="button" onClick={() => queue?.stop()}>
+        {late && props.onStop !== null && (
+          <button type="button" onClick={props.onStop ?? (() => queue?.stop())}>
             Stop
           </button>
         )}

@@ -1,5 +1,4 @@
 /** Numbers and arrays as a reader expects them: a true minus sign, no "-0.00", and ∞. */
-import { make } from "./dom";
 
 const SHOWN_ENTRIES = 12;
 
@@ -36,16 +35,4 @@ export function formatValue(value: unknown): string {
       .join(", ");
   }
   return value === "inf" || value === "-inf" ? fixed(value) : String(value ?? "–");
-}
-
-export function table(headings: string[], rows: unknown[][], caption = ""): HTMLTableElement {
-  const row = (tag: "th" | "td", cells: unknown[]) =>
-    make("tr", {}, ...cells.map((cell) => make(tag, {}, formatValue(cell))));
-  return make(
-    "table",
-    {},
-    ...(caption ? [make("caption", {}, caption)] : []),
-    make("thead", {}, row("th", headings)),
-    make("tbody", {}, ...rows.map((cells) => row("td", cells))),
-  );
 }

@@ -49,3 +49,12 @@ export function watchMemory(prefix: string, signal: AbortSignal, listener: () =>
   addEventListener("pageshow", ({ persisted }) => persisted && listener(), { signal });
   document.addEventListener("resume", listener, { signal });
 }
+
+/**
+ * Names this entry of the tab's history. What a tab keeps under it comes back after a reload or
+ * Back, but not when a link to the same page is followed.
+ */
+export function visitKey(): string {
+  const { navigation } = globalThis as { navigation?: { currentEntry?: { key: string } | null } };
+  return navigation?.currentEntry?.key ?? location.pathname;
+}

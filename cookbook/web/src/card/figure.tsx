@@ -1,18 +1,18 @@
 /** One figure of a card: its drawing, its summary, its table of numbers and its frames. */
+import { render } from "preact";
+import { NumberTable } from "../kit/numbers";
 import { runtime } from "../runtime/client";
-import { all, make, one, setText, watchScreen } from "../shared/dom";
+import { all, one, setText, watchScreen } from "../shared/dom";
 import { Drawing, type FigureSpec, rowsOf } from "../shared/drawing";
-import { table } from "../shared/format";
 import { saveFigure } from "../shared/saving";
 
-const TABLE_ROWS = 500;
 const PLAY_MS = { whole: 6000, fastest: 40, slowest: 800 };
 
 export interface FigureHost {
   signal: AbortSignal;
   /** Resolves once every figure has a specification. */
   ready(): Promise<void>;
-  frameChanged(figure: CardFigure): void;
+  framesChanged(): void;
   notify(text: string): void;
 }
 
@@ -33,6 +33,9 @@ export class CardFigure {
     this.#drawing = new Drawing(one(element, ".drawing"));
     this.#slider = one(element, ".player input");
     this.#numbers = one(element, ".numbers");
+    // The reader may have moved it before this script arrived.
+    const { value, defaultValue } = this.#slider;
+    if (value !== defaultValue && !this.#slider.ariaValueText) this.chosenFrame = Number(value);
     const actions: Record<string, () => void> = {
       play: () => (this.#timer === undefined ? this.#play() : this.#pause()),
       step: () => this.#choose(this.#frame < this.#last ? this.#frame + 1 : 0),
@@ -89,7 +92,7 @@ export class CardFigure {
   #choose(frame: number): void {
     this.#goTo(frame);
     this.#pause();
-    this.host.frameChanged(this);
+    this.host.framesChanged();
   }
 
   #goTo(frame: number): Promise<void> {
@@ -114,7 +117,7 @@ export class CardFigure {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     setText(one(this.element, "[data-player=play]"), "Play");
-    this.host.frameChanged(this);
+    this.host.framesChanged();
   }
 
   #describeFrame(): void {
@@ -129,12 +132,12 @@ export class CardFigure {
   #tabulate(): void {
     const spec = this.#spec;
     if (!spec || !this.#numbers.open) return;
-    const tables = spec.usermeta.tables.flatMap(({ data, label, headings }) => {
+    const tables = spec.usermeta.tables.map(({ data, label, headings }) => {
       const rows = rowsOf(spec, data, Object.keys(headings), this.#frame);
-      const cut = make("p", {}, `The first ${TABLE_ROWS} of ${rows.length} rows.`);
-      const shown = table(Object.values(headings), rows.slice(0, TABLE_ROWS), label);
-      return rows.length > TABLE_ROWS ? [shown, cut] : [shown];
+      return (
+        <NumberTable key={data} table={{ title: label, header: Object.values(headings), rows }} />
+      );
     });
-    one(this.#numbers, ".scroll").replaceChildren(...tables);
+    render(tables, one(this.#numbers, "div"));
   }
 }
