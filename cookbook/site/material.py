@@ -1,9 +1,9 @@
 """What Material for MkDocs is told, so that it frames and searches the cookbook's own pages."""
 
 import re
+from html import escape
 from pathlib import Path
 
-from markupsafe import escape
 from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
 from mkdocs.theme import Theme
@@ -41,4 +41,4 @@ def frame(page: Page) -> None:
     alone = page.meta.get("layout") == "wide" or not page.ancestors
     listed = any(heading.children for heading in page.toc)
     page.meta["hide"] = ["navigation", "toc"] if alone else [] if listed else ["toc"]
-    page.meta["title"] = escape(page.meta.get("title", page.title))
+    page.meta["title"] = escape(str(page.meta.get("title", page.title)), quote=False)

@@ -126,6 +126,21 @@ def test_two_pages_with_live_cards_share_one_worker_under_a_sub_path(visit):
     assert [worker for worker in page.workers if "cookbook" in worker.url] == [worker]
 
 
+def test_a_card_wakes_where_material_follows_the_link_itself(visit, host, project):
+    """At its `site_url`, a site that starts on a page without a card has none of our scripts."""
+    shutil.copytree(project / "site", project / "home")
+    sitemap = project / "home/sitemap.xml"
+    elsewhere = "https://example.org/elsewhere/"
+    sitemap.write_text(sitemap.read_text().replace(elsewhere, f"{host.url}home/"))
+    page = visit("home/reading/", save_data=True)
+    page.wait_for_load_state("networkidle")
+    page.evaluate("window.sameVisit = true")
+    page.locator(".md-sidebar--primary").get_by_role("link", name="Week 2").click()
+    page.wait_for_selector("cb-card:defined")
+    assert downloaded_result(page)["recipe"] == "my-alarm"
+    assert page.evaluate("window.sameVisit")
+
+
 def test_styles_leak_neither_out_nor_in_and_follow_the_palette(visit):
     plain, page = (visit(path, save_data=True) for path in ("before/", "site/"))
     for tab in (plain, page):
