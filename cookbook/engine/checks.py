@@ -76,14 +76,14 @@ def number(name: str, value: Any, low: float = 0.0, high: float = np.inf) -> flo
     return float(values)
 
 
-def finite(name: str, value: ArrayLike) -> Array:
-    """A copy of `value` as finite floats."""
+def finite(name: str, value: ArrayLike, *, or_nan: bool = False) -> Array:
+    """A copy of `value` as finite floats, among which NaN may be allowed."""
     try:
         array = np.array(value, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be an array of numbers: {error}") from error
-    if not np.isfinite(array).all():
-        place = np.argwhere(~np.isfinite(array))[0].tolist()
+    if (bad := np.isinf(array) if or_nan else ~np.isfinite(array)).any():
+        place = np.argwhere(bad)[0].tolist()
         raise ValueError(f"{name}{place or ''} is {array[tuple(place)]}, but must be finite")
     return array
 

@@ -12,10 +12,9 @@ from numpy.typing import ArrayLike
 from cookbook.engine import checks
 from cookbook.engine.bayes import bayes_rule
 from cookbook.engine.checks import as_distribution
-from cookbook.engine.continuous import energy
+from cookbook.engine.continuous import FilterRun, FlowRun, energy
 from cookbook.engine.continuous._reading import per_component
 from cookbook.engine.continuous.generalised import at_rest, flatten
-from cookbook.engine.continuous.run import ContinuousRun
 from cookbook.engine.estimation.gaussian import Gaussian
 from cookbook.engine.estimation.reduction import reduce_gaussian
 from cookbook.engine.probability import Array
@@ -33,7 +32,7 @@ def mean_target(outcomes: ArrayLike, targets: ArrayLike) -> Array:
     return eta
 
 
-def target_evidence(run: ContinuousRun, targets: ArrayLike) -> Array:
+def target_evidence(run: FilterRun | FlowRun, targets: ArrayLike) -> Array:
     """How well each of `targets[k, cause]` explains the last moment of a run (B.40).
 
     Returns:
@@ -44,10 +43,13 @@ def target_evidence(run: ContinuousRun, targets: ArrayLike) -> Array:
     model = run.model
     top = f"v{len(model.levels)}"
     targets = _targets(targets, model.size(top))
+    if isinstance(run, FilterRun) and model.orders > 1:
+        raise ValueError('with several orders, target_evidence needs a run of scheme="flow"')
     own = model.flat(model.rows(top))
     # The top causes are the last of the beliefs, and the last of the errors.
     size = own.stop - own.start
-    covariance = run.posterior_covariance[-1][..., None, -size:, -size:]
+    whole = run.inverse_curvature if isinstance(run, FlowRun) else run.posterior_covariance
+    covariance = whole[-1][..., None, -size:, -size:]
     precision = energy.error_precision(model, run.last.parameters)[..., None, own, own]
     mean, eta = (flatten(run.motion(name)[-1])[..., None, :] for name in (top, "eta"))
     return reduce_gaussian(

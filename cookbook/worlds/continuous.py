@@ -1,6 +1,7 @@
 """Worlds in continuous time (8.2). An agent meets one only through sensations and actions."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import ceil, pi
 from typing import NamedTuple
 
@@ -8,7 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cookbook.engine import checks
-from cookbook.engine.continuous._flow import Coupling, FlowBelief, advance
+from cookbook.engine.continuous._flow import (
+    Coupling,
+    FlowBelief,
+    FlowRun,
+    Plant,
+    advance,
+    first_belief,
+    prior_series,
+)
 from cookbook.engine.continuous._reading import (
     DIVERGED,
     Function,
@@ -22,7 +31,6 @@ from cookbook.engine.continuous._reading import (
 from cookbook.engine.continuous.generalised import at_rest, generalise
 from cookbook.engine.continuous.integrate import Method, is_euler, local_linearisation
 from cookbook.engine.continuous.model import ContinuousModel
-from cookbook.engine.continuous.run import ContinuousRun, first_belief, prior_series
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import emit
 
@@ -205,7 +213,7 @@ def simulate(
     sensitivity: ArrayLike | None = None,
     start: tuple[FlowBelief, ArrayLike] | None = None,
     method: Method = "local-linearisation",
-) -> tuple[ContinuousRun, History]:
+) -> tuple[FlowRun, History]:
     """Put an agent in a world, where it perceives (4.20) and acts by reflex (4.22).
 
     Args:
@@ -244,14 +252,25 @@ def simulate(
             y[index], response = sense(world, path[index], now.action, force[index], y[index])
         if index == steps - 1:
             break
-        coupling = Coupling(response if arcs is None else arcs, response)
+        plant = partial(_plant, world, path[index], now.action, model.orders) if actions else None
+        coupling = Coupling(response if arcs is None else arcs, response, plant)
         beliefs.append(advance(model, now, y[index], priors[index], dt, coupling, euler))
         emit("model-and-process", x=path[index], action=now.action, y=y[index][..., 0])
         action = now.action if euler else (now.action + beliefs[-1].action) / 2
         with at_step(now.step):
             path.append(move(world, path[index], action, steady[index], dt, euler))
-    run = ContinuousRun(model, beliefs, y, priors, dt)
+    run = FlowRun(model, beliefs, y, priors, dt)
     return run, History(run.time, np.array(path), y)
+
+
+def _plant(world: ContinuousWorld, x: Array, u: Array, orders: int) -> Plant:
+    """The world's linear response, here, to its states and a steady action."""
+    point = np.concatenate([x, u], axis=-1)
+    flow, rows = world.f(point)[1], [world.g(point)[1]]
+    for _ in range(1, orders):
+        rows.append(rows[-1][..., : x.shape[-1]] @ flow)
+    senses = np.stack(np.broadcast_arrays(*rows), axis=-2)
+    return Plant(flow, senses.reshape(*senses.shape[:-3], -1, point.shape[-1]))
 
 
 def _disturbances(

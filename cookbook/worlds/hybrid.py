@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cookbook.engine import checks
+from cookbook.engine.continuous._flow import FlowRun
 from cookbook.engine.continuous.model import ContinuousModel
-from cookbook.engine.continuous.run import ContinuousRun
 from cookbook.engine.hybrid import mean_target, target_evidence
 from cookbook.engine.levels import Conclusion, UpperLevel
 from cookbook.engine.probability import Array
@@ -25,7 +25,7 @@ class Epoch(NamedTuple):
     """
 
     eta: Array
-    run: ContinuousRun
+    run: FlowRun
     history: History
     conclusion: Conclusion
 

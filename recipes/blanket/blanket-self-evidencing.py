@@ -216,7 +216,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
             "spread": spread,
             "surprise": average[-1],
             "entropy": np.linalg.slogdet(2 * np.pi * np.e * scatter)[1] / 2,
-            "least_gap": (-beliefs.log_evidence - surprise).min(),
+            "least_gap": (-beliefs.moment_evidence - surprise).min(),
         },
         figures=[pond_figure(y, spread), surprise_figure(history.time, average)],
         labels=[Labels("creatures", ["swimmers", "drifters"], of="spread, surprise, entropy")],

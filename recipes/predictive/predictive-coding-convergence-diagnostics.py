@@ -171,7 +171,7 @@ def run(settings: Settings) -> Result:
 
     with untraced():  # one very long step finds the minimum, and its curvature
         rest = track(model, [y, y], dt=1000, scheme="flow")
-    bottom, hessian = rest.mean("v1")[-1], rest.posterior_precision[-1]
+    bottom, hessian = rest.mean("v1")[-1], rest.curvature[-1]
     eigenvalues = np.linalg.eigvalsh(hessian)
 
     # Watch for six of the slowest time constants, and measure the rate over the last one.

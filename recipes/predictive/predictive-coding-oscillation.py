@@ -119,7 +119,7 @@ def two_levels(sensor: Array) -> ContinuousModel:
 def stability(sensors: Array, y: Array, dt: float) -> tuple[Array, Array]:
     """For each precision, step × largest eigenvalue, and the last Euler step ÷ the one before."""
     sweep = track(two_levels(sensors), y, dt, method="euler", scheme="flow")
-    stiffness = dt * np.linalg.eigvalsh(sweep.posterior_precision[0])[:, -1]
+    stiffness = dt * np.linalg.eigvalsh(sweep.curvature[0])[:, -1]
     strides = np.hypot(*(np.diff(sweep.mean(name)[..., 0], axis=0) for name in ("v1", "v2")))
     return stiffness, strides[-1] / strides[-2]
 

@@ -51,6 +51,7 @@ RESULTS = {
     "precision-update": "gamma",
     "random-effects": "alpha",
     "reflex": "flow",
+    "sample-update": "covariance",
     "smoothing": "smoothed",
     "sophisticated": "G",
     "state-space": "y",

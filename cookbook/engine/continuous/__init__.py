@@ -4,7 +4,8 @@ A generalised array is `[..., component, order]`: a value, its velocity, its acc
 lie along the last axis. Leading axes are time and a model's batch.
 """
 
-from cookbook.engine.continuous._flow import FlowBelief, initial_belief
+from cookbook.engine.continuous._filter import FilterBelief
+from cookbook.engine.continuous._flow import FlowBelief, FlowRun, initial_belief
 from cookbook.engine.continuous.descent import reflex
 from cookbook.engine.continuous.filtering import Belief, step
 from cookbook.engine.continuous.flows import (
@@ -17,13 +18,17 @@ from cookbook.engine.continuous.flows import (
 from cookbook.engine.continuous.generalised import embed, generalised_precision, taylor
 from cookbook.engine.continuous.kalman import discretise, kalman_filter
 from cookbook.engine.continuous.model import ContinuousModel, Level
-from cookbook.engine.continuous.run import ContinuousRun, Run, track, track_motion
+from cookbook.engine.continuous.results import ContinuousRun, FilterRun
+from cookbook.engine.continuous.run import Run, track, track_motion
 
 __all__ = [
     "Belief",
     "ContinuousModel",
     "ContinuousRun",
+    "FilterBelief",
+    "FilterRun",
     "FlowBelief",
+    "FlowRun",
     "Level",
     "Run",
     "discretise",

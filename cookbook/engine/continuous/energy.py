@@ -55,9 +55,9 @@ def error_slope(model: ContinuousModel, jacobian: Array) -> Array:
     return model.compared - kron(jacobian, identity(model.orders))
 
 
-def error_precision(model: ContinuousModel, parameters: Array, learning: bool = False) -> Array:
-    """Π̃, or the model's `learning_precision`, with any learnt gains applied."""
-    precision = model.learning_precision if learning else model.precision
+def error_precision(model: ContinuousModel, parameters: Array) -> Array:
+    """Π̃, with any learnt gains applied."""
+    precision = model.precision
     if not model.learnt:
         return precision
     return precision * np.exp(parameters @ model.gains)[..., None]
@@ -80,7 +80,7 @@ def log_density(errors: Array, precision: Array) -> Array:
 
 
 def curvature(slope: Array, precision: Array) -> Array:
-    """The Gauss-Newton Hessian of F. Over the beliefs, it is the posterior precision (box 4.3)."""
+    """The Gauss-Newton Hessian of F. Box 4.3 takes it as the precision of a belief."""
     return slope.mT @ (precision @ slope)
 
 

@@ -69,6 +69,51 @@ def local_linearisation(jacobian: Array, flow: Array, dt: float) -> Array:
     return expm1(bordered * dt)[..., :size, size]
 
 
+@cache
+def _fractions() -> Array:
+    """Weights on the powers 0 to 8 of M, for exp(M), its mean over the step, and Gauss's nodes."""
+    nodes, weights = np.polynomial.legendre.leggauss(4)
+    powers, factorials = np.arange(9), np.array([math.factorial(k) for k in range(10)])
+    within = np.sqrt(weights / 2)[:, None] * ((nodes[:, None] + 1) / 2) ** powers / factorials[:-1]
+    return np.vstack([1 / factorials[:-1], 1 / factorials[1:], within])
+
+
+def noisy_step(
+    jacobian: Array, flow: Array, diffusion: Array, dt: float, rough: bool = False
+) -> tuple[Array, Array, Array]:
+    """Follow ż = f + J (z - z₀) + B ξ for a time `dt`, where ξ is white noise.
+
+    A short step is summed as a series, and then doubled until it is long enough. It is good to
+    13 digits, or to 8 if `rough`.
+
+    Returns:
+        The change in the mean, the transition Φ = exp(J dt), and the covariance Q that is added.
+    """
+    norm = math.sqrt(np.vdot(jacobian, jacobian) if jacobian.ndim == 2 else _largest(jacobian))
+    doublings = max(0, math.frexp(norm * dt * (2 if rough else 16))[1])
+    dt = dt * 0.5**doublings
+    powers = np.empty((9, *jacobian.shape))
+    powers[0] = identity(jacobian.shape[-1])
+    first = np.multiply(jacobian, dt, powers[1])
+    np.matmul(first, first, powers[2])
+    np.matmul(powers[1:3], powers[2], powers[3:5])
+    np.matmul(powers[1:5], powers[4], powers[5:])
+    sums = np.dot(_fractions(), powers.reshape(9, -1)).reshape(6, *jacobian.shape)
+    transition, change, kicks = sums[0], np.matvec(sums[1], flow * dt), sums[2:] @ diffusion
+    kicks = np.concatenate(kicks, axis=-1)
+    added = kicks @ kicks.mT * dt
+    for _ in range(doublings):
+        change = change + np.matvec(transition, change)
+        added = added + transition @ added @ transition.mT
+        transition = transition @ transition
+    return change, transition, added
+
+
+def _largest(matrices: Array) -> float:
+    """The largest sum of squares in a batch of matrices."""
+    return float(np.einsum("...ij,...ij->...", matrices, matrices).max())
+
+
 def is_euler(method: str) -> bool:
     """Whether `method` asks for Euler steps and not for local linearisation."""
     return one_of("method", method, get_args(Method)) == "euler"

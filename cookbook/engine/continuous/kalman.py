@@ -2,19 +2,18 @@
 
 import numpy as np
 
-from cookbook.engine.continuous.integrate import expm
+from cookbook.engine.continuous.integrate import noisy_step
 from cookbook.engine.probability import Array
 
 
 def discretise(flow: Array, diffusion: Array, dt: float) -> tuple[Array, Array]:
     """The transition matrix and noise covariance, over `dt`, of ẋ = flow @ x + white noise.
 
-    `diffusion` is the covariance that the noise adds in unit time (Van Loan's method).
+    `diffusion` is the covariance that the noise adds in unit time.
     """
-    size = len(flow)
-    both = expm(np.block([[-flow, diffusion], [np.zeros((size, size)), flow.T]]) * dt)
-    transition = both[size:, size:].T
-    return transition, transition @ both[:size, size:]
+    variances, directions = np.linalg.eigh(diffusion)
+    root = directions * np.sqrt(np.maximum(variances, 0))
+    return noisy_step(np.asarray(flow, float), np.zeros(len(flow)), root, dt)[1:]
 
 
 def kalman_filter(

@@ -3,15 +3,25 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cookbook.engine import checks
-from cookbook.engine.continuous._reading import Function, Map, Shape, per_component, shaped, vector
+from cookbook.engine.continuous._reading import (
+    Function,
+    Map,
+    Shape,
+    diagonal_precision,
+    per_component,
+    precision_matrix,
+    shaped,
+    slices,
+    vector,
+)
 from cookbook.engine.continuous.generalised import generalised_precision, kron
 from cookbook.engine.probability import Array
+from cookbook.engine.showing import Table, as_html
 
 MAX_ORDERS = 32
 # A step takes the exponential of a matrix with one row for each generalised coordinate.
@@ -31,6 +41,8 @@ class Level:
         theta: Parameters. If given, f and g take them as a third argument, and they can be learnt.
         g_precision: Of the noise on what g predicts: a number, one for each output, or a matrix.
         f_precision: Of the noise on the flow, in the same forms. 1 by default.
+        x_precision: Of the first belief `x`, in the same forms. By default that belief is vague.
+            Only the filter uses it.
         g_jacobian: `[output, x then v]`, as a function like g or a matrix. By default numerical.
         f_jacobian: The same for f.
         vectorised: A promise that the functions accept leading axes (`x[..., 0]`, not `x[0]`),
@@ -44,6 +56,7 @@ class Level:
     theta: ArrayLike | None = None
     g_precision: ArrayLike = 1.0
     f_precision: ArrayLike | None = None
+    x_precision: ArrayLike | None = None
     g_jacobian: Function | ArrayLike | None = None
     f_jacobian: Function | ArrayLike | None = None
     vectorised: bool = False
@@ -70,9 +83,13 @@ class ContinuousModel:
         eta: The prior mean of the top level's causes. By default, that level's `v`.
         eta_precision: The precision of that prior. 1 by default.
         orders: How many generalised coordinates each variable has. 1 is the value alone.
-        smoothness: The time over which noise is taken to be smooth. It weights the orders (A.59).
-        rate: How fast beliefs descend free energy. By default it is the book's 1, raised if the
-            belief's flow would be unstable. A rate that you give is never changed.
+        smoothness: The time over which noise is taken to be smooth. By default the filter infers
+            it, and the gradient flow uses 0.5 to weight the orders (A.59).
+        white: The share of the noise that is white and not smooth, from 0 to 1: one number for
+            every noise, or a mapping such as `{"y": 1}`. The filter infers any share that you
+            leave out. With one order, noise is white unless you say otherwise.
+        rate: How fast the gradient flow descends free energy. By default it is the book's 1, raised
+            if the flow would be unstable. A rate that you give selects the flow, and is kept.
         learn: What to learn, with the precision of its prior, which is higher for slower learning.
             "theta1" is the first level's parameters; an error's name, such as "y", is the log of
             a gain on that error's precision.
@@ -81,7 +98,8 @@ class ContinuousModel:
     Attributes:
         blocks: Where each variable lies in the stack of all of them, which ends with "eta".
         precision: Π̃, over the flattened errors.
-        learning_precision: Π̃ as the learning of `theta` uses it.
+        noise_precision: Π, over the errors at order 0.
+        noises: The names of the errors that have any components.
         learnt: Where each learnt quantity lies in a belief's `parameters`.
     """
 
@@ -91,14 +109,16 @@ class ContinuousModel:
         eta: ArrayLike | None = None,
         eta_precision: ArrayLike | None = None,
         orders: int = 3,
-        smoothness: float = 0.5,
+        smoothness: float | None = None,
+        white: ArrayLike | Mapping[str, ArrayLike] | None = None,
         rate: float | None = None,
         learn: Mapping[str, ArrayLike] | None = None,
         batch: Sequence[int] = (),
     ) -> None:
         if not levels or not all(isinstance(level, Level) for level in levels):
             raise ValueError("a model takes one Level or more, each as its own argument")
-        self.levels, self.smoothness = levels, smoothness
+        self.levels, self.fixes_smoothness = levels, smoothness is not None
+        self.smoothness = 0.5 if smoothness is None else checks.positive("smoothness", smoothness)
         self.batch: Shape = tuple(checks.whole_number("batch", size, 1) for size in batch)
         self.orders = checks.whole_number("orders", orders, 1)
         self.rate = None if rate is None else checks.positive("rate", rate)
@@ -110,22 +130,28 @@ class ContinuousModel:
             raise ValueError("eta and eta_precision need causes, but the top level has no v")
         self.eta = top if eta is None else shaped("eta", eta, self.batch, top.shape[-1])
         self.start = np.concatenate(list(start.values()), axis=-1)
-        self.order_precision = generalised_precision(orders, smoothness)
-        across = self._precisions(eta_precision)
+        self.order_precision = generalised_precision(orders, self.smoothness)
+        across = self.noise_precision = self._precisions(eta_precision)
+        self.noises = [name for name in self.blocks if name != "eta" and self.size(name)]
+        self.white = self._white_shares(white)
         self.precision = kron(across, self.order_precision)
         self._plan_learning(learn or {})
-        self.learning_precision = self._without_last_motion(across)
         self._build_operators()
 
     def _wire(self) -> dict[str, Array]:
         """Lay out the variables, attach each function, and return the first beliefs."""
         start: dict[str, Array] = {}
         self.theta: dict[str, Array] = {}
+        self.first_precision: dict[str, Array] = {}
         maps: list[tuple[Map, int, str]] = []
         for i, level in enumerate(self.levels, 1):
             x = start[f"x{i}"] = vector(f"x of level {i}", level.x, self.batch)
             v = start[f"v{i}"] = vector(f"v of level {i}", level.v, self.batch)
             _require_consistent(level, i, x, v)
+            if level.x_precision is not None:
+                self.first_precision[f"x{i}"] = precision_matrix(
+                    f"x_precision of level {i}", level.x_precision, self.batch, x.shape[-1]
+                )
             if level.theta is not None:
                 theta = vector(f"theta of level {i}", level.theta, self.batch)
                 self.theta[f"theta{i}"] = theta
@@ -143,7 +169,7 @@ class ContinuousModel:
                     )
                     maps.append((wrapped, i, target))
         sizes = {name: value.shape[-1] for name, value in start.items()}
-        self.blocks = _slices({"y": maps[0][0].size, **sizes, "eta": v.shape[-1]})
+        self.blocks = slices({"y": maps[0][0].size, **sizes, "eta": v.shape[-1]})
         self.hidden = slice(self.blocks["y"].stop, self.blocks["eta"].start)
         if (coordinates := self.blocks["eta"].stop * self.orders) > MAX_COORDINATES:
             raise ValueError(
@@ -171,36 +197,39 @@ class ContinuousModel:
         whole = np.zeros((*self.batch, self.hidden.stop, self.hidden.stop))
         for (name, value), rows in zip(given.items(), self.blocks.values(), strict=False):
             value = 1.0 if value is None else value
-            whole[..., rows, rows] = _precision(name, value, self.batch, rows.stop - rows.start)
+            whole[..., rows, rows] = precision_matrix(
+                name, value, self.batch, rows.stop - rows.start
+            )
         return whole
 
-    def _without_last_motion(self, across: Array) -> Array:
-        """Π̃ with the highest order of each state's error marginalised out.
-
-        That error compares the flow with a derivative that is not held, and so counts as zero.
-        To learn from it would be to learn that nothing moves.
-        """
-        lower, precision = np.zeros((self.orders, self.orders)), self.precision.copy()
-        if self.orders > 1:
-            lower[:-1, :-1] = generalised_precision(self.orders - 1, self.smoothness)
-        for i in range(1, len(self.levels) + 1):
-            rows = self.blocks[f"x{i}"]
-            precision[..., self.flat(rows), self.flat(rows)] = kron(across[..., rows, rows], lower)
-        return precision
+    def _white_shares(self, white: ArrayLike | Mapping[str, ArrayLike] | None) -> dict[str, Array]:
+        """The shares that are fixed, by the name of the noise, as `[*batch, component]`."""
+        given: dict[str, ArrayLike] = dict.fromkeys(self.noises if self.orders == 1 else (), 1.0)
+        if white is not None:
+            given |= white if isinstance(white, Mapping) else dict.fromkeys(self.noises, white)
+        shares = {}
+        for name, value in given.items():
+            checks.one_of("a name in white", name, self.noises)
+            share = per_component(f"white[{name!r}]", value, self.batch, self.size(name))
+            if share.min() < 0 or share.max() > 1:
+                raise ValueError(f"white is a share from 0 to 1, not {value!r}")
+            shares[name] = share
+        return shares
 
     def _plan_learning(self, learn: Mapping[str, ArrayLike]) -> None:
         """Lay out the learnt quantities, with the mean and precision of their priors."""
-        errors = [name for name in self.blocks if name != "eta" and self.size(name)]
-        means = dict.fromkeys(errors, np.zeros((*self.batch, 1))) | self.theta
+        means = dict.fromkeys(self.noises, np.zeros((*self.batch, 1))) | self.theta
         none = np.zeros((*self.batch, 0))
         self.prior_mean, self.prior_precision = none, none
         for name, value in learn.items():
             if name not in means:
                 raise ValueError(f"cannot learn {name!r}: this model has {', '.join(means)}")
-            precision = _diagonal(f"learn[{name!r}]", value, self.batch, means[name].shape[-1])
+            precision = diagonal_precision(
+                f"learn[{name!r}]", value, self.batch, means[name].shape[-1]
+            )
             self.prior_mean = np.concatenate([self.prior_mean, means[name]], axis=-1)
             self.prior_precision = np.concatenate([self.prior_precision, precision], axis=-1)
-        self.learnt = _slices({name: means[name].shape[-1] for name in learn})
+        self.learnt = slices({name: means[name].shape[-1] for name in learn})
         # [parameter, flattened error]: 1 where the parameter is a log gain on that error.
         self.gains = np.zeros((self.prior_mean.shape[-1], self.precision.shape[-1]))
         for name in self.learnt.keys() & self.blocks.keys():
@@ -233,14 +262,37 @@ class ContinuousModel:
             raise ValueError(f"there is no variable {name!r}: try {', '.join(self.blocks)}")
         return self.blocks[name]
 
+    def hidden_rows(self, name: str) -> slice:
+        """Where a state or cause lies among the beliefs, which are the stack without y and eta."""
+        rows = self.rows(name)
+        if name in ("y", "eta"):
+            raise ValueError(f"{name!r} is given, not inferred, so it has no posterior")
+        return slice(rows.start - self.hidden.start, rows.stop - self.hidden.start)
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{name}[{self.size(name)}]" for name in self.noises)
+        learns = f"; learns {', '.join(self.learnt)}" * bool(self.learnt)
+        batch = f"; a batch of {self.batch}" * bool(self.batch)
+        return f"<ContinuousModel of {sizes}; orders={self.orders}{learns}{batch}>"
+
+    def _repr_html_(self) -> str:
+        member = (0,) * len(self.batch)
+        precisions = np.diagonal(self.noise_precision[member])
+        rows = [
+            [
+                f"{name}[{i}]",
+                precision,
+                self.white[name][member][i] if name in self.white else "inferred",
+            ]
+            for name in self.noises
+            for i, precision in enumerate(precisions[self.rows(name)])
+        ]
+        title = "Noise on each variable" + " (first of the batch)" * bool(member)
+        return as_html(repr(self)[1:-1], [Table(title, ["", "precision", "white share"], rows)])
+
     def flat(self, rows: slice) -> slice:
         """Where those rows lie once the orders are flattened."""
         return slice(rows.start * self.orders, rows.stop * self.orders)
-
-
-def _slices(sizes: Mapping[str, int]) -> dict[str, slice]:
-    ends = accumulate(sizes.values())
-    return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
 
 
 def _require_consistent(level: Level, i: int, x: Array, v: Array) -> None:
@@ -248,24 +300,9 @@ def _require_consistent(level: Level, i: int, x: Array, v: Array) -> None:
         raise ValueError(f"level {i} has nothing to infer: give it states x or causes v")
     if x.size and level.f is None:
         raise ValueError(f"level {i} has states x, so it needs a flow f")
-    if not x.size and any(a is not None for a in (level.f, level.f_precision, level.f_jacobian)):
-        raise ValueError(f"level {i} has no states x for f, f_precision or f_jacobian to act on")
+    if not x.size and any(
+        a is not None for a in (level.f, level.f_precision, level.f_jacobian, level.x_precision)
+    ):
+        raise ValueError(f"level {i} has no states x for f, its Jacobian or a precision to act on")
     if level.theta is not None and not (callable(level.f) or callable(level.g)):
         raise ValueError(f"theta of level {i} is unused: only a function can take it")
-
-
-def _diagonal(name: str, value: ArrayLike, batch: Shape, size: int) -> Array:
-    diagonal = per_component(name, value, batch, size)
-    if (diagonal <= 0).any():
-        raise ValueError(f"{name} must be above 0, but has {diagonal.min():g}")
-    return diagonal
-
-
-def _precision(name: str, value: ArrayLike, batch: Shape, size: int) -> Array:
-    """A precision matrix. Only a value with two axes beyond the batch's is read as one."""
-    if checks.finite(name, value).ndim < len(batch) + 2:
-        return _diagonal(name, value, batch, size)[..., None] * np.eye(size)
-    matrix = shaped(name, value, batch, size, size)
-    if not np.allclose(matrix, matrix.mT, atol=0) or np.linalg.eigvalsh(matrix).min() <= 0:
-        raise ValueError(f"{name} must be a symmetric, positive definite matrix")
-    return matrix

@@ -1,173 +1,100 @@
-"""Filter a whole series of data, and read off what the model believed."""
+"""Follow a whole series of data, with the filter or with the gradient flow."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cookbook.engine import checks
-from cookbook.engine.continuous import energy
-from cookbook.engine.continuous._flow import FlowBelief, advance, initial_belief, require_belief_of
+from cookbook.engine.continuous._filter import Estimates, FilterBelief, Samples, absorb, begin
+from cookbook.engine.continuous._flow import FlowBelief, FlowRun, follow, prior_series
 from cookbook.engine.continuous._reading import series
-from cookbook.engine.continuous.generalised import at_rest, embed, extrapolate, flatten
+from cookbook.engine.continuous.generalised import embed
 from cookbook.engine.continuous.integrate import Method, is_euler
-from cookbook.engine.continuous.learning import Past
 from cookbook.engine.continuous.model import ContinuousModel
+from cookbook.engine.continuous.results import ContinuousRun, FilterRun
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import begin_run
-
-
-class ContinuousRun:
-    """Beliefs over time, each beside the data of the same moment.
-
-    Every array leads with time, then the model's batch. Errors, free energy and covariances are
-    worked out when first asked for. Variables are named as in the model: "y", "x1", "v1", ...
-
-    Attributes:
-        model: The model.
-        time: The moment of each belief.
-        last: The last belief, from which a later run can start.
-        action: u, `[time, *batch, action]`.
-        rate: The rate of descent that led to each belief, `[time, *batch]`.
-    """
-
-    def __init__(
-        self, model: ContinuousModel, beliefs: Sequence[FlowBelief], y: Array, eta: Array, dt: float
-    ) -> None:
-        self.model, self.last = model, beliefs[-1]
-        self.time = dt * np.array([belief.step for belief in beliefs])
-        self.action = np.array([belief.action for belief in beliefs])
-        self.rate = np.array([belief.rate for belief in beliefs])[..., 0]
-        self._parameters = np.array([belief.parameters for belief in beliefs])
-        self._stack = np.concatenate([y, [belief.mean for belief in beliefs], eta], axis=-2)
-
-    def motion(self, name: str) -> Array:
-        """A variable in generalised coordinates, `[time, *batch, component, order]`."""
-        return self._stack[..., self.model.rows(name), :]
-
-    def mean(self, name: str) -> Array:
-        """A variable's value, `[time, *batch, component]`."""
-        return self.motion(name)[..., 0]
-
-    def error(self, name: str, order: int = 0) -> Array:
-        """A variable's prediction error ε, `[time, *batch, component]`."""
-        return self._part(self._errors[0], name, order)
-
-    def weighted_error(self, name: str, order: int = 0) -> Array:
-        """The same error weighted by precision, Π̃ ε̃: the message that passes upwards."""
-        return self._part(np.matvec(self._precision, self._errors[0]), name, order)
-
-    def prediction(self, name: str = "y") -> Array:
-        """What was predicted of the data or of a cause; for a state, its predicted velocity."""
-        compared = np.matvec(self.model.compared, flatten(self._stack))
-        return self._part(compared - self._errors[0], name, 0)
-
-    def sd(self, name: str, order: int = 0) -> Array:
-        """The posterior standard deviation of a state or cause, `[time, *batch, component]`."""
-        return np.sqrt(np.diagonal(self.covariance(name, order), axis1=-2, axis2=-1))
-
-    def covariance(self, name: str, order: int = 0) -> Array:
-        """The posterior covariance of a state or cause, `[time, *batch, component, component]`."""
-        if name in ("y", "eta"):
-            raise ValueError(f"{name!r} is given, not inferred, so it has no posterior")
-        own = self._indices(name, order) - self.model.flat(self.model.hidden).start
-        return self.posterior_covariance[..., own[:, None], own]
-
-    def parameter(self, name: str) -> Array:
-        """A learnt quantity, by its name in the model's `learn`, `[time, *batch, component]`."""
-        if name not in self.model.learnt:
-            raise ValueError(f"{name!r} is not among the learnt: {list(self.model.learnt)}")
-        return self._parameters[..., self.model.learnt[name]]
-
-    @cached_property
-    def free_energy(self) -> Array:
-        """F (4.19), `[time, *batch]`."""
-        return energy.free_energy(self._errors[0], self._precision)
-
-    @cached_property
-    def free_energy_parts(self) -> dict[str, Array]:
-        """Each error's share of F, by name."""
-        return energy.free_energy_parts(self.model, self._errors[0], self._precision)
-
-    @cached_property
-    def posterior_precision(self) -> Array:
-        """The curvature of F over all the flattened beliefs (box 4.3)."""
-        return energy.curvature(self._slope, self._precision)
-
-    @cached_property
-    def posterior_covariance(self) -> Array:
-        """Its inverse."""
-        return energy.covariance(self._slope, self._precision)
-
-    @cached_property
-    def log_evidence(self) -> Array:
-        """The Laplace estimate of ln p(ỹ), `[time, *batch]`: -F with its dropped terms restored.
-
-        It is exact for a linear model without states, once the beliefs have settled.
-        """
-        volume = np.linalg.slogdet(2 * np.pi * self.posterior_covariance)[1] / 2
-        return energy.log_density(self._errors[0], self._precision) + volume
-
-    @cached_property
-    def _errors(self) -> tuple[Array, Array]:
-        return energy.prediction_errors(self.model, self._stack, self._parameters)
-
-    @cached_property
-    def _precision(self) -> Array:
-        return energy.error_precision(self.model, self._parameters)
-
-    @cached_property
-    def _slope(self) -> Array:
-        slope = energy.error_slope(self.model, self._errors[1])
-        return slope[..., self.model.flat(self.model.hidden)]
-
-    def _indices(self, name: str, order: int) -> Array:
-        if order not in range(self.model.orders):
-            raise ValueError(f"order must be from 0 to {self.model.orders - 1}, not {order!r}")
-        rows = self.model.rows(name)
-        return np.arange(rows.start, rows.stop) * self.model.orders + order
-
-    def _part(self, errors: Array, name: str, order: int) -> Array:
-        if name == "eta":
-            raise ValueError("nothing predicts 'eta': its error is named after the top causes")
-        return errors[..., self._indices(name, order)]
-
 
 Run = ContinuousRun  # the name under which stored programs import it
 
 
+@overload
+def track(
+    model: ContinuousModel,
+    y: ArrayLike,
+    dt: float | None = None,
+    *,
+    times: ArrayLike | None = None,
+    eta: ArrayLike | None = None,
+    start: FilterBelief | None = None,
+    scheme: Literal["filter"] | None = None,
+) -> FilterRun: ...
+@overload
 def track(
     model: ContinuousModel,
     y: ArrayLike,
     dt: float,
     *,
     eta: ArrayLike | None = None,
-    window: int | None = None,
     start: FlowBelief | None = None,
-    method: Method = "local-linearisation",
-    scheme: Literal["flow"] = "flow",
-) -> ContinuousRun:
-    """Generalised filtering of evenly spaced samples. No belief uses a later sample.
+    scheme: Literal["flow"] | None = None,
+    window: int | None = None,
+    method: Method | None = None,
+) -> FlowRun: ...
+def track(
+    model: ContinuousModel,
+    y: ArrayLike,
+    dt: float | None = None,
+    *,
+    times: ArrayLike | None = None,
+    eta: ArrayLike | None = None,
+    start: FilterBelief | FlowBelief | None = None,
+    scheme: Literal["filter", "flow"] | None = None,
+    window: int | None = None,
+    method: Method | None = None,
+) -> FilterRun | FlowRun:
+    """Infer the states and causes behind some samples. No belief uses a later sample.
 
     Args:
         model: The generative model.
-        y: The samples, `[time, channel]` or `[time, *batch, channel]`.
+        y: The samples, `[time, channel]` or `[time, *batch, channel]`. NaN is a missing value.
         dt: The time between samples.
-        eta: The prior mean of the top causes at each time, if it changes.
-        window: How many recent samples the data's derivatives are estimated from. By default each
-            derivative adds one `smoothness` of time, so that close samples do not amplify noise.
-        start: The belief at the time of the first sample. By default, the model's first.
-        method: "local-linearisation", which is stable at any precision, or "euler".
-        scheme: "flow" is the book's gradient flow (4.20).
+        times: The moment of each sample, in place of `dt`. They may be unevenly spaced.
+        eta: The prior mean of the top causes at each sample, if it changes. Each value holds over
+            the interval that leads up to its sample.
+        start: A run's `last` belief, to carry on from. With `dt`, the first sample is that run's
+            last one again, and is not counted twice. With `times`, it may be a later one.
+        scheme: "filter" carries a full belief from sample to sample, and is the default. "flow" is
+            the book's gradient flow (4.20), which needs complete and evenly spaced samples.
+            Giving `window`, `method`, a model's `rate` or a flow's belief selects it too.
+        window: How many recent samples the flow estimates the data's derivatives from. By default
+            each derivative adds one `smoothness` of time, so that noise is not amplified.
+        method: How the flow steps: "local-linearisation", which is the default, or "euler".
     """
-    samples = series("y", y, model.batch, model.size("y"))
+    samples = series("y", y, model.batch, model.size("y"), gaps=True)
+    if (dt is None) == (times is None):
+        raise ValueError("give either dt, the time between samples, or times, but not both")
+    dt = None if dt is None else checks.positive("dt", dt)
+    flow_only = {"window": window, "method": method, "the model's rate": model.rate}
+    flow_only["a flow's belief as start"] = start if isinstance(start, FlowBelief) else None
+    asked = [name for name, value in flow_only.items() if value is not None]
+    chosen = checks.one_of("scheme", scheme or ("flow" if asked else "filter"), ("filter", "flow"))
+    if chosen == "filter":
+        if asked or isinstance(start, FlowBelief):
+            raise ValueError(f'{asked[0]} is for the gradient flow, not for scheme="filter"')
+        return _carry(model, samples, dt, times, eta, start)
+    if dt is None or np.isnan(samples).any() or isinstance(start, FilterBelief):
+        why = f", which {asked[0]} selects," if asked and not scheme else ""
+        raise ValueError(
+            f"the gradient flow{why} takes no NaN in y, no times and no filter's belief: "
+            "the default filter takes them all"
+        )
     if window is None:
-        stride = max(1, round(model.smoothness / checks.positive("dt", dt)))
-        window = 1 + (model.orders - 1) * stride
+        window = 1 + (model.orders - 1) * max(1, round(model.smoothness / dt))
     tilde = embed(samples, dt, model.orders, window)
-    return _filter(model, tilde, dt, eta, start, method, window if model.orders > 1 else 1)
+    return follow(model, tilde, samples, dt, eta, start, is_euler(method or "local-linearisation"))
 
 
 def track_motion(
@@ -179,50 +106,69 @@ def track_motion(
     start: FlowBelief | None = None,
     method: Method = "local-linearisation",
     scheme: Literal["flow"] = "flow",
-) -> ContinuousRun:
-    """As `track`, for data that come with their derivatives: `[time, *batch, channel, order]`."""
+) -> FlowRun:
+    """The gradient flow, for data that come with derivatives: `[time, *batch, channel, order]`."""
+    if scheme != "flow":
+        raise ValueError("only the gradient flow takes derivatives: give y[..., 0] to track")
     data = series("y", y, model.batch, model.size("y"), model.orders)
-    return _filter(model, data, dt, eta, start, method, window=1)
+    dt = checks.positive("dt", dt)
+    return follow(model, data, data[..., 0], dt, eta, start, is_euler(method))
 
 
-def _filter(
+def _carry(
     model: ContinuousModel,
-    data: Array,
-    dt: float,
+    y: Array,
+    dt: float | None,
+    times: ArrayLike | None,
     eta: ArrayLike | None,
-    start: FlowBelief | None,
-    method: Method,
-    window: int,
-) -> ContinuousRun:
-    dt, euler = checks.positive("dt", dt), is_euler(method)
-    priors = prior_series(model, eta, len(data))
-    beliefs = [first_belief(model, start)]
-    moving = priors
-    if model.learnt and eta is not None:
-        moving = embed(priors[..., 0], dt, model.orders, max(window, model.orders))
-    # The step that ends at a sample follows that sample's own path, wound back to where it starts.
-    for now, path in enumerate(extrapolate(data[1:], -dt), 1):
-        past = Past(dt * min(window - 1, now) / 2, moving[now]) if model.learnt else None
-        beliefs.append(advance(model, beliefs[-1], path, priors[now], dt, None, euler, past))
-    return ContinuousRun(model, beliefs, data, priors, dt)
-
-
-def first_belief(
-    model: ContinuousModel, start: FlowBelief | None, action: ArrayLike = ()
-) -> FlowBelief:
-    """The belief that a run starts from. One that starts afresh is a new episode in the trace."""
-    if start is None:
+    start: FilterBelief | None,
+) -> FilterRun:
+    """`track` with the filter."""
+    if start is not None and not isinstance(start, FilterBelief):
+        raise ValueError(f"start must be a run's last belief, not {start!r:.60}")
+    if start and start.unknowns.model.bundle_id != model.bundle_id:
+        raise ValueError("start is the belief of another model: carry on with the same one")
+    time, gaps, usual = _timing(len(y), dt, times, start)
+    samples = Samples(y, gaps, prior_series(model, eta, len(y))[..., 0])
+    parts, belief, new = [], start, samples
+    if belief is None:
         begin_run()
-        return initial_belief(model, action)
-    require_belief_of(model, start)
-    return start
+        belief = begin(model, samples, usual)
+    elif belief.latest and not gaps[0]:
+        if not np.array_equal(y[0], belief.past[-1].y[-1], equal_nan=True):
+            raise ValueError(
+                "y must begin with the last sample that start has seen. "
+                "To begin with the next one, give times in place of dt"
+            )
+        parts = [belief.latest._replace(log_evidence=np.zeros((1, *model.batch)))]
+        new = samples.cut(1)
+    if len(new.y):
+        belief, estimates = absorb(belief, new)
+        parts.append(estimates)
+    if len(parts) > 1:
+        parts = [Estimates(*map(np.concatenate, zip(*parts, strict=True)))]
+    return FilterRun(time, y, samples.eta, parts[0], replace(belief, time=float(time[-1])))
 
 
-def prior_series(model: ContinuousModel, eta: ArrayLike | None, steps: int) -> Array:
-    """The prior mean of the top causes at each step, at rest: `[time, *batch, cause, order]`."""
-    if eta is None:
-        return at_rest(np.broadcast_to(model.eta, (steps, *model.eta.shape)), model.orders)
-    means = series("eta", eta, model.batch, model.size("eta"))
-    if len(means) != steps:
-        raise ValueError(f"eta has {len(means)} steps, but the run has {steps}")
-    return at_rest(means, model.orders)
+def _timing(
+    count: int, dt: float | None, times: ArrayLike | None, start: FilterBelief | None
+) -> tuple[Array, Array, float]:
+    """The moment of each sample, the time since the one before, and the usual such gap."""
+    if dt is not None:
+        gaps = np.append(0, np.full(count - 1, dt))
+        return (start.time if start else 0) + dt * np.arange(count), gaps, dt
+    time = checks.finite("times", () if times is None else times)
+    if time.shape != (count,):
+        raise ValueError(f"times has shape {time.shape}, but y has {count} samples")
+    gaps = np.diff(time, prepend=start.time if start else time[0])
+    if gaps[0] < 0:
+        raise ValueError(f"times begins at {time[0]:g}, which is earlier than start")
+    if (gaps[1:] <= 0).any():
+        i = int(np.argmax(gaps[1:] <= 0)) + 1
+        raise ValueError(
+            f"times must increase, but times[{i}] is {time[i]:g} after {time[i - 1]:g}"
+        )
+    usual = float(np.sort(gaps[1:])[(count - 2) // 2]) if count > 1 else 1.0
+    # Gaps that differ only by the rounding of the times are one gap.
+    same = (np.abs(gaps - usual) <= 4 * np.spacing(np.abs(time).max())) & (gaps > 0)
+    return time, np.where(same, gaps[same].mean() if same.any() else usual, gaps), usual

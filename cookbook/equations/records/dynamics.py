@@ -49,9 +49,9 @@ def _check_lorenz(lorenz: Any) -> None:
 
 def _check_learning(parameter_flow: Any) -> None:
     """The estimate rests where the prior's pull balances α: at 1 - 6/4, for a prior N(1, 4)."""
-    alpha, gradient, mean, precision = np.array([[6.0], [0.3], [1], [4]])
-    agree(parameter_flow(np.array([-0.5]), alpha, gradient, mean, precision), [[0.0], [0.3]])
-    agree(parameter_flow(mean, alpha, gradient, mean, precision)[0], [-6])
+    alpha, mean, precision = np.array([[6.0], [1], [4]])
+    agree(parameter_flow(np.array([-0.5]), alpha, mean, precision), [0.0])
+    agree(parameter_flow(mean, alpha, mean, precision), [-6])
 
 
 EQUATIONS = [
@@ -167,8 +167,8 @@ EQUATIONS = [
         r"\dot\alpha=\partial_{\mu_\theta}\q{free_energy}{F}",
         meaning="A parameter is the same at every moment, so it answers to all the evidence so "
         "far. The gradients of free energy add up in $\\alpha$, and the estimate settles where "
-        "their sum balances the pull of the prior. The engine takes each gradient in a parameter "
-        "where the beliefs about states would settle, so that their lag does not bias it.",
+        "their sum balances the pull of the prior. The engine takes each sample's gradient from "
+        "a filter that remembers how sure it was, since one moment alone would bias it.",
         symbols=[
             Symbol(r"\mu_\theta", "the estimate of a parameter, or of a log precision", "estimate"),
             Symbol(r"\alpha", "the gradients accumulated so far", "alpha"),

@@ -4,12 +4,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.linalg import block_diag
-from scipy.stats import multivariate_normal
 
 from cookbook.engine.continuous import ContinuousModel, Level, initial_belief, step, track_motion
 from cookbook.engine.continuous.flows import lorenz, lorenz_jacobian
 from cookbook.engine.continuous.generalised import generalised_precision
-from cookbook.engine.continuous.learning import gain_gradient, theta_gradient
 
 RNG = np.random.default_rng(0)
 G1, F1, G2, F2 = (RNG.normal(size=shape) for shape in [(2, 3), (2, 3), (1, 2), (1, 2)])
@@ -96,35 +94,7 @@ def test_action_descends_free_energy():
     assert_allclose(flow, -gradient, atol=1e-6)
 
 
-def test_thetas_gradient_is_that_of_the_least_free_energy_without_the_last_motion():
-    level = Level(g=[[1]], f=lambda x, v, theta: theta * x, x=0, theta=1, f_precision=3)
-    model = ContinuousModel(level, learn={"theta1": 1.0})
-    y, theta = np.array([1.0, -0.5, 2]), np.array([0.8])
-    roots = [np.linalg.cholesky(generalised_precision(n, 0.5)).T for n in (3, 2)]
-
-    def least(theta):
-        motion = np.eye(2, 3, k=1) - theta[0] * np.eye(2, 3)
-        design = np.vstack([roots[0], 3**0.5 * roots[1] @ motion])
-        return np.linalg.lstsq(design, [*roots[0] @ y, 0, 0])[1][0] / 2
-
-    stack = np.vstack([y, [5, -3, 2]])
-    assert_allclose(theta_gradient(model, stack, theta)[0], differences(least, theta), rtol=1e-6)
-
-
-def test_a_log_precisions_gradient_is_that_of_the_exact_surprise():
-    sensor, y, gains = np.array([[1.0], [2], [-1]]), np.array([0.5, 2, 1]), np.array([0.4, -0.3])
-    model = ContinuousModel(Level(g=sensor, v=0), orders=1, learn={"y": 1, "v1": 1})
-
-    def surprise(gains):
-        covariance = np.eye(3) / np.exp(gains[0]) + sensor @ sensor.T / np.exp(gains[1])
-        return -multivariate_normal(cov=covariance).logpdf(y)
-
-    mode = np.exp(gains[0]) * (y @ sensor) / (6 * np.exp(gains[0]) + np.exp(gains[1]))
-    stack = np.concatenate([y, mode, [0]])[:, None]
-    assert_allclose(gain_gradient(model, stack, gains)[0], differences(surprise, gains))
-
-
-def test_the_posterior_precision_is_the_hessian_of_a_linear_model():
+def test_the_curvature_is_the_hessian_of_a_linear_model():
     model = ContinuousModel(Level(g=G1, f=F1, x=[0, 0], v=0, g_precision=SENSORY), orders=2)
     y, mean = somewhere(2)
 
@@ -135,5 +105,5 @@ def test_the_posterior_precision_is_the_hessian_of_a_linear_model():
         return differences(lambda n: run(n).free_energy[0], m, 0.1)
 
     hessian = differences(gradient, mean[:3], 0.1).reshape(6, 6)
-    assert_allclose(run(mean[:3]).posterior_precision[0], hessian, atol=1e-9)
-    assert_allclose(run(mean[:3]).sd("x1", 1)[0] ** 2, np.diag(np.linalg.inv(hessian))[[1, 3]])
+    assert_allclose(run(mean[:3]).curvature[0], hessian, atol=1e-9)
+    assert_allclose(run(mean[:3]).inverse_curvature[0], np.linalg.inv(hessian))

@@ -1,7 +1,11 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 from cookbook.engine.continuous import ContinuousModel, Level, initial_belief, step, track
+
+by_flow = partial(track, scheme="flow")
 
 
 def static(g=((1,),), **options):
@@ -43,16 +47,16 @@ def dynamic(f, **options):
             lambda: ContinuousModel(Level(g=[[1]], v=0), Level(g=lambda x, v: [1, 2], v=0)),
             "g of level 2 returned shape",
         ),
-        (lambda: track(static(), [1, np.nan], 1), r"y\[1\] is nan"),
-        (lambda: track(static(), [], 1), "y has shape"),
-        (lambda: track(dynamic(-np.eye(2)), [[1], [2]], 1), r"y has shape \(1,\), but needs"),
-        (lambda: track(static(), [1, 2], 0), "dt must be"),
-        (lambda: track(static(), [1, 2], 1, method="rk4"), "method must be"),
-        (lambda: track(static(), [1, 2], 1, eta=[1]), "eta has 1 steps"),
-        (lambda: track(dynamic(-np.eye(2)), [[1, 2]], 1, window=2), "cannot determine 3 orders"),
-        (lambda: track(static(), [1], 1).mean("x2"), "no variable 'x2'"),
-        (lambda: track(static(), [1], 1).sd("y"), "has no posterior"),
-        (lambda: track(static(), [1], 1).error("y", 1), "order must be from 0 to 0"),
+        (lambda: by_flow(static(), [1, np.nan], 1), "takes no NaN"),
+        (lambda: by_flow(static(), [], 1), "y has shape"),
+        (lambda: by_flow(dynamic(-np.eye(2)), [[1], [2]], 1), r"y has shape \(1,\), but needs"),
+        (lambda: by_flow(static(), [1, 2], 0), "dt must be"),
+        (lambda: by_flow(static(), [1, 2], 1, method="rk4"), "method must be"),
+        (lambda: by_flow(static(), [1, 2], 1, eta=[1]), "eta has 1 steps"),
+        (lambda: by_flow(dynamic(-np.eye(2)), [[1, 2]], 1, window=2), "cannot determine 3 orders"),
+        (lambda: by_flow(static(), [1], 1).mean("x2"), "no variable 'x2'"),
+        (lambda: by_flow(static(), [1], 1).sd("y"), "has no posterior"),
+        (lambda: by_flow(static(), [1], 1).error("y", 1), "order must be from 0 to 0"),
         (lambda: step(static(), initial_belief(dynamic(np.eye(2))), [[1]], 1), "belief's mean"),
     ],
 )
@@ -65,20 +69,20 @@ def test_bad_input_is_refused_by_name(build, message):
 def test_a_function_that_goes_wrong_later_is_named_with_the_step(bad):
     model = static(lambda x, v: v if v[0] < 2 else bad)
     with pytest.raises(ValueError, match="at step 3, g of level 1 returned"):
-        track(model, [1, 1, 1, 9, 9], 10)
+        by_flow(model, [1, 1, 1, 9, 9], 10)
 
 
 def test_a_diverging_run_is_named_with_the_step():
     model = static(g_precision=np.exp(16))
     with pytest.raises(ValueError, match=r"at step 2, .*g of level 1 diverged.*local linear"):
-        track(model, [2] * 9, 1, method="euler")
-    assert track(model, [2] * 9, 1).mean("v1")[-1] == pytest.approx(2)
+        by_flow(model, [2] * 9, 1, method="euler")
+    assert by_flow(model, [2] * 9, 1).mean("v1")[-1] == pytest.approx(2)
 
 
 def test_an_unconstrained_state_has_no_covariance():
     model = ContinuousModel(Level(g=[[1, 0]], f=np.zeros((2, 2)), x=[0, 0]))
     with pytest.raises(ValueError, match="nothing constrains it"):
-        track(model, [1, 2], 1).sd("x1")
+        _ = by_flow(model, [1, 2], 1).inverse_curvature
 
 
 def test_a_function_that_changes_its_arguments_changes_no_belief():
@@ -86,5 +90,5 @@ def test_a_function_that_changes_its_arguments_changes_no_belief():
         v *= 2
         return v
 
-    runs = [track(static(g), [3, 3, 3], 0.1).mean("v1") for g in (doubled, [[2]])]
+    runs = [by_flow(static(g), [3, 3, 3], 0.1).mean("v1") for g in (doubled, [[2]])]
     np.testing.assert_allclose(*runs)

@@ -13,7 +13,7 @@ from cookbook.engine.probability import Array
 # Steps between one look at the flow's eigenvalues and the next.
 EVERY = 16
 # A run is stopped once a disturbance would have grown by e to this power.
-_RUNAWAY = 3.0
+RUNAWAY = 3.0
 # A raised rate is this many times one that is stable, since beliefs ring near the edge.
 _MARGIN = 4.0
 # A belief this many times larger than the data and its own start has strayed.
@@ -42,7 +42,7 @@ def steady(
     if model.rate is None:
         return _raised(shift, hessian, rate, excess > 0), runaway
     runaway = np.maximum(runaway + elapsed * excess, 0)
-    if runaway.max() > _RUNAWAY:
+    if runaway.max() > RUNAWAY:
         names = " and ".join(link.map.name for link in model.links)
         raise ValueError(
             f"the belief under {names} is diverging, as a rate of {model.rate:g} is too low for "
@@ -59,12 +59,18 @@ def _growth(matrix: Array) -> Array:
     return roots.real.max(axis=-1, keepdims=True) - rounding
 
 
-def _expected_growth(model: ContinuousModel, stack: Array, jacobian: Array) -> Array:
-    """How fast f itself parts nearby states, as in chaos. A belief may follow, until it strays."""
+def own_growth(model: ContinuousModel, jacobian: Array) -> Array:
+    """How fast f itself parts nearby states, as in chaos, `[*batch, 1]`."""
     growth = np.zeros((*model.batch, 1))
     for name, rows in model.blocks.items():
         if name.startswith("x") and model.size(name):
             growth = np.maximum(growth, _growth(jacobian[..., rows, rows]))
+    return growth
+
+
+def _expected_growth(model: ContinuousModel, stack: Array, jacobian: Array) -> Array:
+    """A belief may grow as f does, until it strays."""
+    growth = own_growth(model, jacobian)
     sizes = np.abs(stack[..., 0])
     given = np.concatenate([sizes[..., model.blocks["y"]], np.abs(model.start)], axis=-1)
     usual = given.max(axis=-1, keepdims=True, initial=1.0)

@@ -1,5 +1,6 @@
 """One step of perception, action and learning: each descends the same free energy (4.20, 4.22)."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,12 @@ import numpy as np
 from cookbook.engine.continuous import energy
 from cookbook.engine.continuous._flow import stability
 from cookbook.engine.continuous._flow.belief import FlowBelief
+from cookbook.engine.continuous._flow.lessons import Lesson, learn, study
+from cookbook.engine.continuous._flow.loop import Plant, steady_loop
 from cookbook.engine.continuous._reading import DIVERGED, at_step
 from cookbook.engine.continuous.descent import belief_flow, reflex
 from cookbook.engine.continuous.generalised import flatten
 from cookbook.engine.continuous.integrate import local_linearisation
-from cookbook.engine.continuous.learning import Past, learn
 from cookbook.engine.continuous.model import ContinuousModel
 from cookbook.engine.probability import Array
 from cookbook.engine.trace import emit, locate, tracing
@@ -24,10 +26,12 @@ class Coupling(NamedTuple):
         arcs: The agent's reflex arcs, through which errors drive action.
         response: How the data really answer action. It carries them along within a step, without
             which a precise sense would hold the belief back until the next sample.
+        plant: Gives the rest of the world, where that is known, so that the loop can be steadied.
     """
 
     arcs: Array
     response: Array
+    plant: Callable[[], Plant] | None = None
 
 
 def advance(
@@ -38,13 +42,15 @@ def advance(
     dt: float,
     coupling: Coupling | None,
     euler: bool,
-    past: Past | None = None,
+    lesson: Lesson | None = None,
 ) -> FlowBelief:
-    """`step`, for arguments that have been checked."""
+    """`step`, for arguments that have been checked. Without a `lesson`, it learns from `y`."""
+    if model.learnt and lesson is None:
+        belief, (lesson,) = study(model, belief, y[None, ..., 0], eta[None, ..., 0], dt)
     stack = np.concatenate([y, belief.mean, eta], axis=-2)
     parameters, alpha, action = belief.parameters, belief.alpha, belief.action
     rate = belief.rate if model.rate is None else np.full(belief.rate.shape, model.rate)
-    runaway, width = belief.runaway, len(model.shift)
+    runaway, loop_runaway, width = belief.runaway, belief.loop_runaway, len(model.shift)
     with at_step(belief.step):
         errors, jacobian = energy.prediction_errors(model, stack, parameters)
         slope = energy.error_slope(model, jacobian)
@@ -55,6 +61,18 @@ def advance(
             rate, runaway = stability.steady(
                 model, stack, jacobian, hessian, rate, runaway, elapsed
             )
+        if coupling and coupling.plant and belief.step % stability.EVERY == 0:
+            rate, loop_runaway = steady_loop(
+                model,
+                coupling.plant(),
+                lambda rate: _jacobian(model, hessian, rate, coupling),
+                jacobian,
+                rate,
+                loop_runaway,
+                dt,
+                min(belief.step, stability.EVERY),
+                euler,
+            )
         flow = _flow(model, stack, slope, np.matvec(precision, errors), rate, coupling)
         if euler:
             change = flow * dt
@@ -63,10 +81,21 @@ def advance(
         before, stack = stack, stack + change[..., :width].reshape(stack.shape)
         if coupling:
             action = action + change[..., width:]
-        if model.learnt:  # from the beliefs that have had time to answer these data
-            parameters, alpha = learn(model, stack, parameters, alpha, dt, euler, past)
+        if lesson:
+            parameters, alpha = learn(model, parameters, lesson, dt)
         mean = stack[..., model.hidden, :]
-        after = FlowBelief(mean, parameters, alpha, action, rate, runaway, belief.step + 1)
+        after = FlowBelief(
+            mean,
+            parameters,
+            alpha,
+            action,
+            rate,
+            runaway,
+            belief.step + 1,
+            loop_runaway,
+            belief.memory,
+            dt,
+        )
         _require_bounded(model, after, euler)
     if tracing():
         _trace(model, belief, after, before, errors, precision, flow, None if euler else dt)
@@ -90,7 +119,7 @@ def _flow(
     flow[..., hidden] = belief_flow(flow[..., hidden], slope[..., hidden], weighted, rate)
     if not coupling:
         return flow
-    arcs, response = map(_flat_rows, coupling)
+    arcs, response = _flat_rows(coupling.arcs), _flat_rows(coupling.response)
     push = reflex(arcs, weighted[..., data])
     flow[..., data] += np.matvec(response, push)
     return np.concatenate([flow, push], axis=-1)
@@ -112,7 +141,7 @@ def _jacobian(
     jacobian[..., :width, :width] = model.shift
     jacobian[..., hidden, :width] -= rate[..., None] * hessian[..., hidden, :]
     if coupling:
-        arcs, response = map(_flat_rows, coupling)
+        arcs, response = _flat_rows(coupling.arcs), _flat_rows(coupling.response)
         jacobian[..., width:, :width] = push = -arcs.mT @ hessian[..., data, :]
         jacobian[..., data, :width] += response @ push
     return jacobian
@@ -127,7 +156,7 @@ def _require_bounded(model: ContinuousModel, belief: FlowBelief, euler: bool) ->
     row = worst // model.orders + model.hidden.start
     readers = [link.map.name for link in model.links if link.reads.start <= row < link.reads.stop]
     what = f"the belief under {' and '.join(readers)}" if readers else "action or learning"
-    advice = "local linearisation" if euler else "higher precisions"
+    advice = 'local linearisation in place of method="euler",' if euler else "higher precisions"
     raise ValueError(f"{what} diverged: try {advice} or a shorter dt")
 
 

@@ -5,9 +5,12 @@ from cookbook.engine.continuous._reading.shapes import (
     DIVERGED,
     Shape,
     at_step,
+    diagonal_precision,
     per_component,
+    precision_matrix,
     series,
     shaped,
+    slices,
     vector,
 )
 
@@ -17,9 +20,12 @@ __all__ = [
     "Map",
     "Shape",
     "at_step",
+    "diagonal_precision",
     "differentiate",
     "per_component",
+    "precision_matrix",
     "series",
     "shaped",
+    "slices",
     "vector",
 ]
