@@ -37,8 +37,8 @@ def target_evidence(run: FilterRun | FlowRun, targets: ArrayLike) -> Array:
 
     Returns:
         `[*batch, k]`: the log evidence with that target as the prior mean of the top causes, less
-        the log evidence under the mean that the run used. It is exact for a linear model whose
-        beliefs have settled.
+        the log evidence under the mean that the run used. It is exact for a linear model, whether
+        or not its beliefs have settled.
     """
     model = run.model
     top = f"v{len(model.levels)}"
@@ -48,10 +48,13 @@ def target_evidence(run: FilterRun | FlowRun, targets: ArrayLike) -> Array:
     own = model.flat(model.rows(top))
     # The top causes are the last of the beliefs, and the last of the errors.
     size = own.stop - own.start
-    whole = run.inverse_curvature if isinstance(run, FlowRun) else run.posterior_covariance
+    if isinstance(run, FlowRun):
+        mode, whole = run.mode, run.inverse_curvature
+    else:
+        mode, whole = run.mean(top), run.posterior_covariance
     covariance = whole[-1][..., None, -size:, -size:]
     precision = energy.error_precision(model, run.last.parameters)[..., None, own, own]
-    mean, eta = (flatten(run.motion(name)[-1])[..., None, :] for name in (top, "eta"))
+    mean, eta = mode[-1][..., None, -size:], flatten(run.motion("eta")[-1])[..., None, :]
     return reduce_gaussian(
         posterior=Gaussian(mean, np.linalg.inv(covariance)),
         prior=Gaussian(eta, precision),

@@ -53,7 +53,7 @@ def simulate_hybrid(
         model: The continuous level, with the same batch.
         world: The generative process.
         epochs: How many steps the discrete level takes.
-        steps: How many steps of `dt` make an epoch. Allow time for beliefs to settle.
+        steps: How many steps of `dt` make an epoch.
         dt: The length of a continuous step.
         rng: The source of the world's noise.
         sensitivity: The reflex arcs, as for `simulate`.

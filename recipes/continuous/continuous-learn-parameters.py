@@ -20,6 +20,7 @@ from cookbook.recipe import (
 from cookbook.worlds.continuous import ContinuousWorld, generate
 
 SENSORS = [[1, 0]] * 3  # three sensors, each of the position
+ORDERS = 5  # of motion, in the data and in the belief
 LATE = slice(-50, None)  # the steps over which the final estimates are averaged
 
 recipe = Recipe(
@@ -43,31 +44,32 @@ recipe = Recipe(
     spec=[
         Dial("stiffness", "True stiffness", 0.5, 0.2, 1.0, 0.05, quantity="truth"),
         Dial("noise", "True sensory noise", 0.2, 0.1, 0.6, 0.02, quantity="observation"),
-        Dial("inertia", "Resistance to learning", 60.0, 30.0, 3000.0, quantity="prior", log=True),
-        Dial("orders", "Orders of motion", 5, 2, 6, 1, quantity="belief"),
+        Dial("inertia", "Resistance to learning", 2.0, 1.0, 1e5, quantity="prior", log=True),
         Fixed("guess", "First guess at the stiffness", 0.1),
     ],
     presets=[
-        Preset("stubborn", "A stubborn learner", {"inertia": 3000.0}),
-        Preset("two", "No acceleration", {"orders": 2}),
+        Preset("stubborn", "A stubborn learner", {"inertia": 200.0}),
+        Preset("rigid", "Almost no learning", {"inertia": 1e5}),
         Preset("noisy", "Noisy sensors", {"noise": 0.5}),
     ],
     prediction=Prediction(
-        ask="Let the learner sense position and velocity, but nothing higher. What is learnt?",
+        ask="Make the learner a hundred times as sure of its two first guesses, which are both "
+        "wrong. What does it still learn?",
         options=["Both quantities", "Only the noise", "Only the stiffness", "Neither"],
-        preset="two",
-        answer=lambda v: (v.stiffness_miss > 0.2) + 2 * (v.noise_miss > 0.15),
+        preset="stubborn",
+        answer=lambda v: (v.stiffness_miss > 0.2) + 2 * (v.noise_miss > 0.2),
         because="""
-            Stiffness is a law about acceleration, so with none sensed it stays at the first guess,
-            {{ learnt_stiffness:.2f }}. The belief then tracks badly, and the sensors take the
-            blame: their noise is put at {{ learnt_noise:.2f }}, when it is {{ noise:.2f }}.
+            The stiffness reaches {{ learnt_stiffness:.2f }}, and is truly {{ stiffness:.2f }}. A
+            wrong stiffness puts every swing out of step, so the evidence against it is strong. Each
+            sample says far less about the noise, and there the prior holds on: the noise is put at
+            {{ learnt_noise:.2f }}, when it is {{ noise:.2f }}.
         """,
     ),
     claims=[
         Finding(
             "The stiffness is learnt to within 15%.",
             lambda v, s: v.stiffness_miss < 0.15,
-            fails_at="two",
+            fails_at="rigid",
         ),
         Finding(
             "The sensory noise is learnt to within 15%.",
@@ -77,7 +79,7 @@ recipe = Recipe(
         Finding(
             "Errors in the predicted force fall by more than half.",
             lambda v, s: v.force_error[1] < v.force_error[0] / 2,
-            fails_at="stubborn",
+            fails_at="rigid",
         ),
     ],
     explain=Explanations(
@@ -123,12 +125,16 @@ recipe = Recipe(
             The expectation is over the posterior, and so includes the belief's own uncertainty.
             Without that, a belief that had fitted the noise would take the sensors to be better
             than they are.
+
+            Noise also pushes the states about, and one moment's errors cannot tell that from a
+            wrong law. So each gradient is taken with a belief that
+            [remembers how sure it was](equation:learning-with-intervals).
         """,
     ),
     things_to_try=[
-        "Step the orders from 2 to 6. Why is the third the one that matters?",
-        "Raise the resistance to learning. At what value does the run end before the lesson does?",
-        "The stiffness climbs in small stairs. Where in the swing is there nothing to learn?",
+        "Raise the resistance to learning. Which of the two estimates is the first to fall short?",
+        "Choose the noisy sensors. Why does the stiffness suffer so little?",
+        "With almost no learning, the predicted force stays wrong. Is it too weak, or too strong?",
     ],
 )
 
@@ -145,7 +151,7 @@ def learner(settings: Settings) -> ContinuousModel:
         vectorised=True,
     )
     learn = {"theta1": settings.inertia, "y": settings.inertia}
-    return ContinuousModel(level, orders=settings.orders, learn=learn)
+    return ContinuousModel(level, orders=ORDERS, smoothness=0.5, white=0, learn=learn)
 
 
 def real_spring(settings: Settings) -> ContinuousWorld:
@@ -183,7 +189,7 @@ def force_figure(time: Array, force: Array, true_force: Array, error: Array) -> 
 
 def run(settings: Settings, rng: np.random.Generator) -> Result:
     model, dt = learner(settings), 0.5
-    history = generate(real_spring(settings), 200, dt, rng, orders=settings.orders)
+    history = generate(real_spring(settings), 200, dt, rng, orders=ORDERS)
 
     seen = track_motion(model, history.y, dt, scheme="flow")
 
@@ -192,7 +198,7 @@ def run(settings: Settings, rng: np.random.Generator) -> Result:
     learnt_stiffness, learnt_noise = stiffness[LATE].mean(), noise[LATE].mean()
     force, true_force = seen.prediction("x1")[:, 1], -settings.stiffness * history.x[:, 0]
     miss = np.abs(force - true_force)
-    force_error = np.array([miss[:25].mean(), miss[-25:].mean()])
+    force_error = np.array([miss[:4].mean(), miss[-25:].mean()])
     return Result(
         values={
             "learnt_stiffness": learnt_stiffness,

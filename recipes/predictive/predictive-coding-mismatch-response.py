@@ -39,11 +39,11 @@ recipe = Recipe(
         Dial(
             "oddness", "How different the oddball is", 1.0, 0.0, 1.0, 0.05, quantity="observation"
         ),
-        Dial("inertia", "Resistance to learning", 5.0, 3.0, 300.0, quantity="prior", log=True),
+        Dial("inertia", "Resistance to learning", 15.0, 5.0, 1000.0, quantity="prior", log=True),
         Dial("precision", "Precision of each level's errors", 4.0, 1.0, 8.0, 0.1, "precision"),
     ],
     presets=[
-        Preset("rigid", "Almost no learning", {"inertia": 300.0}),
+        Preset("rigid", "Almost no learning", {"inertia": 1000.0}),
         Preset("subtle", "A subtle oddball", {"oddness": 0.3}),
         Preset("long", "A long run first", {"standards": 10}),
         Preset("imprecise", "Low precision", {"precision": 1.0}),
@@ -120,9 +120,10 @@ recipe = Recipe(
             tone, the fast belief settles half-way between tone and prediction, which leaves a
             weighted error of $\tfrac12\Pi\,(y-\theta)$.
 
-            The gradient of free energy in $\theta$ is minus that error. So
-            [learning](equation:parameter-learning) closes a fixed share of the gap with each tone,
-            and the response falls geometrically as $\theta$ goes from 0 to the usual tone $a$.
+            The gradient of free energy in $\theta$ is minus that error, and
+            [learning](equation:parameter-learning) adds these gradients up. So $\theta$ is an
+            average of the tones so far and its prior of 0. The response falls fastest at first, as
+            $\theta$ goes from 0 towards the usual tone $a$.
 
             An oddball $c$ then evokes $\tfrac12\Pi\,|c-a|$, where the first tone evoked
             $\tfrac12\Pi$. If the two tones share no units, $|c-a|=\sqrt2$. In the run, $\theta$

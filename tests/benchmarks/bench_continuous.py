@@ -1,105 +1,109 @@
-"""Generalised filtering: growth with length, and a Lorenz system beside filterpy's EKF.
+"""The filter beside filterpy on the same work, and its growth with the number of samples.
 
-Needs filterpy, from the `bench` dependency group. Both filters see the same samples, know the true
-flow, start from the same wrong state, and have their noise settings tuned on other recordings.
+Needs filterpy, from the `bench` dependency group. Both sides get the same samples, functions,
+Jacobians and white noises, and give a mean and a covariance for every sample. Ours also gives the
+evidence. filterpy's linear model is discretised for it beforehand, and its Lorenz step is a cheap
+second-order one. The last rows time our default, which infers the kind of noise as well.
 """
 
-import itertools
 import time
+import tracemalloc
 
 import numpy as np
-from filterpy.kalman import ExtendedKalmanFilter
+from filterpy.kalman import ExtendedKalmanFilter, KalmanFilter
 
-from cookbook.engine.continuous import ContinuousModel, Level, track
-from cookbook.engine.continuous.flows import lorenz
+from cookbook.engine.continuous import (
+    ContinuousModel,
+    Level,
+    discretise,
+    lorenz,
+    lorenz_jacobian,
+    track,
+)
 from cookbook.worlds.continuous import ContinuousWorld, generate
 
-# Time is counted in samples, of which there are 100 to each unit of Lorenz's own time.
-SPEED, STEPS, SETTLED, RECORDINGS = 0.01, 1000, 200, 32
-GUESS = np.array([5.0, 5.0, 20.0])
-SENSORS = {"first state": np.eye(3)[:1], "all three states": np.eye(3)}
+STEPS, SETTLED, RECORDINGS = 1000, 200, 32
+SPRING, SPRING_DT = np.array([[0, 1], [-1, -0.2]]), 0.1
+DT, GUESS, DIFFUSION = 0.01, np.array([5.0, 5.0, 20.0]), 0.44
+SENSOR, SAME = np.eye(1, 3), np.eye(3)
 
 
-def flow(x, v=None):
-    return SPEED * lorenz(x)
+def record_spring(steps):
+    rng = np.random.default_rng(0)
+    move, added = discretise(SPRING, np.eye(2), SPRING_DT)
+    x = rng.multivariate_normal([0, 0], added, steps)
+    for t in range(1, steps):
+        x[t] += move @ x[t - 1]
+    return x, rng.normal(x[:, :1], 1)
 
 
-def slope(x):
-    return SPEED * np.array([[-10, 10, 0], [28 - x[2], -1, -x[0]], [x[1], x[0], -8 / 3]])
-
-
-def record(sensor, seed, recordings, steps=STEPS):
-    """True states and samples, `[time, recording, ...]`. The sensors' noise is white."""
-    rng = np.random.default_rng(seed)
+def record_lorenz(recordings, steps=STEPS):
+    rng = np.random.default_rng(1)
     world = ContinuousWorld(
-        f=flow,
-        g=sensor,
+        f=lambda x, u: lorenz(x),
+        g=SENSOR,
         x=rng.normal([1, 1, 25], 3, (recordings, 3)),
-        state_noise=0.05,
+        state_noise=5,
+        smoothness=DT / 2,
         vectorised=True,
         batch=[recordings],
     )
-    history = generate(world, steps, 1.0, rng)
-    return history.x, rng.normal(history.y[..., 0], 1.0)
+    x = generate(world, steps, DT, rng).x
+    return x, rng.normal(x[..., :1], 1)
 
 
-def generalised(y, sensor, precisions, batch=()):
+def our_spring(y, white=1):
+    level = Level(f=SPRING, g=[[1, 0]], x=[0, 0], x_precision=1)
+    return track(ContinuousModel(level, white=white), y, SPRING_DT).mean("x1")
+
+
+def their_spring(y):
+    kalman = KalmanFilter(dim_x=2, dim_z=1)
+    kalman.F, kalman.Q = discretise(SPRING, np.eye(2), SPRING_DT)
+    kalman.x, kalman.H = np.zeros(2), np.eye(1, 2)
+    return kalman.batch_filter(y, update_first=True)[0]
+
+
+def our_lorenz(y, white=1):
     level = Level(
-        f=flow,
-        g=sensor,
+        f=lambda x, v: lorenz(x),
+        f_jacobian=lambda x, v: lorenz_jacobian(x),
+        g=SENSOR,
         x=GUESS,
-        g_precision=precisions[..., :1],
-        f_precision=precisions[..., 1:],
+        x_precision=1 / 25,
+        f_precision=1 / DIFFUSION,
         vectorised=True,
     )
-    return track(ContinuousModel(level, orders=2, smoothness=0.1, batch=batch), y, 1.0).mean("x1")
+    return track(ContinuousModel(level, white=white, batch=y.shape[1:-1]), y, DT).mean("x1")
 
 
-class LorenzEKF(ExtendedKalmanFilter):
-    """Second order in time, like local linearisation."""
-
+class LorenzFilter(ExtendedKalmanFilter):
     def predict_x(self, u=0):
-        self.x = self.x + (np.eye(3) + slope(self.x) / 2) @ flow(self.x)
+        self.x = self.x + (SAME + self.F) @ lorenz(self.x) * (DT / 2)
 
 
-def extended(y, sensor, variance):
-    ekf = LorenzEKF(dim_x=3, dim_z=len(sensor))
-    ekf.x, ekf.P, ekf.Q = GUESS.copy(), 25 * np.eye(3), variance * np.eye(3)
-    means = []
+def their_lorenz(y):
+    if y.ndim == 3:
+        return np.stack([their_lorenz(one) for one in y.swapaxes(0, 1)], axis=1)
+    extended = LorenzFilter(dim_x=3, dim_z=1)
+    extended.x, extended.P, extended.Q = GUESS.copy(), 25 * SAME, DIFFUSION * DT * SAME
+    means, covariances = [], []
     for sample in y:
-        ekf.update(sample, lambda x: sensor, lambda x: sensor @ x)
-        means.append(ekf.x)
-        ekf.F = np.eye(3) + slope(ekf.x)
-        ekf.predict()
+        extended.update(sample, lambda x: SENSOR, lambda x: SENSOR @ x)
+        means.append(extended.x)
+        covariances.append(extended.P)
+        extended.F = SAME + DT * lorenz_jacobian(extended.x)
+        extended.predict()
     return np.array(means)
 
 
-def error(means, x, axis=None):
-    return np.sqrt(((means - x)[SETTLED:] ** 2).mean(axis=axis))
-
-
-def tune(sensor):
-    x, y = record(sensor, 0, 3)
-    grid = np.exp(list(itertools.product(np.arange(-3.5, 1, 0.5), range(0, 7))))
-    means = generalised(y[:, None], sensor, grid[:, None], (len(grid), 3))
-    variance = min(
-        10.0 ** np.arange(-3.5, -0.5, 0.5),
-        key=lambda q: sum(error(extended(y[:, i], sensor, q), x[:, i]) for i in range(3)),
-    )
-    return grid[error(means, x[:, None], (0, 2, 3)).argmin()], variance
-
-
-def timed(function, *arguments, repeats=3):
+def timed(function, y, repeats=5):
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
-        result = function(*arguments)
-        times.append(time.perf_counter() - start)
+        start = time.process_time()
+        result = function(y)
+        times.append(time.process_time() - start)
     return result, min(times)
-
-
-def each_extended(y, sensor, variance):
-    return np.stack([extended(one, sensor, variance) for one in y.swapaxes(0, 1)], axis=1)
 
 
 def verdict(met):
@@ -107,33 +111,42 @@ def verdict(met):
 
 
 def compare():
-    print("| Lorenz filter | Sensed | Ours | filterpy EKF | EKF / ours | Target | |")
-    print("|---|---|--:|--:|--:|---|---|")
-    for name, sensor in SENSORS.items():
-        precisions, variance = tune(sensor)
-        x, y = record(sensor, 1, RECORDINGS)
-        ours, ours_all = timed(generalised, y, sensor, precisions, [RECORDINGS], repeats=2)
-        theirs, theirs_all = timed(each_extended, y, sensor, variance, repeats=2)
-        ours_one = timed(generalised, y[:, 0], sensor, precisions)[1]
-        theirs_one = timed(extended, y[:, 0], sensor, variance)[1]
-        for what, a, b, goal in [
-            ("RMS error (sensor noise 1)", error(ours, x), error(theirs, x), 1),
-            (f"Seconds, {STEPS} samples", ours_one, theirs_one, 2),
-            (f"Seconds, {RECORDINGS} such recordings", ours_all, theirs_all, 2),
-        ]:
-            cells = f"{a:.3f} | {b:.3f} | {b / a:.2f} | {goal} or more | {verdict(b / a >= goal)}"
-            print(f"| {what} | {name} | {cells} |")
+    print("| 1,000 samples | Ours, ms | filterpy, ms | Ratio | Target | Our error | Its error |")
+    print("|---|--:|--:|--:|---|--:|--:|")
+    spring, many = record_spring(STEPS), record_lorenz(RECORDINGS)
+    one = many[0][:, 0], many[1][:, 0]
+    for name, (x, y), ours, theirs, goal in [
+        ("One linear recording", spring, our_spring, their_spring, 2),
+        ("One Lorenz recording", one, our_lorenz, their_lorenz, 1),
+        (f"{RECORDINGS} Lorenz recordings", many, our_lorenz, their_lorenz, 10),
+        ("Linear, inferring the noise", spring, lambda y: our_spring(y, None), their_spring, 0),
+        ("Lorenz, inferring the noise", one, lambda y: our_lorenz(y, None), their_lorenz, 0),
+    ]:
+        (a, mine), (b, peer) = (
+            timed(each, y, 5 if y.ndim == 2 and goal else 2) for each in (ours, theirs)
+        )
+        target = f"{goal}: {verdict(peer / mine >= goal)}" if goal else "more work"
+        speeds = f"{1e3 * mine:.1f} | {1e3 * peer:.1f} | {peer / mine:.2f}"
+        errors = " | ".join(f"{(means - x)[SETTLED:].std():.3f}" for means in (a, b))
+        print(f"| {name} | {speeds} | {target} | {errors} |")
 
 
 def growth():
-    print("| Samples | Seconds | µs a sample | Target | |\n|--:|--:|--:|---|---|")
-    sensor, costs = SENSORS["first state"], []
-    y = record(sensor, 2, 1, 16_000)[1][:, 0]
-    for steps in (1_000, 4_000, 16_000):
-        seconds = timed(generalised, y[:steps], sensor, np.array([0.4, 20]), repeats=2)[1]
-        costs.append(1e6 * seconds / steps)
-        linear = verdict(costs[-1] < 1.25 * costs[0])
-        print(f"| {steps} | {seconds:.2f} | {costs[-1]:.0f} | within 25% of the first | {linear} |")
+    print("| Model | Samples | µs a sample | Bytes a sample | Neither grows by 25% |")
+    print("|---|--:|--:|--:|---|")
+    for name, y, function in [
+        ("Lorenz", record_lorenz(1, 16_000)[1][:, 0], our_lorenz),
+        ("Linear, inferring the noise", record_spring(16_000)[1], lambda y: our_spring(y, None)),
+    ]:
+        costs = []
+        for steps in (1_000, 4_000, 16_000):
+            seconds = timed(function, y[:steps], repeats=2)[1]
+            tracemalloc.start()
+            function(y[:steps])
+            costs.append(np.array([1e6 * seconds, tracemalloc.get_traced_memory()[1]]) / steps)
+            tracemalloc.stop()
+            linear = verdict((costs[-1] < 1.25 * costs[0]).all())
+            print(f"| {name} | {steps} | {costs[-1][0]:.0f} | {costs[-1][1]:.0f} | {linear} |")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ G = np.array([[1.0, 0.3], [-0.5, 1.0], [0.2, 0.2]])
 
 
 def settled(model, y):
-    return track(model, np.tile(y, (4, 1)), 1e3)
+    return track(model, np.tile(y, (4, 1)), 1e3, scheme="flow")
 
 
 def test_evidence_is_the_ratio_of_two_marginal_likelihoods():
@@ -41,7 +41,7 @@ def test_with_dynamics_it_equals_running_again_under_each_target(orders):
         return settled(ContinuousModel(level, eta=eta, orders=orders, rate=1e7), [0.4, 1.0])
 
     full = run([0.3, 0.1])
-    again = [run(target).log_evidence[-1] - full.log_evidence[-1] for target in TARGETS]
+    again = [run(target).moment_evidence[-1] - full.moment_evidence[-1] for target in TARGETS]
     np.testing.assert_allclose(target_evidence(full, TARGETS), again, atol=1e-5)
 
 
@@ -84,3 +84,11 @@ def test_the_slope_of_free_energy_is_the_error_of_the_averaged_prediction():
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("scheme", ["flow", "filter"])
+def test_the_evidence_is_exact_before_beliefs_have_settled(scheme):
+    model = ContinuousModel(Level(g=[[1]], v=0, g_precision=4), orders=1)
+    run, targets = track(model, [0.8, 0.8], 0.01, scheme=scheme), np.array([[-1.0], [1.0]])
+    exact = (0.8**2 - (0.8 - targets[:, 0]) ** 2) / (2 * 1.25)
+    np.testing.assert_allclose(target_evidence(run, targets), exact)

@@ -113,3 +113,39 @@ def test_the_loop_is_traced():
     assert {"reflex", "model-and-process"} <= {event.equation_id for event in trace.events}
     for event in trace.events:
         assert set(event.values) <= {s.key for s in registry()[event.equation_id].symbols}
+
+
+MASS = {"f": [[0, 1, 0], [0, -0.5, 1]], "g": [[1, 0, 0]], "x": [0, 0], "u": 0}
+
+
+def pursue(world, dt=1.0, motion=1.0, model=None, **options):
+    level = Level(f=[[-1, 1]], g=[[1, 0]], x=0, v=1, f_precision=motion)
+    agent = ContinuousModel(level, eta_precision=1e4, **model or {})
+    return simulate(agent, ContinuousWorld(**world), 400, dt, **options)[1].x[:, 0]
+
+
+@pytest.mark.parametrize(("world", "motion", "orders"), [(MASS, 1, 3), (ARM, 0.01, 4)])
+def test_an_agent_reaches_its_target_at_the_default_rate(world, motion, orders):
+    assert_allclose(pursue(world, motion=motion, model={"orders": orders})[-50:], 1, atol=0.05)
+
+
+def test_a_rate_that_unsteadies_the_loop_is_named_and_the_advice_cures_it():
+    with pytest.raises(
+        ValueError, match=r"loop through the world.*a rate of 1 is too low"
+    ) as error:
+        pursue(MASS, model={"rate": 1})
+    advised = float(str(error.value).split()[-1])
+    assert_allclose(pursue(MASS, model={"rate": advised})[-50:], 1, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "euler"}, 'method="euler" cannot take steps of dt=1'),
+        ({"sensitivity": [[[0], [0], [-1]]]}, "check the signs in sensitivity"),
+        ({"dt": 50}, "dt=50 is too long"),
+    ],
+)
+def test_any_other_setting_that_unsteadies_the_loop_is_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        pursue(MASS, **options)

@@ -5,13 +5,14 @@ Every array may lead with batch axes.
 
 import numpy as np
 
-from cookbook.engine.continuous.integrate import identity
+from cookbook.engine.continuous.integrate import identity, product_of
 from cookbook.engine.probability import Array
 
 
 def spread_forward(covariance: Array, transition: Array, added: Array) -> Array:
     """Φ Σ Φᵀ + Q: the flow stretches a belief's uncertainty, and the noise adds to it."""
-    return transition @ covariance @ transition.mT + added
+    times = product_of(covariance)
+    return times(times(transition, covariance), transition.mT) + added
 
 
 def weigh_sample(covariance: Array, slope: Array, noise: Array) -> tuple[Array, Array, Array]:
@@ -26,14 +27,15 @@ def weigh_sample(covariance: Array, slope: Array, noise: Array) -> tuple[Array, 
         The gain K, by which the prediction error moves the mean; the covariance after the sample;
         and the precision S⁻¹ with which the sample was predicted.
     """
-    shared = covariance @ slope.mT
-    expected = slope @ shared + noise
-    precision = 1 / expected if expected.shape[-1] == 1 else np.linalg.inv(expected)
-    gain = shared @ precision
-    left = covariance - gain @ shared.mT
+    times = product_of(covariance)
+    shared = times(covariance, slope.mT)
+    expected = times(slope, shared) + noise
+    precision = np.reciprocal(expected) if expected.shape[-1] == 1 else np.linalg.inv(expected)
+    gain = times(shared, precision)
+    left = covariance - times(gain, shared.mT)
     # The second term is 0 but for rounding, which it cancels when a sensor is very precise.
-    left = left + (gain @ noise - left @ slope.mT) @ gain.mT
-    return gain, (left + left.mT) / 2, precision
+    left = left + times(times(gain, noise) - times(left, slope.mT), gain.mT)
+    return gain, (left + left.mT) * 0.5, precision
 
 
 def look_back(

@@ -30,13 +30,11 @@ def expm1(matrix: Array) -> Array:
 
     Leaving out the identity keeps slow modes accurate beside modes that are e^16 times faster.
     """
-    single = matrix.ndim == 2
-    norm = math.sqrt(np.vdot(matrix, matrix)) if single else np.abs(matrix).sum(axis=-2).max()
-    if not math.isfinite(norm):
+    size = norm(matrix) if matrix.ndim == 2 else np.abs(matrix).sum(axis=-2).max()
+    if not math.isfinite(size):
         return np.full(matrix.shape, np.nan)
-    squarings = max(0, math.frexp(norm / _SERIES_NORM)[1])
-    # Without BLAS, as in the page, `dot` is several times faster than `matmul`.
-    times: Callable[..., Array] = np.dot if single else np.matmul
+    squarings = max(0, math.frexp(size / _SERIES_NORM)[1])
+    times = product_of(matrix)
     powers = np.empty((4, *matrix.shape))
     first = np.multiply(matrix, 0.5**squarings, powers[0])
     second = times(first, first, powers[1])
@@ -70,12 +68,16 @@ def local_linearisation(jacobian: Array, flow: Array, dt: float) -> Array:
 
 
 @cache
-def _fractions() -> Array:
-    """Weights on the powers 0 to 8 of M, for exp(M), its mean over the step, and Gauss's nodes."""
+def _fractions(size: int) -> tuple[Array, Array]:
+    """The series for exp(M), for its mean over a step, and for its value at four Gauss nodes.
+
+    Each has weights on the powers 1 to 8 of M, and a first term.
+    """
     nodes, weights = np.polynomial.legendre.leggauss(4)
     powers, factorials = np.arange(9), np.array([math.factorial(k) for k in range(10)])
     within = np.sqrt(weights / 2)[:, None] * ((nodes[:, None] + 1) / 2) ** powers / factorials[:-1]
-    return np.vstack([1 / factorials[:-1], 1 / factorials[1:], within])
+    series = np.vstack([1 / factorials[:-1], 1 / factorials[1:], within])
+    return series[:, 1:].copy(), np.outer(series[:, 0], np.eye(size))
 
 
 def noisy_step(
@@ -89,29 +91,37 @@ def noisy_step(
     Returns:
         The change in the mean, the transition Φ = exp(J dt), and the covariance Q that is added.
     """
-    norm = math.sqrt(np.vdot(jacobian, jacobian) if jacobian.ndim == 2 else _largest(jacobian))
-    doublings = max(0, math.frexp(norm * dt * (2 if rough else 16))[1])
+    lead, size, times = jacobian.shape[:-2], jacobian.shape[-1], product_of(jacobian)
+    doublings = max(0, math.frexp(norm(jacobian) * dt * (2 if rough else 16))[1])
     dt = dt * 0.5**doublings
-    powers = np.empty((9, *jacobian.shape))
-    powers[0] = identity(jacobian.shape[-1])
-    first = np.multiply(jacobian, dt, powers[1])
-    np.matmul(first, first, powers[2])
-    np.matmul(powers[1:3], powers[2], powers[3:5])
-    np.matmul(powers[1:5], powers[4], powers[5:])
-    sums = np.dot(_fractions(), powers.reshape(9, -1)).reshape(6, *jacobian.shape)
-    transition, change, kicks = sums[0], np.matvec(sums[1], flow * dt), sums[2:] @ diffusion
-    kicks = np.concatenate(kicks, axis=-1)
-    added = kicks @ kicks.mT * dt
+    first = jacobian * dt
+    # The powers 1 to 8 lie one above another. Each product doubles their number.
+    powers = np.concatenate([first, times(first, first)], axis=-2)
+    powers = np.concatenate([powers, times(powers, powers[..., -size:, :])], axis=-2)
+    powers = np.concatenate([powers, times(powers, powers[..., -size:, :])], axis=-2)
+    weights, start = _fractions(size)
+    sums = (start + times(weights, powers.reshape(*lead, 8, -1))).reshape(*lead, -1, size)
+    transition, change = sums[..., :size, :], np.matvec(sums[..., size : 2 * size, :], flow * dt)
+    kicks = times(sums[..., 2 * size :, :], diffusion).reshape(*lead, 4, size, -1)
+    kicks = kicks.swapaxes(-2, -3).reshape(*lead, size, -1)
+    added = times(kicks * dt, kicks.mT)
     for _ in range(doublings):
         change = change + np.matvec(transition, change)
-        added = added + transition @ added @ transition.mT
-        transition = transition @ transition
+        added = added + times(times(transition, added), transition.mT)
+        transition = times(transition, transition)
     return change, transition, added
 
 
-def _largest(matrices: Array) -> float:
-    """The largest sum of squares in a batch of matrices."""
-    return float(np.einsum("...ij,...ij->...", matrices, matrices).max())
+def norm(matrices: Array) -> float:
+    """The largest Frobenius norm in a batch of matrices."""
+    if matrices.ndim == 2:
+        return math.sqrt(np.vdot(matrices, matrices))
+    return math.sqrt(np.einsum("...ij,...ij->...", matrices, matrices).max())
+
+
+def product_of(matrix: Array) -> Callable[..., Array]:
+    """The matrix product for arrays with as many axes as this. Without a batch, `dot` is faster."""
+    return np.ndarray.dot if matrix.ndim == 2 else np.matmul
 
 
 def is_euler(method: str) -> bool:

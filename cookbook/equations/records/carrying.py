@@ -18,6 +18,10 @@ def _check_noise(noise_system: Any) -> None:
     agree(flow + flow.T + drive @ drive.T, np.zeros((6, 6)))
     lags = np.arange(0.5, 8, 0.5)
     agree([integrate.expm(flow * lag)[0, 0] for lag in lags], np.exp(-(lags**2) / 4), 0.005)
+    # Its spectrum follows exp(-ω²) far down, to a five-hundredth of its peak and beyond.
+    for omega in 2.5, 3.0:
+        power = abs(np.linalg.solve(1j * omega * np.eye(6) - flow, drive)[0, 0]) ** 2
+        agree(power * exp(omega**2) / (2 * np.pi**0.5), 1.0, 0.15)
 
 
 def _check_prediction(noisy_step: Any) -> None:
@@ -40,6 +44,9 @@ def _check_update(weigh_sample: Any) -> None:
     agree(covariance, posterior)
     agree(gain, posterior @ SLOPE.T @ sensory)
     agree(precision, sensory - sensory @ SLOPE @ posterior @ SLOPE.T @ sensory)
+    agree(weigh_sample(COVARIANCE, SLOPE[:1], NOISE[:1, :1])[0], [[3 / 8.5], [2.5 / 8.5]])
+    lopsided = weigh_sample(COVARIANCE + 1e-6 * np.eye(2, k=1), SLOPE, NOISE)[1]
+    agree(lopsided, lopsided.T, 0)
     # A sensor so precise that the variance it leaves is lost in the rounding of the prior's.
     gain, covariance, _ = weigh_sample(np.array([[7.0]]), np.array([[3.0]]), np.array([[9e-20]]))
     agree([gain, 1e20 * covariance], [[[1 / 3]], [[1]]], 1e-6)

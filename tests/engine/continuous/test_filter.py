@@ -1,6 +1,7 @@
 """The filter against exact answers: a Kalman filter, and conditioning on a whole series."""
 
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -257,3 +258,14 @@ def test_models_and_runs_show_their_own_names():
         assert "x1, v1 at 5 samples from time 0 to 0.4" in repr(run)
         assert "learnt theta1[0]" in run._repr_html_() and "Belief" in repr(run.last)
     assert "y[1], x1[2], v1[1]" in repr(model) and "inferred" in model._repr_html_()
+
+
+@pytest.mark.parametrize("white", [1, pytest.param(None, marks=pytest.mark.full)])
+def test_sds_take_little_memory(white):
+    level = Level(f=-np.eye(20), g=np.eye(20), x=np.zeros(20))
+    y = np.random.default_rng(0).normal(size=(2000, 20))
+    tracemalloc.start()
+    track(ContinuousModel(level, white=white), y, 0.1).sd("x1")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100e6

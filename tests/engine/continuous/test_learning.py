@@ -1,16 +1,23 @@
-"""Laws of motion are learnt without bias at the default orders."""
+"""The gradient flow learns laws of motion without bias."""
 
 from functools import partial
 
 import numpy as np
 from numpy.testing import assert_allclose
 
-from cookbook.engine.continuous import ContinuousModel, Level, track, track_motion
+from cookbook.engine.continuous import (
+    ContinuousModel,
+    Level,
+    initial_belief,
+    step,
+    track,
+    track_motion,
+)
 from cookbook.engine.continuous.flows import spring
 
 by_flow = partial(track, scheme="flow")
 STIFFNESS = np.array([0.25, 0.5, 1.0])
-PHASE = 0.25 * np.arange(500)[:, None, None] * STIFFNESS[:, None] ** 0.5
+PHASE = 0.25 * np.arange(150)[:, None, None] * STIFFNESS[:, None] ** 0.5
 
 
 def learner(**options):
@@ -34,17 +41,22 @@ def test_stiffness_from_exact_motion():
 def test_stiffness_from_noisy_samples():
     y = np.random.default_rng(0).normal(2 * np.cos(PHASE), 0.05)
     learnt = by_flow(learner(), y, 0.25).parameter("theta1")
-    assert_allclose(learnt[-100:, :, 0].mean(axis=0), STIFFNESS, rtol=0.05)
-
-
-def test_stiffness_stays_at_its_prior_when_no_acceleration_is_held():
-    learnt = by_flow(learner(orders=2), 2 * np.cos(PHASE[:100]), 0.25).parameter("theta1")
-    assert_allclose(learnt, 0.1, atol=1e-5)
+    assert_allclose(learnt[-10:, :, 0].mean(axis=0), STIFFNESS, rtol=0.05)
 
 
 def test_a_gain_on_a_changing_prior_meets_the_data_of_the_same_moment():
-    cause = np.sin(0.05 * np.arange(600))
+    cause = np.sin(0.05 * np.arange(200))
     level = Level(g=lambda x, v, theta: theta * v, v=0, theta=1, vectorised=True)
     model = ContinuousModel(level, eta_precision=1e4, learn={"theta1": 2})
     learnt = by_flow(model, 3 * cause, 0.1, eta=cause).parameter("theta1")
-    assert_allclose(learnt[-200:].mean(), 3, rtol=0.005)
+    assert_allclose(learnt[-20:].mean(), 3, rtol=0.005)
+
+
+def test_stepping_by_hand_learns_what_a_whole_run_does():
+    level = Level(g=lambda x, v, theta: theta * v, v=1, theta=1, g_precision=25)
+    model = ContinuousModel(level, eta_precision=1e4, orders=1, learn={"theta1": 1})
+    y, belief = np.random.default_rng(0).normal(3, 0.2, 30), initial_belief(model)
+    for sample in y:
+        belief = step(model, belief, [[sample]], 1)
+    assert_allclose(belief.parameters, by_flow(model, y, 1).last.parameters)
+    assert_allclose(belief.parameters, (1 + 25 * y.sum()) / (1 + 25 * 30), atol=0.01)

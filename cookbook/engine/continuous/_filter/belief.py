@@ -137,6 +137,6 @@ def _before(unknowns: Unknowns, first: State) -> FilterBelief:
 
 def _trace(unknowns: Unknowns, estimates: Estimates, first: int) -> None:
     for t in range(len(estimates.mean)):
-        locate(first + t, bundle_id=unknowns.model.bundle_id)
+        locate(first + t, bundle_id=unknowns.model.bundle_id, source=unknowns.model)
         F = -float(estimates.log_evidence[t].sum())
         emit("sample-update", mean=estimates.mean[t], covariance=estimates.covariance[t], F=F)

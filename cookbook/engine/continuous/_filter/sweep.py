@@ -8,11 +8,11 @@ import numpy as np
 from cookbook.engine.continuous._filter.system import System
 from cookbook.engine.continuous._reading import DIVERGED
 from cookbook.engine.continuous.carrying import spread_forward, weigh_sample
-from cookbook.engine.continuous.integrate import identity, noisy_step
+from cookbook.engine.continuous.integrate import identity, noisy_step, norm
 from cookbook.engine.probability import Array
 
 # A step is halved, at most this often, while f bends by over this share of the distance moved.
-_HALVINGS, _BEND = 12, 0.02
+_HALVINGS, _BEND = 12, 0.005
 # Gauss-Newton steps for a curved g, and the fall in free energy at which they stop.
 _ITERATIONS, _CONVERGED = 32, 1e-9
 _LONGEST = 1024
@@ -124,7 +124,7 @@ def _follow(system: System, z: Array, gap: float, depth: int = 0) -> tuple[Array
     flow, jacobian = system.flow(z)
     change, transition, added = noisy_step(jacobian, flow, system.diffusion, gap, rough=True)
     moved, x = z + change, system.states
-    if depth == _HALVINGS or np.abs(jacobian[..., x, x]).max(initial=0) * gap < 0.35:
+    if depth == _HALVINGS or norm(jacobian[..., x, x]) * gap < 0.5:
         return moved, transition, added
     try:
         bend = (system.flow(moved)[0] - flow - np.matvec(jacobian, change))[..., x] * gap

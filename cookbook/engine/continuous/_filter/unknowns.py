@@ -52,7 +52,7 @@ class Unknowns:
         # A learnt precision needs more of the noise's spectrum to be right than tracking does.
         self.noise_orders = 6 if self.is_gain.any() else 4
         self.is_theta = (np.arange(self.size) < learnt) & ~self.is_gain
-        loose = np.minimum(self.precision, 1 + self.precision / 32)
+        loose = np.maximum(self.precision - 100, np.minimum(self.precision, 2))
         self.search_precision = np.where(self.is_gain, loose, self.precision)
         self.reach = np.append(np.where(self.is_gain[:learnt], _GAIN_REACH, np.inf), reaches)
 

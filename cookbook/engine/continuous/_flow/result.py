@@ -7,6 +7,7 @@ import numpy as np
 
 from cookbook.engine.continuous import _filter, energy
 from cookbook.engine.continuous._flow.belief import FlowBelief
+from cookbook.engine.continuous.generalised import flatten
 from cookbook.engine.continuous.model import ContinuousModel
 from cookbook.engine.continuous.results import ContinuousRun, FilterRun
 from cookbook.engine.probability import Array
@@ -69,6 +70,13 @@ class FlowRun(ContinuousRun):
     def inverse_curvature(self) -> Array:
         """Its inverse: the covariance that one moment's data would leave, with no past."""
         return energy.covariance(self._slope, self._precision)
+
+    @cached_property
+    def mode(self) -> Array:
+        """The flattened beliefs one Newton step on: F's minimum, if the model is linear."""
+        gradient = np.vecmat(np.matvec(self._precision, self._errors[0]), self._slope)
+        beliefs = flatten(self._whole[..., self.model.hidden, :])
+        return beliefs - np.matvec(self.inverse_curvature, gradient)
 
     @cached_property
     def moment_evidence(self) -> Array:

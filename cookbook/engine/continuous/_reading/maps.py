@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
-from math import prod
+from math import isfinite, prod
 from typing import Any
 
 import numpy as np
@@ -75,11 +75,12 @@ class Map:
             self.matrix = shaped(name, function, point.shape[:-1], self.size, point.shape[-1])
             return
         self._function, self._jacobian = function, jacobian
+        self._jacobian_name = f"the Jacobian of {name}"
         with np.errstate(all="ignore"):
             self.size = self._call(name, function, point, theta).shape[-1] if size is None else size
             if jacobian is not None and not callable(jacobian):
                 shape = self.size, point.shape[-1]
-                self._jacobian = shaped(f"the Jacobian of {name}", jacobian, x.shape[:-1], *shape)
+                self._jacobian = shaped(self._jacobian_name, jacobian, x.shape[:-1], *shape)
             self._try(point, theta)
 
     def __call__(self, point: Array, theta: Array | None = None) -> tuple[Array, Array]:
@@ -91,8 +92,8 @@ class Map:
         value = self._value(point, theta)
         if not callable(self._jacobian):
             return value, np.asarray(self._jacobian)
-        name, shape = f"the Jacobian of {self.name}", (self.size, point.shape[-1])
-        return value, self._call(name, self._jacobian, point, theta, shape)
+        shape = self.size, point.shape[-1]
+        return value, self._call(self._jacobian_name, self._jacobian, point, theta, shape)
 
     def _value(self, point: Array, theta: Array | None) -> Array:
         return self._call(self.name, self._function, point, theta, (self.size,))
@@ -119,6 +120,8 @@ class Map:
                 result = result.reshape(*lead, *result.shape[1:])
         except Exception as error:
             raise ValueError(f"{name} failed with {type(error).__name__}: {error}") from error
+        if shape and result.shape == lead + shape and isfinite(np.vdot(result, result)):
+            return result
         result = result[..., None] if result.shape == lead else result
         if result.shape != (*lead, *(shape or result.shape[-1:])):
             seen = lead if self._vectorised else ()
