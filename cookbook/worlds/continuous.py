@@ -296,6 +296,9 @@ def _disturbances(
         for sd in (world.state_noise, world.sensor_noise)
     )
     steady = (force[:-1, ..., 0] + force[1:, ..., 0]) / 2
+    if dt > 2 * world.smoothness:  # a long step averages over more noise than its two ends show
+        ends = np.exp(-((np.arange(-4, 5) * dt / world.smoothness) ** 2) / 4).sum()
+        steady *= np.sqrt(2 * pi**0.5 * world.smoothness / dt / ends)
     if push is not None:
         pushes = series("push", push, world.batch, world.x.shape[-1])
         if len(pushes) != steps:

@@ -2,14 +2,17 @@
 
 Needs filterpy, from the `bench` dependency group. Both sides get the same samples, functions,
 Jacobians and white noises, and give a mean and a covariance for every sample. Ours also gives the
-evidence. filterpy's linear model is discretised for it beforehand, and its Lorenz step is a cheap
-second-order one. The last rows time our default, which infers the kind of noise as well.
+evidence. On Lorenz, each side integrates the linearised flow and its noise at every step, filterpy
+with its own `van_loan_discretization`. Further rows give filterpy a cheaper, first-order step, and
+time our default, which infers the kind of noise as well.
 """
 
 import time
 import tracemalloc
+from functools import partial
 
 import numpy as np
+from filterpy.common import van_loan_discretization
 from filterpy.kalman import ExtendedKalmanFilter, KalmanFilter
 
 from cookbook.engine.continuous import (
@@ -26,6 +29,7 @@ STEPS, SETTLED, RECORDINGS = 1000, 200, 32
 SPRING, SPRING_DT = np.array([[0, 1], [-1, -0.2]]), 0.1
 DT, GUESS, DIFFUSION = 0.01, np.array([5.0, 5.0, 20.0]), 0.44
 SENSOR, SAME = np.eye(1, 3), np.eye(3)
+ROOT = DIFFUSION**0.5 * SAME
 
 
 def record_spring(steps):
@@ -82,9 +86,9 @@ class LorenzFilter(ExtendedKalmanFilter):
         self.x = self.x + (SAME + self.F) @ lorenz(self.x) * (DT / 2)
 
 
-def their_lorenz(y):
+def their_lorenz(y, cheap=False):
     if y.ndim == 3:
-        return np.stack([their_lorenz(one) for one in y.swapaxes(0, 1)], axis=1)
+        return np.stack([their_lorenz(one, cheap) for one in y.swapaxes(0, 1)], axis=1)
     extended = LorenzFilter(dim_x=3, dim_z=1)
     extended.x, extended.P, extended.Q = GUESS.copy(), 25 * SAME, DIFFUSION * DT * SAME
     means, covariances = [], []
@@ -92,7 +96,10 @@ def their_lorenz(y):
         extended.update(sample, lambda x: SENSOR, lambda x: SENSOR @ x)
         means.append(extended.x)
         covariances.append(extended.P)
-        extended.F = SAME + DT * lorenz_jacobian(extended.x)
+        if cheap:
+            extended.F = SAME + DT * lorenz_jacobian(extended.x)
+        else:
+            extended.F, extended.Q = van_loan_discretization(lorenz_jacobian(extended.x), ROOT, DT)
         extended.predict()
     return np.array(means)
 
@@ -114,18 +121,19 @@ def compare():
     print("| 1,000 samples | Ours, ms | filterpy, ms | Ratio | Target | Our error | Its error |")
     print("|---|--:|--:|--:|---|--:|--:|")
     spring, many = record_spring(STEPS), record_lorenz(RECORDINGS)
+    cheaply = partial(their_lorenz, cheap=True)
     one = many[0][:, 0], many[1][:, 0]
     for name, (x, y), ours, theirs, goal in [
         ("One linear recording", spring, our_spring, their_spring, 2),
         ("One Lorenz recording", one, our_lorenz, their_lorenz, 1),
         (f"{RECORDINGS} Lorenz recordings", many, our_lorenz, their_lorenz, 10),
+        ("One Lorenz, filterpy's step cheaper", one, our_lorenz, cheaply, 0),
+        (f"{RECORDINGS} Lorenz, filterpy's step cheaper", many, our_lorenz, cheaply, 0),
         ("Linear, inferring the noise", spring, lambda y: our_spring(y, None), their_spring, 0),
         ("Lorenz, inferring the noise", one, lambda y: our_lorenz(y, None), their_lorenz, 0),
     ]:
-        (a, mine), (b, peer) = (
-            timed(each, y, 5 if y.ndim == 2 and goal else 2) for each in (ours, theirs)
-        )
-        target = f"{goal}: {verdict(peer / mine >= goal)}" if goal else "more work"
+        (a, mine), (b, peer) = (timed(each, y, 5 if y.ndim == 2 else 2) for each in (ours, theirs))
+        target = f"{goal}: {verdict(peer / mine >= goal)}" if goal else "ours does more"
         speeds = f"{1e3 * mine:.1f} | {1e3 * peer:.1f} | {peer / mine:.2f}"
         errors = " | ".join(f"{(means - x)[SETTLED:].std():.3f}" for means in (a, b))
         print(f"| {name} | {speeds} | {target} | {errors} |")

@@ -41,4 +41,8 @@ EQUIVALENT |= {
 
 # Continuous time
 
-EQUIVALENT |= {}
+EQUIVALENT |= {
+    "noise_system: np.linspace(0, 1.3 * orders ** 0.5, 200) ** 2 -> "
+    "np.linspace(0, 1.3 * orders ** 0.5, 200) ** (2 + 1)": "It fits the same curve as closely, "
+    "on another grid: the points that it adds have almost no weight.",
+}

@@ -149,3 +149,10 @@ def test_a_rate_that_unsteadies_the_loop_is_named_and_the_advice_cures_it():
 def test_any_other_setting_that_unsteadies_the_loop_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         pursue(MASS, **options)
+
+
+@pytest.mark.parametrize("dt", [0.5, 1.5, 20])
+def test_a_state_diffuses_at_the_same_speed_whatever_the_step(dt):
+    world = ContinuousWorld(f=[[0]], g=[[1]], x=0, state_noise=1, batch=[3000])
+    end = generate(world, 41, dt, np.random.default_rng(0)).x[-1]
+    assert_allclose(end.var() / (40 * dt), np.pi**0.5, rtol=0.1)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, get_args
 
 import numpy as np
@@ -15,6 +15,16 @@ Method = Literal["local-linearisation", "euler"]
 # 1/1! to 1/16!, in rows of four. The series is good to rounding error up to a norm of 0.75.
 _SERIES = np.array([1 / math.factorial(k) for k in range(1, 17)]).reshape(4, 4)
 _SERIES_NORM = 0.75
+
+# A noise is integrated over a step at Gauss's four nodes.
+_POWERS, (_NODES, _SHARES) = np.arange(9), np.polynomial.legendre.leggauss(4)
+_PARTS = np.vstack(
+    [
+        np.ones(9),
+        1 / (_POWERS + 1),
+        np.sqrt(_SHARES / 2)[:, None] * ((_NODES[:, None] + 1) / 2) ** _POWERS,
+    ]
+) / [math.factorial(k) for k in range(9)]
 
 
 @cache
@@ -67,17 +77,14 @@ def local_linearisation(jacobian: Array, flow: Array, dt: float) -> Array:
     return expm1(bordered * dt)[..., :size, size]
 
 
-@cache
-def _fractions(size: int) -> tuple[Array, Array]:
-    """The series for exp(M), for its mean over a step, and for its value at four Gauss nodes.
+@lru_cache(maxsize=32)
+def _weights(size: int, dt: float) -> tuple[Array, Array]:
+    """The series for exp(J dt), for its integral, and for its weighted value at each node.
 
-    Each has weights on the powers 1 to 8 of M, and a first term.
+    Each has weights on the powers 1 to 8 of J, and a first term.
     """
-    nodes, weights = np.polynomial.legendre.leggauss(4)
-    powers, factorials = np.arange(9), np.array([math.factorial(k) for k in range(10)])
-    within = np.sqrt(weights / 2)[:, None] * ((nodes[:, None] + 1) / 2) ** powers / factorials[:-1]
-    series = np.vstack([1 / factorials[:-1], 1 / factorials[1:], within])
-    return series[:, 1:].copy(), np.outer(series[:, 0], np.eye(size))
+    series = _PARTS * dt ** (_POWERS + np.array([[0], [1], [0.5], [0.5], [0.5], [0.5]]))
+    return series[:, 1:].copy(), series[:, :1] * identity(size).ravel()
 
 
 def noisy_step(
@@ -93,18 +100,17 @@ def noisy_step(
     """
     lead, size, times = jacobian.shape[:-2], jacobian.shape[-1], product_of(jacobian)
     doublings = max(0, math.frexp(norm(jacobian) * dt * (2 if rough else 16))[1])
-    dt = dt * 0.5**doublings
-    first = jacobian * dt
-    # The powers 1 to 8 lie one above another. Each product doubles their number.
-    powers = np.concatenate([first, times(first, first)], axis=-2)
-    powers = np.concatenate([powers, times(powers, powers[..., -size:, :])], axis=-2)
-    powers = np.concatenate([powers, times(powers, powers[..., -size:, :])], axis=-2)
-    weights, start = _fractions(size)
+    weights, start = _weights(size, dt * 0.5**doublings)
+    # The powers 1 to 8 of J lie one above another. Each product doubles their number.
+    powers = np.empty((*lead, 8 * size, size))
+    powers[..., :size, :] = last = jacobian
+    for n in size, 2 * size, 4 * size:
+        last = times(powers[..., :n, :], last, powers[..., n : 2 * n, :])[..., -size:, :]
     sums = (start + times(weights, powers.reshape(*lead, 8, -1))).reshape(*lead, -1, size)
-    transition, change = sums[..., :size, :], np.matvec(sums[..., size : 2 * size, :], flow * dt)
+    transition, change = sums[..., :size, :], np.matvec(sums[..., size : 2 * size, :], flow)
     kicks = times(sums[..., 2 * size :, :], diffusion).reshape(*lead, 4, size, -1)
     kicks = kicks.swapaxes(-2, -3).reshape(*lead, size, -1)
-    added = times(kicks * dt, kicks.mT)
+    added = times(kicks.copy(), kicks.mT)  # without the copy, BLAS takes a slower path
     for _ in range(doublings):
         change = change + np.matvec(transition, change)
         added = added + times(times(transition, added), transition.mT)
@@ -115,7 +121,8 @@ def noisy_step(
 def norm(matrices: Array) -> float:
     """The largest Frobenius norm in a batch of matrices."""
     if matrices.ndim == 2:
-        return math.sqrt(np.vdot(matrices, matrices))
+        flat = matrices.ravel()
+        return math.sqrt(flat.dot(flat))
     return math.sqrt(np.einsum("...ij,...ij->...", matrices, matrices).max())
 
 

@@ -7,7 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cookbook.engine import checks
-from cookbook.engine.continuous._filter import Estimates, FilterBelief, Samples, absorb, begin
+from cookbook.engine.continuous._filter import (
+    Estimates,
+    FilterBelief,
+    Samples,
+    absorb,
+    begin,
+    hand_over,
+)
 from cookbook.engine.continuous._flow import FlowBelief, FlowRun, follow, prior_series
 from cookbook.engine.continuous._reading import series
 from cookbook.engine.continuous.generalised import embed
@@ -66,6 +73,7 @@ def track(
             the interval that leads up to its sample.
         start: A run's `last` belief, to carry on from. With `dt`, the first sample is that run's
             last one again, and is not counted twice. With `times`, it may be a later one.
+            A changed model takes over the belief about the states, and learns afresh.
         scheme: "filter" carries a full belief from sample to sample, and is the default. "flow" is
             the book's gradient flow (4.20), which needs complete and evenly spaced samples.
             Giving `window`, `method`, a model's `rate` or a flow's belief selects it too.
@@ -126,22 +134,23 @@ def _carry(
     """`track` with the filter."""
     if start is not None and not isinstance(start, FilterBelief):
         raise ValueError(f"start must be a run's last belief, not {start!r:.60}")
-    if start and start.unknowns.model.bundle_id != model.bundle_id:
-        raise ValueError("start is the belief of another model: carry on with the same one")
     time, gaps, usual = _timing(len(y), dt, times, start)
     samples = Samples(y, gaps, prior_series(model, eta, len(y))[..., 0])
-    parts, belief, new = [], start, samples
-    if belief is None:
+    parts, new = [], samples
+    if start is None:
         begin_run()
-        belief = begin(model, samples, usual)
-    elif belief.latest and not gaps[0]:
-        if not np.array_equal(y[0], belief.past[-1].y[-1], equal_nan=True):
+    belief = hand_over(start, model, samples.eta[0]) if start else begin(model, samples, usual)
+    if start and not gaps[0]:
+        if not np.array_equal(y[0], start.past[-1].y[-1], equal_nan=True):
             raise ValueError(
                 "y must begin with the last sample that start has seen. "
                 "To begin with the next one, give times in place of dt"
             )
-        parts = [belief.latest._replace(log_evidence=np.zeros((1, *model.batch)))]
-        new = samples.cut(1)
+        if belief.latest:
+            parts = [belief.latest._replace(log_evidence=np.zeros((1, *model.batch)))]
+            new = samples.cut(1)
+        else:
+            new = samples._replace(y=np.concatenate([np.full_like(y[:1], np.nan), y[1:]]))
     if len(new.y):
         belief, estimates = absorb(belief, new)
         parts.append(estimates)

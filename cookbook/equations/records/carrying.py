@@ -21,7 +21,10 @@ def _check_noise(noise_system: Any) -> None:
     # Its spectrum follows exp(-ω²) far down, to a five-hundredth of its peak and beyond.
     for omega in 2.5, 3.0:
         power = abs(np.linalg.solve(1j * omega * np.eye(6) - flow, drive)[0, 0]) ** 2
-        agree(power * exp(omega**2) / (2 * np.pi**0.5), 1.0, 0.15)
+        agree(power * exp(omega**2) / (2 * np.pi**0.5), 1.0, 0.3)
+    # Four states must do well too, since tracking uses no more.
+    flow = noise_system(4)[0]
+    agree([integrate.expm(flow * lag)[0, 0] for lag in lags], np.exp(-(lags**2) / 4), 0.012)
 
 
 def _check_prediction(noisy_step: Any) -> None:

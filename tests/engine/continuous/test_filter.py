@@ -169,6 +169,17 @@ def test_a_run_uses_no_later_sample_and_can_be_carried_on():
         track(model, WAVE[20:], 0.1, start=first.last)
 
 
+def test_a_changed_model_takes_over_the_belief_about_the_states():
+    def model(precision, **start):
+        level = Level(f=[[-1]], g=[[1]], g_precision=precision, **start or {"x": 0})
+        return ContinuousModel(level, white=1)
+
+    first = track(model(100), WAVE[:20], 0.1)
+    rest = track(model(4), WAVE[19:], 0.1, start=first.last)
+    by_hand = model(4, x=first.mean("x1")[-1], x_precision=first.sd("x1")[-1] ** -2)
+    assert_allclose(rest.mean("x1"), track(by_hand, [np.nan, *WAVE[20:]], 0.1).mean("x1"))
+
+
 def test_a_batch_equals_its_members_run_alone():
     precisions, stiffnesses = np.array([10.0, 200]), np.array([0.5, 2])
     together = track(

@@ -4,8 +4,24 @@
 it. `anchoring` infers the `unknowns` from such passes. `absorb` is the way in.
 """
 
-from cookbook.engine.continuous._filter.belief import Estimates, FilterBelief, absorb, begin, replay
+from cookbook.engine.continuous._filter.belief import (
+    Estimates,
+    FilterBelief,
+    absorb,
+    begin,
+    hand_over,
+    replay,
+)
 from cookbook.engine.continuous._filter.smoothing import smooth
 from cookbook.engine.continuous._filter.sweep import Samples
 
-__all__ = ["Estimates", "FilterBelief", "Samples", "absorb", "begin", "replay", "smooth"]
+__all__ = [
+    "Estimates",
+    "FilterBelief",
+    "Samples",
+    "absorb",
+    "begin",
+    "hand_over",
+    "replay",
+    "smooth",
+]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cookbook.engine.continuous._filter.reading import Tally, tally
+from cookbook.engine.continuous._filter.start import First
 from cookbook.engine.continuous._filter.sweep import Samples, State, sweep
 from cookbook.engine.continuous._filter.system import System
 from cookbook.engine.continuous._filter.unknowns import Unknowns
@@ -60,9 +61,9 @@ def next_checkpoint(count: int) -> int:
 
 
 def drop_anchor(
-    unknowns: Unknowns, values: Array, settled: Array, first: State, past: Samples | None = None
+    unknowns: Unknowns, values: Array, settled: Array, first: First, past: Samples | None = None
 ) -> Anchor:
-    """Filter the `past` at these values. `first` holds the states' first covariance, and eta."""
+    """Filter the `past` at these values."""
     copies, nudges = unknowns.nudged(values)
     system = System(unknowns, copies, settled)
     state, done = system.first(*first), 0
@@ -87,7 +88,7 @@ def posterior(unknowns: Unknowns, values: Array, total: Tally) -> Posterior:
     return Posterior(step, covariance, height + gain + volume)
 
 
-def move_anchor(unknowns: Unknowns, anchor: Anchor, first: State, past: list[Samples]) -> Anchor:
+def move_anchor(unknowns: Unknowns, anchor: Anchor, first: First, past: list[Samples]) -> Anchor:
     """Climb to the mode of the posterior, in each member of the batch that has strayed from it."""
     height, step, promise = _climb(unknowns, anchor)
     adrift = unknowns.is_gain & (np.abs(anchor.values - anchor.settled) > 2)

@@ -7,8 +7,8 @@ import numpy as np
 
 from cookbook.engine.continuous._filter import anchoring, reading
 from cookbook.engine.continuous._filter.anchoring import Anchor
-from cookbook.engine.continuous._filter.start import first_covariance
-from cookbook.engine.continuous._filter.sweep import Samples, State, sweep
+from cookbook.engine.continuous._filter.start import First, first_states, state_rows
+from cookbook.engine.continuous._filter.sweep import Samples, sweep
 from cookbook.engine.continuous._filter.unknowns import Unknowns
 from cookbook.engine.continuous.model import ContinuousModel
 from cookbook.engine.probability import Array
@@ -48,7 +48,7 @@ class FilterBelief:
     """
 
     unknowns: Unknowns
-    first: State
+    first: First
     anchor: Anchor
     past: list[Samples]
     latest: Estimates | None = None
@@ -73,7 +73,30 @@ class FilterBelief:
 def begin(model: ContinuousModel, samples: Samples, gap: float) -> FilterBelief:
     """The belief before the first of these samples, which are usually `gap` apart."""
     unknowns = Unknowns(model, gap)
-    return _before(unknowns, (first_covariance(unknowns, samples), samples.eta[0]))
+    return _before(unknowns, first_states(unknowns, samples))
+
+
+def hand_over(belief: FilterBelief, model: ContinuousModel, eta: Array) -> FilterBelief:
+    """The belief under `model`. If that is another model, only the states are handed over."""
+    old = belief.unknowns.model
+    facts = [
+        (
+            m.bundle_id,
+            m.smoothness,
+            m.fixes_smoothness,
+            m.learnt,
+            m.prior_precision.tolist(),
+            {name: share.tolist() for name, share in m.white.items()},
+        )
+        for m in (old, model)
+    ]
+    if facts[0] == facts[1]:
+        return belief
+    if (old.blocks, old.batch) != (model.blocks, model.batch) or not belief.latest:
+        raise ValueError(f"start is a belief of {old}, whose shape is not that of {model}")
+    rows, latest = state_rows(model), belief.latest
+    first = First(latest.mean[0][..., rows], latest.covariance[0][..., rows[:, None], rows], eta)
+    return _before(Unknowns(model, belief.unknowns.gap), first)
 
 
 @np.errstate(all="ignore")
@@ -130,7 +153,7 @@ def replay(belief: FilterBelief, orders: int) -> tuple[Array, Array]:
     return absorb(before, anchoring.joined(belief.past), orders)[1][:2]
 
 
-def _before(unknowns: Unknowns, first: State) -> FilterBelief:
+def _before(unknowns: Unknowns, first: First) -> FilterBelief:
     anchor = anchoring.drop_anchor(unknowns, unknowns.mean, unknowns.mean, first)
     return FilterBelief(unknowns, first, anchor, [])
 

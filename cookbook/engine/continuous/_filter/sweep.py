@@ -65,6 +65,7 @@ def sweep(system: System, state: State, samples: Samples, first: int = 0) -> Ite
     linear, longest = system.linear_flow and system.linear_senses, stretch_length(system)
     slope = system.sense(mean)[1]
     steps, holes, moved_over = gaps.tolist(), holed.tolist(), None
+    apply: Any = np.ndarray.dot if mean.ndim == 1 else np.matvec
     rows: list[tuple[Any, ...]] = []
     t = 0
     while t < len(y):
@@ -83,11 +84,11 @@ def sweep(system: System, state: State, samples: Samples, first: int = 0) -> Ite
                 mean = np.matvec(moving, mean)
             covariance = spread_forward(covariance, transition, added)
             if system.linear_senses and not holes[t]:
-                seen, error = slope, y[t] - np.matvec(slope, mean)
+                seen, error = slope, y[t] - apply(slope, mean)
                 gain, covariance, precision = weigh_sample(covariance, slope, system.sensor_noise)
             else:
                 error, seen, gain, covariance, precision = _meet(system, mean, covariance, y[t])
-            mean = mean + np.matvec(gain, error)
+            mean = mean + apply(gain, error)
         except ValueError as failure:
             raise ValueError(f"at step {first + t}, {failure}") from failure
         rows.append((mean, covariance, error, precision, (transition, seen, gain)))
@@ -124,7 +125,8 @@ def _follow(system: System, z: Array, gap: float, depth: int = 0) -> tuple[Array
     flow, jacobian = system.flow(z)
     change, transition, added = noisy_step(jacobian, flow, system.diffusion, gap, rough=True)
     moved, x = z + change, system.states
-    if depth == _HALVINGS or norm(jacobian[..., x, x]) * gap < 0.5:
+    own = jacobian if system.plain else jacobian[..., x, x]
+    if depth == _HALVINGS or (not depth and norm(own) * gap < 0.5):
         return moved, transition, added
     try:
         bend = (system.flow(moved)[0] - flow - np.matvec(jacobian, change))[..., x] * gap

@@ -70,7 +70,7 @@ class System:
         )
         self.has_causes = any(sizes[f"v{i}"] for i in levels)
         # With one level, no causes and white noise, z is just x.
-        self._plain = len(levels) == 1 and self.size == self.states.stop
+        self.plain = len(levels) == 1 and self.size == self.states.stop
         self._pick = {name: identity(self.size)[rows] for name, rows in self.places.items()}
         self.top = self._pick[f"v{len(levels)}"].T
         self.kept = 1 - np.sum([self._pick[f"v{i}"].sum(axis=0) for i in levels], axis=0)
@@ -113,13 +113,11 @@ class System:
         drives = [np.broadcast_to(drive, (*lead, *drive.shape[-2:])) for drive in drives]
         self.diffusion = np.concatenate(drives, axis=-1)
 
-    def first(self, covariance: Array, eta: Array) -> tuple[Array, Array]:
-        """The mean and covariance of z before any sample, from the `covariance` of the states."""
+    def first(self, states: Array, covariance: Array, eta: Array) -> tuple[Array, Array]:
+        """The mean and covariance of z before any sample, from those of the levels' states."""
         mean, whole = np.zeros((*self.lead, self.size)), self.fresh + np.diag(self.kept)
         whole[..., self.states, self.states] = covariance
-        for rung in self.rungs:
-            name = f"x{rung.number}"
-            mean[..., self.places[name]] = self.model.start[..., self.model.hidden_rows(name)]
+        mean[..., self.states] = states
         return mean + np.matvec(self.top, eta), whole
 
     def points(self, z: Array) -> list[Linearised]:
@@ -144,7 +142,7 @@ class System:
 
     def flow(self, z: Array) -> Linearised:
         """ż without its white noise, and its Jacobian."""
-        if self._plain and (f := self.rungs[0].f):
+        if self.plain and (f := self.rungs[0].f):
             return f(z, self.rungs[0].theta)
         flow, jacobian = np.matvec(self._noise_flow, z), self._noise_flow
         lead = self.lead if self.linear_flow else z.shape[:-1]
@@ -160,7 +158,7 @@ class System:
     def sense(self, z: Array) -> Linearised:
         """The sample without its white noise, and its Jacobian."""
         lowest = self.rungs[-1]
-        if self._plain:
+        if self.plain:
             return lowest.g(z, lowest.theta)
         (point, through), noise = self.points(z)[-1], self._smooth["y"]
         value, slope = lowest.g(point, lowest.theta)

@@ -89,7 +89,7 @@ class Map:
             return np.matvec(self.matrix, point), self.matrix
         if self._jacobian is None:
             return differentiate(lambda points: self._value(points, theta), point)
-        value = self._value(point, theta)
+        value = self._call(self.name, self._function, point, theta, (self.size,))
         if not callable(self._jacobian):
             return value, np.asarray(self._jacobian)
         shape = self.size, point.shape[-1]
@@ -120,7 +120,11 @@ class Map:
                 result = result.reshape(*lead, *result.shape[1:])
         except Exception as error:
             raise ValueError(f"{name} failed with {type(error).__name__}: {error}") from error
-        if shape and result.shape == lead + shape and isfinite(np.vdot(result, result)):
+        if (
+            shape
+            and result.shape == (*lead, *shape)
+            and isfinite((flat := result.ravel()).dot(flat))
+        ):
             return result
         result = result[..., None] if result.shape == lead else result
         if result.shape != (*lead, *(shape or result.shape[-1:])):
