@@ -85,7 +85,11 @@ def track(
     if (dt is None) == (times is None):
         raise ValueError("give either dt, the time between samples, or times, but not both")
     dt = None if dt is None else checks.positive("dt", dt)
-    flow_only = {"window": window, "method": method, "the model's rate": model.rate}
+    flow_only: dict[str, object] = {
+        "window": window,
+        "method": method,
+        "the model's rate": model.rate,
+    }
     flow_only["a flow's belief as start"] = start if isinstance(start, FlowBelief) else None
     asked = [name for name, value in flow_only.items() if value is not None]
     chosen = checks.one_of("scheme", scheme or ("flow" if asked else "filter"), ("filter", "flow"))

@@ -34,7 +34,7 @@ def _check_prediction(noisy_step: Any) -> None:
     agree(decay[1:], [[[exp(-1.05)]], [[4 / 3 * (1 - exp(-2.1))]]], 1e-13)
     mass = noisy_step(np.eye(2, k=1), np.array([1.0, 2]), np.array([[0.0], [1]]), 3.0)
     agree(mass[0], [3 + 9, 6])
-    agree(mass[1:], [[[1, 3], [0, 1]], [[9, 4.5], [4.5, 3]]])
+    agree(mass[1:], np.array([[[1, 3], [0, 1]], [[9, 4.5], [4.5, 3]]]))
     fast = noisy_step(np.array([[-1e3]]), np.array([1e3]), np.array([[1.0]]), 1e3)
     agree(fast[0], [1.0])
 
@@ -52,7 +52,7 @@ def _check_update(weigh_sample: Any) -> None:
     agree(lopsided, lopsided.T, 0)
     # A sensor so precise that the variance it leaves is lost in the rounding of the prior's.
     gain, covariance, _ = weigh_sample(np.array([[7.0]]), np.array([[3.0]]), np.array([[9e-20]]))
-    agree([gain, 1e20 * covariance], [[[1 / 3]], [[1]]], 1e-6)
+    agree([gain, 1e20 * covariance], [[[1 / 3]], [[1.0]]], 1e-6)
 
 
 def _check_looking_back(look_back: Any) -> None:
