@@ -234,6 +234,8 @@ def _continuous(key: str, model: "ContinuousModel") -> list[Axis]:
     return {
         "mean": stacked,
         "change": stacked,
+        "value": stacked[:1],
+        "covariance": stacked[:1] * 2,
         "precision": [order, order],
         "predicted": flat(slice(model.hidden.stop)),
         "error_y": flat(model.blocks["y"]),

@@ -148,7 +148,7 @@ EQUATIONS = [
         "in one step. A prediction error moves the mean further when the belief is unsure, and "
         "less when the sensor is noisy. At that minimum, $F$ is the sample's surprise.",
         symbols=[
-            Symbol(MU, "the mean of the belief", "mean"),
+            Symbol(MU, "the mean of the belief", "value"),
             Symbol(SIGMA, "its covariance", "covariance"),
             Symbol(r"\q{error}{\varepsilon}", "the sample, less its prediction"),
             Symbol("g_x", "the Jacobian of that prediction"),

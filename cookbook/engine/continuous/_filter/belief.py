@@ -162,4 +162,4 @@ def _trace(unknowns: Unknowns, estimates: Estimates, first: int) -> None:
     for t in range(len(estimates.mean)):
         locate(first + t, bundle_id=unknowns.model.bundle_id, source=unknowns.model)
         F = -float(estimates.log_evidence[t].sum())
-        emit("sample-update", mean=estimates.mean[t], covariance=estimates.covariance[t], F=F)
+        emit("sample-update", value=estimates.mean[t], covariance=estimates.covariance[t], F=F)
