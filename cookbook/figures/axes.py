@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ FONT_SIZE = 13
 LINE_HEIGHT = 15
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str) -> float:
     """Roughly how many pixels the text takes."""
     narrow = sum(letter in "iljtfrI.,:;' ()|" for letter in text)
@@ -70,8 +72,20 @@ def tick_lines(axis: Axis, width: float) -> dict[float, list[str]]:
     return {float(at): wrap(str(name), width) for at, name in (axis.ticks or {}).items()}
 
 
-def axis_spec(axis: Axis, limits: Sequence[float], width: float, whole: bool) -> dict[str, Any]:
-    """The Vega-Lite axis. `whole` keeps ticks on whole numbers; labels wrap at `width`."""
+def log_ticks(limits: Sequence[float]) -> list[float]:
+    """Round numbers that span a logarithmic axis."""
+    low, high = (math.log10(limit) for limit in sorted(limits))
+    every = math.ceil((high - low) / 6) or 1
+    powers = range(math.floor(low / every) * every, math.ceil(high) + 1, every)
+    leads = (1, 2, 5) if high - low < 2.4 else (1,)
+    return [float(f"{lead}e{power}") for power in powers for lead in leads]
+
+
+def axis_spec(axis: Axis, ticks: str, width: float, whole: bool) -> dict[str, Any]:
+    """The Vega-Lite axis. `whole` keeps ticks on whole numbers; labels wrap at `width`.
+
+    `ticks` names the parameter that holds the ticks of a logarithmic axis.
+    """
     spec: dict[str, Any] = {"title": axis.title or None, "tickCount": 5}
     if axis.ticks is not None:
         lines = tick_lines(axis, width)
@@ -84,12 +98,7 @@ def axis_spec(axis: Axis, limits: Sequence[float], width: float, whole: bool) ->
             | ({} if lines else {"domain": False})
         )
     if axis.log:
-        low, high = (math.log10(limit) for limit in sorted(limits))
-        every = math.ceil((high - low) / 6) or 1
-        powers = range(math.floor(low / every) * every, math.ceil(high) + 1, every)
-        leads = (1, 2, 5) if high - low < 2.4 else (1,)
-        spec["values"] = [float(f"{lead}e{power}") for power in powers for lead in leads]
-        spec["tickCount"] = len(spec["values"])
+        spec |= {"values": {"expr": ticks}, "tickCount": {"expr": f"length({ticks})"}}
     elif whole:
         spec["tickMinStep"] = 1
     small = "abs(datum.value) < 1e-3 && datum.value != 0 || abs(datum.value) >= 1e5"

@@ -1,11 +1,12 @@
 """A legend that flows above the plot, and gives each series a second cue besides its colour."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from cookbook.figures.axes import text_width
 from cookbook.figures.quantities import Colour, colour_of
 
+PARTS = ("shape", "dash", "label")
 ROW = 18
 SWATCH = 26
 DASHES = ([1, 0], [7, 4], [2, 3], [9, 3, 2, 3], [13, 4], [4, 4])
@@ -50,25 +51,31 @@ class Legend:
         """The pixels that it needs."""
         return max((entry["y"] + ROW // 2 for entry in self._placed()), default=0)
 
-    def layers(self, left: int, top: int) -> list[dict[str, Any]]:
-        """Its marks, for a sheet whose corner lies at (left, top) from the plot's."""
+    def datasets(self) -> dict[str, list[dict[str, Any]]]:
+        """The entries that have a shape, those that have a dash, and all that have a label."""
         placed = self._placed()
-        x, y = f"datum.x + {left}", f"datum.y + {top}"
+        having = {key: [entry for entry in placed if key in entry] for key in PARTS}
+        return {f"legend_{key}": entries for key, entries in having.items() if entries}
 
-        def layer(key: str, kind: str, at: dict[str, str], **look: str) -> dict[str, Any]:
-            return {
-                "data": {"values": [entry for entry in placed if key in entry]},
-                "mark": {"type": kind} | {name: {"expr": expr} for name, expr in look.items()},
-                "encoding": {name: {"value": {"expr": expr}} for name, expr in at.items()},
-            }
 
-        middle, after = f"{x} + datum.swatch / 2 - 3", f"{x} + datum.swatch"
-        fill = {"fill": "datum.colour", "fillOpacity": "datum.opacity", "opacity": "1"}
-        fill |= {"stroke": "datum.colour", "strokeWidth": "1"}
-        stroke = {"stroke": "datum.colour", "strokeDash": "datum.dash", "strokeWidth": "2"}
-        layers = [
-            layer("shape", "point", {"x": middle, "y": y}, shape="datum.shape", size="96", **fill),
-            layer("dash", "rule", {"x": x, "y": y, "x2": f"{x} + 21"}, **stroke),
-            layer("label", "text", {"x": after, "y": y}, text="datum.label", align="'left'"),
-        ]
-        return [layer for layer in layers if layer["data"]["values"]]
+def legend_layers(datasets: Collection[str], left: int, top: int) -> list[dict[str, Any]]:
+    """A legend's marks, for a sheet whose corner lies at (left, top) from the plot's."""
+    x, y = f"datum.x + {left}", f"datum.y + {top}"
+
+    def layer(key: str, kind: str, at: dict[str, str], **look: str) -> dict[str, Any]:
+        return {
+            "data": {"name": f"legend_{key}"},
+            "mark": {"type": kind} | {name: {"expr": expr} for name, expr in look.items()},
+            "encoding": {name: {"value": {"expr": expr}} for name, expr in at.items()},
+        }
+
+    middle, after = f"{x} + datum.swatch / 2 - 3", f"{x} + datum.swatch"
+    fill = {"fill": "datum.colour", "fillOpacity": "datum.opacity", "opacity": "1"}
+    fill |= {"stroke": "datum.colour", "strokeWidth": "1"}
+    stroke = {"stroke": "datum.colour", "strokeDash": "datum.dash", "strokeWidth": "2"}
+    layers = [
+        layer("shape", "point", {"x": middle, "y": y}, shape="datum.shape", size="96", **fill),
+        layer("dash", "rule", {"x": x, "y": y, "x2": f"{x} + 21"}, **stroke),
+        layer("label", "text", {"x": after, "y": y}, text="datum.label", align="'left'"),
+    ]
+    return [layer for layer in layers if layer["data"]["name"] in datasets]

@@ -1,7 +1,7 @@
 """A sheet of fixed size on which every kind of figure is laid out, as Vega-Lite layers.
 
-Numbers go into named datasets and limits into parameters, never into the layers. So when a dial
-moves, the page swaps those and compiles nothing, and can hold the axes still.
+Numbers and the legend go into named datasets, and limits into parameters, never into the layers. So
+when a dial moves, the page swaps those and compiles nothing, and can hold the axes still.
 """
 
 from collections.abc import Callable, Mapping
@@ -14,10 +14,11 @@ from cookbook.figures.axes import (
     LINE_HEIGHT,
     axis_spec,
     fit_limits,
+    log_ticks,
     text_width,
     tick_lines,
 )
-from cookbook.figures.legend import Legend
+from cookbook.figures.legend import Legend, legend_layers
 from cookbook.figures.quantities import INK, RULE, SLATE, Colour
 from cookbook.figures.records import Axis
 
@@ -127,7 +128,7 @@ class Sheet:
                 },
                 "axis": None
                 if bare
-                else axis_spec(axis, limits[key], wraps[key], self._whole(key)),
+                else axis_spec(axis, f"{key}_ticks", wraps[key], self._whole(key)),
             }
             for key, axis in (("x", x), ("y", y))
         }
@@ -139,14 +140,17 @@ class Sheet:
                 layer["encoding"][key] |= channels[key]
         frame = max(0, self.frames - 1)
         signals = {"frame": frame, "x_limits": limits["x"], "y_limits": limits["y"]}
+        for key, axis in (("x", x), ("y", y)):
+            signals[f"{key}_ticks"] = log_ticks(limits[key]) if axis.log else []
+        entries = self.legend.datasets()
         return {
             "width": width,
             "height": height,
             "padding": padding,
             "autosize": {"type": "none", "contains": "content"},
             "params": [{"name": name, "value": value} for name, value in signals.items()],
-            "datasets": self._datasets,
-            "layer": self._layers + self.legend.layers(-padding["left"], -padding["top"]),
+            "datasets": self._datasets | entries,
+            "layer": self._layers + legend_layers(entries, -padding["left"], -padding["top"]),
             "config": _config(self.paint),
             "usermeta": {"tables": self._tables},
         }

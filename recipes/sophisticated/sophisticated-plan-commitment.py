@@ -152,7 +152,7 @@ def pick_crossing(scenario: Scenario, moves: Array, seeds: list[int]) -> tuple[S
     """
     for seed in seeds:
         scenario = scenario.replace(seed=seed)
-        blind = scenario.start()
+        blind = scenario.replace(depth=1, planner=None).start()  # it has no need to search
         for move in moves:
             if not blind.done:
                 blind.step(action=move)

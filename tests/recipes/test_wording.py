@@ -65,6 +65,5 @@ def test_figures_read_well_at_the_ends_of_the_dials(recipe_path, request):
         ends += [{dial.name: at_share(dial, end)} for dial in dials for end in (0, 1)]
     for setting in ends:
         for spec in map(vega_lite, module.cook(setting).figures):
-            legend = [layer["data"].get("values", []) for layer in spec["layer"]]
-            words = words_in([spec["usermeta"], spec["datasets"], legend])
+            words = words_in([spec["usermeta"], spec["datasets"]])
             assert [text for text in words if SLIPS.search(text)] == [], setting

@@ -4,8 +4,8 @@ import re
 
 from cookbook.locations import PACKAGE
 
-# `:has(…)`, a combinator, and then a last part that names no tag, class, id or attribute.
-RESTYLES_EVERYTHING = re.compile(r":has\(.*\)[^ ,{]* (?:[>~+] )?(?:\*|:not\(.*\)) ?[,{]$")
+# After `:has(…)` or `~`, a last part that names no tag, class, id or attribute.
+RESTYLES_EVERYTHING = re.compile(r"(?::has\(.*\)\S* (?:[>+] )?| ~ )(?:\*|:not\(.*\)) ?[,{]$")
 
 
 def test_no_rule_makes_the_browser_restyle_the_page_whenever_a_figure_is_drawn():

@@ -25,6 +25,8 @@ export function rowsOf(spec: FigureSpec, data: string, keys: string[], frame = -
 export class Drawing {
   #view?: View;
   #structure = "";
+  /** The JSON of each signal and dataset that the view has. Vega redraws all that it is given. */
+  #given = new Map<string, string>();
   #queue = Promise.resolve();
 
   constructor(readonly container: HTMLElement) {}
@@ -37,14 +39,22 @@ export class Drawing {
       const held = holdAxes ? this.#view : undefined;
       const fresh = structure !== this.#structure;
       const view = fresh || !this.#view ? await compiled({ ...rest, params }) : this.#view;
+      if (fresh) [this.#given, this.#structure] = [new Map(), ""];
+      const isNew = (name: string, value: unknown) => {
+        const [before, json] = [this.#given.get(name), JSON.stringify(value)];
+        this.#given.set(name, json);
+        return json !== before;
+      };
       for (const { name, value } of params) {
-        view.signal(name, name === "frame" ? (frame ?? value) : (held?.signal(name) ?? value));
+        if (name === "frame") view.signal(name, frame ?? value);
+        else {
+          const wanted = held?.signal(name) ?? value;
+          if (isNew(name, wanted)) view.signal(name, wanted);
+        }
       }
       for (const [name, rows] of Object.entries(datasets)) {
-        view.data(
-          name,
-          rows.map((row) => ({ ...row })),
-        );
+        const copies = rows.map((row) => ({ ...row }));
+        if (isNew(name, rows)) view.data(name, copies);
       }
       await view.runAsync();
       if (!fresh) return;
