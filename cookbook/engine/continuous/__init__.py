@@ -17,7 +17,8 @@ from cookbook.engine.continuous.flows import (
 )
 from cookbook.engine.continuous.generalised import embed, generalised_precision, taylor
 from cookbook.engine.continuous.kalman import discretise, kalman_filter
-from cookbook.engine.continuous.model import ContinuousModel, Level
+from cookbook.engine.continuous.level import Level
+from cookbook.engine.continuous.model import ContinuousModel
 from cookbook.engine.continuous.results import ContinuousRun, FilterRun
 from cookbook.engine.continuous.run import Run, track, track_motion
 

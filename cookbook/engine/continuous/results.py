@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -198,6 +198,14 @@ class FilterRun(ContinuousRun):
     def posterior_precision(self) -> Array:
         """Its pseudo-inverse, since some orders may follow exactly from others."""
         return np.linalg.pinv(self.posterior_covariance, hermitian=True)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> None:
+            advice = ""
+            if name in ("action", "rate", "free_energy_parts", "curvature", "moment_evidence"):
+                advice = ': it belongs to the gradient flow, so give track scheme="flow"'
+            raise AttributeError(f"the filter's run has no {name!r}{advice}")
 
     def _with(self, orders: int) -> tuple[Array, Array]:
         """The means and covariances with this many orders. Those above 0 take a second pass."""

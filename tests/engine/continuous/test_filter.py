@@ -205,6 +205,14 @@ def test_extreme_precisions_give_finite_results(sensory, motion):
     assert np.isfinite([run.log_evidence, *run.mean("x1").T, *run.smoothed().sd("x1").T]).all()
 
 
+@pytest.mark.parametrize("size", [1e-12, 1e9])
+def test_states_may_be_of_any_size(size):
+    y = size * np.random.default_rng(0).normal(10, 1, (100, 2))
+    level = Level(f=[[0]], g=[[1], [1]], x=0, f_precision=1e12 / size**2, g_precision=size**-2)
+    run = track(ContinuousModel(level, white=1), y, 1)
+    assert_allclose([run.mean("x1")[-1, 0], run.sd("x1")[-1, 0]], [y.mean(), size / 200**0.5], 1e-3)
+
+
 def test_errors_and_orders_fit_together():
     y = np.where(np.arange(40) == 7, np.nan, WAVE)
     run = track(
@@ -223,6 +231,8 @@ def test_the_settings_of_the_flow_select_it():
     assert not isinstance(track(model, [1, 2], 1), FlowRun)
     assert isinstance(track(model, [1, 2], 1, method="euler"), FlowRun)
     assert isinstance(track(ContinuousModel(level, rate=2), [1, 2], 1), FlowRun)
+    with pytest.raises(AttributeError, match='give track scheme="flow"'):
+        _ = track(model, [1, 2], 1).free_energy_parts
 
 
 @pytest.mark.parametrize(

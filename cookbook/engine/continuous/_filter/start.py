@@ -48,7 +48,12 @@ def _vague(system: System, z: Array, samples: Samples, gap: float) -> Array:
     x = system.states
     earliest = np.take_along_axis(samples.y, np.isnan(samples.y).argmin(axis=0)[None], axis=0)[0]
     (predicted, slope), jacobian = system.sense(z), system.flow(z)[1][..., x, x]
-    miss = np.matvec(np.linalg.pinv(slope[..., x]), np.nan_to_num(earliest - predicted))
-    size = np.maximum(np.abs(miss), np.abs(z[..., x])).max(axis=-1, keepdims=True, initial=1.0)
+    back = np.linalg.pinv(slope[..., x])
+    miss = np.matvec(back, np.nan_to_num(earliest - predicted))
+    # Where the states are tiny, as in tesla, an SD of 1 would drown the sensors in rounding error.
+    blur = np.sqrt(np.vecdot(back @ system.sensor_noise, back).max(axis=-1, keepdims=True))
+    least = np.where(blur > 0, np.minimum(1e5 * blur, 1), 1)
+    size = np.maximum(np.abs(miss), np.abs(z[..., x])).max(axis=-1, keepdims=True)
+    size = np.maximum(size, least)
     pace = np.abs(np.linalg.eigvals(jacobian)).max(axis=-1, keepdims=True, initial=0.01 / gap)
     return size * np.maximum(np.abs(jacobian).max(axis=-1) / pace, 1)
