@@ -1,6 +1,7 @@
 """An agent that perceives, plans, acts and learns: a thin shell over the functions beside it."""
 
 from collections.abc import Mapping
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -23,12 +24,16 @@ from cookbook.engine.discrete._showing import marginal_tables
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.options import Learning, MeanField, Sophisticated, WholeTrial
 from cookbook.engine.discrete.perception import Belief
-from cookbook.engine.discrete.plan import Plan
+from cookbook.engine.discrete.plan import OnlyPlan, Plan, Scores
 from cookbook.engine.probability import Array
 from cookbook.engine.showing import as_html
 from cookbook.engine.trace import locate, tracing
 
 VERSION = 1
+
+
+def _score_later(knowledge: Knowledge, beliefs: list[Array], time: int, steps: int) -> Scores:
+    return score_policies(knowledge.ahead, beliefs, time, steps)
 
 
 class Agent:
@@ -171,6 +176,12 @@ class Agent:
         knowledge, time, tracks = state.knowledge, state.time, state.tracks
         beliefs, steps = [np.exp(x) for x in state.logs], self.steps_ahead(time)
         habits = setup.gamma, knowledge.log_E
+        if self._passive and planner is None and not tracing():
+            search = partial(_score_later, knowledge, beliefs, time, steps)
+            self._plan = OnlyPlan(
+                self.model, setup.policies, knowledge.steps, beliefs, search, *habits
+            )
+            return self._plan
         if isinstance(planner, Sophisticated):
             scores = score_branches(knowledge.ahead, beliefs[0], time, steps, planner, *habits)
         else:

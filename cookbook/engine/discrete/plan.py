@@ -245,3 +245,30 @@ class Plan:
         ]
         header = ["policy", *(name.replace("_", " ") for name in columns)]
         return as_html(repr(self), [Table(title, header, rows)])
+
+
+class OnlyPlan(Plan):
+    """The plan of an agent that has one policy. It is scored only if someone looks at it."""
+
+    def __init__(
+        self,
+        model: Model,
+        policies: Policies,
+        transitions: Sequence[Transition],
+        beliefs: Beliefs,
+        search: Callable[[], Scores],
+        gamma: Any,
+        log_E: Array | None,
+    ) -> None:
+        self._model, self._policies = model, policies
+        self._transitions, self._beliefs = transitions, beliefs
+        self._search, self.tree, self.gamma, self._log_E = search, None, gamma, log_E
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("_cost", "_forbidden", "_parts"):
+            raise AttributeError(f"a plan has no {name!r}")
+        self._cost, self._forbidden, self._parts, _ = self._search()
+        return getattr(self, name)
+
+    def choose(self, select: str, alpha: Any, uniform: Any) -> Any:
+        return self._policies.move(np.zeros(np.shape(uniform), dtype=int), 0)

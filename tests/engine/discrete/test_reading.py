@@ -1,15 +1,18 @@
 """The path through the engine stays short enough to read, and runs the book's functions."""
 
 import ast
+import pickle
 import sys
 from pathlib import Path
 
 import pytest
 
 import cookbook
-from cookbook import Agent
+from cookbook import Agent, Model, expected_free_energy
+from cookbook.engine.trace import recording
 from cookbook.equations.registry import registry
 from cookbook.worlds import MAZES, Maze, t_maze_model
+from tests.engine.discrete.brute_force import close
 
 PACKAGE = Path(cookbook.__file__).parent
 
@@ -69,3 +72,20 @@ def test_the_machinery_has_one_way_in():
             if isinstance(node, ast.ImportFrom) and ".engine.discrete._" in (node.module or ""):
                 folder, *inside = node.module.split(".")[3:]
                 assert not inside or folder in path.parts, f"{path} imports {node.module}"
+
+
+@pytest.mark.parametrize("batch", [None, 3])
+def test_a_plan_with_no_choice_is_scored_only_when_it_is_looked_at(batch):
+    def agent():
+        return Agent(Model(a=[[[1], [3]]], C=[[0.9, 0.1]]), 2, batch=batch, select="sample")
+
+    with recording():
+        expected = agent().plan()
+    late = agent()
+    plan = late.plan()
+    assert expected_free_energy.__code__ not in called_by(late.act)
+    late.perceive([0])  # what is learned afterwards does not change the earlier plan
+    plan = pickle.loads(pickle.dumps(plan))
+    close(
+        [plan.G, plan.novelty, plan.posterior], [expected.G, expected.novelty, expected.posterior]
+    )
