@@ -2,6 +2,7 @@
 
 import json
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -107,7 +108,8 @@ def test_a_stored_model_file_and_episode_open_as_they_ran():
 
 def test_a_file_written_now_opens_as_exact():
     data = Scenario(matching(129), steps=1).to_dict()
-    built = Draft.read(data | {"agent": {}}).write()
+    draft = Draft.read(data)
+    built = replace(draft, rest=draft.rest | {"agent": {}}).write()  # as if made from scratch
     for file in data, built:
         assert Scenario.from_dict(file).run().steps[0].belief.exact
 
