@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cookbook.engine import trace
 from cookbook.engine.estimation.laplace import choice_log_likelihood
 from cookbook.engine.probability import Array
 from cookbook.fitting._running import JOB_SIZE
-from cookbook.fitting.replay import replay
+from cookbook.fitting.candidate import Moment, values_of
+from cookbook.fitting.replay import replay, states_of
 from cookbook.fitting.results import Results
 from cookbook.fitting.study import Study
 from cookbook.fitting.tables.sheet import listed
@@ -88,3 +90,31 @@ def audit(result: Results, subject: str, trial: int | None = None) -> list[dict[
         }
         for t in places
     ]
+
+
+def traces(result: Results, subject: int, name: str) -> list[trace.Trace]:
+    """For each of a subject's trials, the equations that one model used, under the task's names."""
+    study, model, own = result.study, result.models[name], result.study.subjects[subject]
+    scored = next(scores(result, range(subject, subject + 1)))[1].get(name)
+    if scored is None:
+        raise ValueError(f"{model.candidate.title} could not be fitted to {own.name}")
+    theta, labels = model.theta[subject], (tuple(study.task.choices), tuple(study.task.outcomes))
+    values = values_of(model.candidate.parameters, theta)
+    states = states_of(model.candidate, theta[None], study.trials(np.array([subject])))[0]
+    found = []
+    for t, number in enumerate(own.numbering().trials):
+        terms = {term: each[t] for term, each in scored.terms.items()}
+        moment = Moment(values, states[t], terms, own.choices[t], own.outcomes[t], *labels)
+        with trace.recording(f"{own.name}, trial {number}") as events:
+            trace.locate(agent=f"{own.name}, {model.candidate.title}")
+            model.candidate.explain(moment)
+            trace.emit(
+                SCORING,
+                trial_in_the_table=number,
+                choice=(*study.task.choices, "missed")[moment.choice],
+                action_posterior=moment.by_option(scored.actions[t]),
+                L=scored.log_likelihood[t],
+                theta={parameter: float(value) for parameter, value in values.items()},
+            )
+        found.append(events)
+    return found

@@ -79,6 +79,22 @@ class Learner(NamedTuple):
     appraise: Callable[[Array], dict[str, Array]]
 
 
+class Moment(NamedTuple):
+    """One trial of one subject, as a fitted candidate met it. A choice or outcome may be -1."""
+
+    values: Values  # every parameter
+    state: Array  # what it knew before the choice
+    terms: Values  # what it weighed, for each option
+    choice: int
+    outcome: int
+    choices: tuple[str, ...]
+    outcomes: tuple[str, ...]
+
+    def by_option(self, numbers: Array) -> dict[str, float]:
+        """A number for each of the first options, under the option's name."""
+        return dict(zip(self.choices, numbers.tolist(), strict=False))
+
+
 class Candidate(ABC):
     """The one definition that both simulates choices and scores them.
 
@@ -113,6 +129,10 @@ class Candidate(ABC):
         The term `repetition` is always there: 1 for the option that was chosen last.
         """
         return log_softmax(weighted(weights, terms))
+
+    def explain(self, moment: Moment) -> None:
+        """Write to the trace how its own equations gave one trial's numbers. It need have none."""
+        return
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

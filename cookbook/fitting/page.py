@@ -11,6 +11,7 @@ import numpy as np
 from cookbook.engine.trace import Trace, locate, recording
 from cookbook.fitting._outputs import export, summaries
 from cookbook.fitting._running import Done, Job, Mapper
+from cookbook.fitting.auditing import traces
 from cookbook.fitting.fitter import fit
 from cookbook.fitting.recovery import recover
 from cookbook.fitting.report.document import Report
@@ -18,7 +19,7 @@ from cookbook.fitting.simulation import simulate
 from cookbook.fitting.study import Study
 from cookbook.fitting.tables.files import File
 from cookbook.fitting.tables.folders import read_tables, sift
-from cookbook.fitting.tables.layout import Layout, Question, flag, typed
+from cookbook.fitting.tables.layout import Layout, Question, flag
 from cookbook.fitting.tables.reader import read_study
 from cookbook.fitting.tables.sheet import number
 from cookbook.fitting.tasks.bandit import bandit
@@ -30,7 +31,7 @@ Progress = Callable[[dict[str, Any]], None]
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 9
 
-_latest: list[tuple[Report, Trace]] = []
+_latest: list[tuple[Report, Trace, str]] = []  # with the page's key for that fit
 
 
 def example(kind: str) -> dict[str, Any]:
@@ -64,10 +65,11 @@ def tables_among(paths: list[str]) -> list[str]:
 def inspect(files: Files, options: Options) -> dict[str, Any]:
     """The first rows, and either how the study was read or why it could not be."""
     found: dict[str, Any] = {"command": _command(files, options), "columns": [], "preview": []}
+    found["tables"] = [file["name"] for file in files if len(file["data"])]
     try:
         given = _given(options)
         how = Layout(**{k: v for k, v in given.items() if k in Layout.__dataclass_fields__})
-        sheets, people, _ = read_tables(_files(files), None, how)
+        sheets, people, _ = read_tables(_files(files), _participants(files, options), how)
         titles = (t for sheet in (*sheets, people) if sheet for t in sheet.header)
         found["columns"] = [t for t in dict.fromkeys(titles) if t and number(t) is None]
         rows = [sheets[0].header, *sheets[0].rows[:PREVIEW_ROWS]]
@@ -75,8 +77,7 @@ def inspect(files: Files, options: Options) -> dict[str, Any]:
         study = _study(files, options)
     except Question as asked:
         answers = [
-            {"case": case, "typed": typed(each), "options": _as_fields(each)}
-            for case, each in asked.answers.items()
+            {"case": case, "options": _as_fields(each)} for case, each in asked.answers.items()
         ]
         return found | {"problem": asked.question, "answers": answers}
     except ValueError as error:
@@ -88,7 +89,9 @@ def inspect(files: Files, options: Options) -> dict[str, Any]:
     }
 
 
-def run(files: Files, options: Options, simulated: bool, progress: Progress) -> dict[str, Any]:
+def run(
+    key: str, files: Files, options: Options, simulated: bool, progress: Progress
+) -> dict[str, Any]:
     """Fit, and return the figures that `finish` needs drawn."""
     _latest.clear()
     study = replace(_study(files, options), simulated=simulated)
@@ -101,9 +104,14 @@ def run(files: Files, options: Options, simulated: bool, progress: Progress) -> 
         recovery = recover(result, mapper=_telling(progress, "Testing recovery of"))
     progress({"message": "Writing the report", "done": 1})
     report = Report(result, recovery)
-    _latest.append((report, events))
+    _latest.append((report, events, key))
     names = list(export.files(result, recovery))
     return {"specs": report.specs, "files": names, "headline": report.verdict.headline}
+
+
+def holds(key: str) -> bool:
+    """Whether the latest fit is the one that `run` was given this key for."""
+    return bool(_latest) and _last()[2] == key
 
 
 def finish(drawings: list[str]) -> str:
@@ -123,7 +131,20 @@ def trace() -> Trace:
     return _last()[1]
 
 
-def _last() -> tuple[Report, Trace]:
+def name_of(subject: int, model: int) -> str:
+    """What Glass calls the trials of one subject under one model, given their places."""
+    result = _last()[0].result
+    title = list(result.models.values())[model].candidate.title
+    return f"{result.study.subjects[subject].name}, fitted by {title}"
+
+
+def trace_trials(subject: int, model: int) -> list[Trace]:
+    """The equations behind each of those trials."""
+    result = _last()[0].result
+    return traces(result, subject, list(result.models)[model])
+
+
+def _last() -> tuple[Report, Trace, str]:
     if not _latest:
         raise ValueError("Python has restarted since this fit. Fit the models again.")
     return _latest[0]
@@ -131,6 +152,11 @@ def _last() -> tuple[Report, Trace]:
 
 def _files(files: Files) -> list[File]:
     return [File(file["name"], file["data"]) for file in files]
+
+
+def _participants(files: Files, options: Options) -> File | None:
+    """The file that the form names, unless it has since been removed."""
+    return next((file for file in _files(files) if file.name == options.get("participants")), None)
 
 
 def _given(options: Options) -> Options:
@@ -150,6 +176,7 @@ def _study(files: Files, options: Options) -> Study:
         given["reliability"] = number(text)
         if given["reliability"] is None:
             raise ValueError(f"--reliability needs a number such as 0.8, not {text!r}")
+    given["participants"] = _participants(files, options)
     return read_study(_files(files), **given)
 
 
@@ -157,7 +184,9 @@ def _command(files: Files, options: Options) -> str:
     """The same fit, in a terminal."""
     tops = dict.fromkeys(file["name"].split("/")[0] for file in files)
     words = [f"./{top}" if top.startswith("-") else top for top in tops]
-    for name, given in (_given(options) | {"recover": options.get("recover")}).items():
+    listing = _participants(files, options)
+    more = {"participants": listing and listing.name, "recover": options.get("recover")}
+    for name, given in (_given(options) | more).items():
         for value in filter(None, given if isinstance(given, list) else [given]):
             words.append(flag(name) if value is True else f"{flag(name)}={value}")
     return shlex.join(["cookbook", "fit", *words, "--out=results"])

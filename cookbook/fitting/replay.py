@@ -39,6 +39,12 @@ def replay(candidate: Candidate, theta: Array, trials: Trials) -> tuple[Array, d
         return candidate.choose(_weights(candidate, theta), terms), terms
 
 
+def states_of(candidate: Candidate, theta: Array, trials: Trials) -> Array:
+    """`[subject, trial, ...]`: what the candidate knew at each choice."""
+    with untraced():
+        return states_before(_learner(candidate, theta, trials), trials)
+
+
 def trial_terms(candidate: Candidate, theta: Array, trials: Trials) -> Array:
     """`[subject, trial]`: each choice's share of the log-likelihood, and 0 where it was missed."""
     log_actions, _ = replay(candidate, theta, trials)

@@ -55,11 +55,15 @@ def test_a_dropped_file_gives_the_terminals_result_and_names_stay_text(page, hos
         text,
     )
     page.locator(".drop").dispatch_event("drop", {"dataTransfer": transfer})
-    expect(page.locator("cb-fit .error")).to_contain_text("mine.csv has no column 'choice'")
+    alert = page.locator("cb-fit [role=alert]")
+    expect(alert).to_contain_text("mine.csv has no column 'choice'")
+    expect(alert).to_be_in_viewport()
+    expect(alert).not_to_contain_text("--")
     expect(button(page, "Fit the models")).to_be_disabled()
     expect(page.locator(".preview td").first).to_have_text("<b>x")
     page.get_by_label("Choice", exact=True).select_option("key")
     expect(page.locator("cb-fit .read")).to_contain_text("360 choices scored")
+    expect(alert).to_have_count(0)
 
     sent = []
     page.on("request", listener := lambda request: sent.append(request))
@@ -84,13 +88,14 @@ def test_a_dropped_file_gives_the_terminals_result_and_names_stay_text(page, hos
     assert float(first.locator(".number").first.inner_text()) == pytest.approx(term, abs=0.001)
 
     page.get_by_label("Task").select_option("bandit")
-    expect(page.locator("cb-fit iframe")).to_have_count(0)
+    expect(page.locator("cb-fit .stale")).to_be_visible()
 
 
 def test_a_simulated_study_is_labelled_stoppable_and_fits_a_phone(visit):
     page = visit("fit/", **PHONE)
     button(page, "Reversal with a hint").click()
     expect(page.locator("cb-fit .badge")).to_have_text("Simulated data")
+    page.get_by_label("Also test recovery").check()
     button(page, "Fit the models").click()
     button(page, "Stop").click()
     expect(page.locator("[data-fit-state]")).to_have_attribute("data-fit-state", "idle")
@@ -134,17 +139,19 @@ def test_each_reader_comes_from_the_site_with_the_first_file_that_needs_it(visit
 
 def test_a_question_is_answered_on_the_page_and_every_row_is_accounted_for(page):
     choose(page, "Choose files", SAMPLES / "jspsych.csv")
+    expect(page.locator(".files b")).to_have_text("jspsych.csv")
     page.get_by_label("Choice", exact=True).select_option("response")
     page.get_by_label("Outcome", exact=True).select_option("reward")
     expect(page.locator(".question")).to_contain_text("is this row a trial?")
     expect(button(page, "Fit the models")).to_be_disabled()
     assert not serious_findings(page)
-    page.get_by_role("button", name="--rows screen=pick").click()
-    page.get_by_text("(set: --rows)").click()
+    page.get_by_role("button", name="Rows that are trials: screen=pick").click()
+    page.get_by_text("(set: Rows that are trials)").click()
     expect(page.get_by_label("Rows that are trials")).to_have_value("screen=pick")
-    expect(page.locator("cb-fit .read")).to_contain_text("81 left out by --rows")
+    expect(page.locator("cb-fit .read")).to_contain_text("81 left out by “Rows that are trials”")
 
     choose(page, "Choose files", SAMPLES / "own-names.csv")
+    expect(page.locator(".files b")).to_have_text("own-names.csv")
     for label, column in {"Subject": "id", "Choice": "key", "Outcome": "paid"}.items():
         page.get_by_label(label, exact=True).select_option(column)
     expect(page.locator("cb-fit .read")).to_contain_text("1 subject · 38 choices scored")
@@ -161,12 +168,58 @@ def test_a_question_is_answered_on_the_page_and_every_row_is_accounted_for(page)
 def test_fitzgeralds_folder_gives_the_terminals_result(page):
     data = folder("fitzgerald2017_reversal")
     choose(page, "Choose a folder", data)
+    expect(page.locator(".files b")).to_have_text(data.name)
     page.get_by_label("Choice", exact=True).select_option("condchosen")
-    expect(page.locator(".doubt")).to_contain_text("--missed-if chose_old")
-    page.get_by_label("Missed where this is blank").fill("chose_old")
+    expect(page.locator(".doubt")).to_contain_text("is blank” to chose_old")
+    page.get_by_role("button", name="“Missed where this is blank”").click()
+    page.keyboard.type("chose_old", delay=60)
     expect(page.locator("cb-fit .read")).to_contain_text("9,817 choices scored")
     expect(page.locator("cb-fit .read")).to_contain_text("3 skipped")
     report_of(page)
     study = read_study(data, "reversal", choice="condchosen", missed_if="chose_old")
     found = json.loads(downloaded(page, button(page, "result.json")))
     assert_same(found, to_json(fit(study)), 1e-9)
+
+
+def test_files_settings_and_report_outlast_back_a_reload_and_a_second_tab(visit, tmp_path):
+    (people := tmp_path / "who.csv").write_text("id,arm\np1,patient\n")
+    (stray := tmp_path / "stray.csv").write_text("a,b\n1,2\n")
+    page = visit("fit/")
+    choose(page, "Choose files", [SAMPLES / "own-names.csv", people, stray])
+    page.get_by_text("Remove a file").click()
+    button(page, "Remove stray.csv").click()
+    expect(page.locator(".files b")).to_have_text("own-names.csv, who.csv")
+    columns = {"Table of participants": "who.csv", "Subject": "id", "Choice": "key"}
+    for label, column in (columns | {"Outcome": "paid"}).items():
+        page.get_by_label(label, exact=True).select_option(column)
+    expect(page.locator("cb-fit .read")).to_contain_text("1 subject · 38 choices scored")
+    report = report_of(page)
+    report.get_by_label("From trial").press("Control+a")
+    page.keyboard.type("21", delay=150)
+    page.get_by_label("Also test recovery").press("Space")
+    expect(page.get_by_text("--recover")).to_be_attached()
+    expect(page.locator("cb-fit iframe")).to_be_visible()
+    expect(page.locator("cb-fit .stale")).to_have_count(0)
+
+    report.get_by_role("button", name="Open this trial in Glass").click()
+    glass = page.locator("cb-glass")
+    expect(glass.get_by_label("Trial").locator("option:checked")).to_contain_text("21")
+    for words in ("p1, fitted by active inference", "Exact filtering", "are for left"):
+        expect(glass).to_contain_text(words)
+
+    for comeback in (page.go_back, page.reload):
+        comeback()
+        expect(page.get_by_label("Outcome", exact=True)).to_have_value("paid")
+        expect(report.get_by_label("From trial")).to_have_value("21")
+    assert "-12.23" in downloaded(page, button(page, "evidence.csv"))
+
+    tab = page.context.new_page()
+    tab.goto(page.url)
+    expect(tab.locator("cb-fit iframe")).to_be_visible()
+    button(tab, "Reversal").click()
+    expect(tab.locator("cb-fit .badge")).to_be_visible()
+    expect(page.locator(".files b")).to_have_text("own-names.csv, who.csv")
+    page.once("dialog", lambda dialog: dialog.accept())
+    expect(tab.get_by_text("Your earlier studies (1)")).to_be_visible()
+    button(page, "Forget this study").click()
+    expect(tab.get_by_text("Your earlier studies")).to_have_count(0)

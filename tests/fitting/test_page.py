@@ -2,7 +2,8 @@ import shlex
 
 import pytest
 
-from cookbook.fitting import page
+from cookbook.fitting import audit, bandit, fit, page, reversal, simulate
+from cookbook.fitting.auditing import traces
 from tests.fitting.tables.reading import SAMPLES
 
 FILES = [{"name": "my $(data).csv", "data": b"subject,key,outcome\n" + b"a,0,1\na,1,0\n" * 9}]
@@ -50,8 +51,35 @@ def test_a_folder_gives_its_tables_only():
 
 def test_a_fit_reports_progress_and_keeps_its_trace():
     told = []
-    page.run(FILES, {"task": "reversal", "choice": "key"}, False, told.append)
+    page.run("key", FILES, {"task": "reversal", "choice": "key"}, False, told.append)
     done = [each["done"] for each in told]
     assert done == sorted(done) and (done[0], done[-1]) == (0, 1)
     used = {(event.agent, event.equation_id) for event in page.trace().events}
     assert {("active inference", "laplace-evidence"), ("comparison", "random-effects")} <= used
+    assert (page.holds("key"), page.holds("other")) == (True, False)
+
+
+@pytest.mark.parametrize("kind", ["hint", "bandit"])
+def test_each_trials_trace_has_the_reports_equations_and_the_audits_numbers(kind):
+    task = reversal(hint=True) if kind == "hint" else bandit(3)
+    result = fit(simulate(task, subjects=1, trials=12)[0], ["active-inference"])
+    candidate = result.models["active-inference"].candidate
+    every = traces(result, 0, "active-inference")
+    trials = [{event.equation_id: event.values for event in each.events} for each in every]
+    for used, row in zip(trials, audit(result, result.study.subjects[0].name), strict=True):
+        own = row["models"]["active-inference"]
+        assert set(used) == {*candidate.equations, "choice-likelihood"}
+        assert used["habits"]["posterior"] == pytest.approx(own["action_posterior"])
+        assert used["choice-likelihood"]["L"] == pytest.approx(own["log_likelihood"])
+    if kind == "bandit":  # what one trial learns is what the next begins with
+        learnt = [used["dirichlet-a"]["counts"] for used in trials[:-1]]
+        assert learnt == [used["forgetting"]["before"] for used in trials[1:]]
+
+
+def test_any_file_can_be_the_table_of_participants():
+    people = {"name": "who.csv", "data": b"subject,group\na,x\n"}
+    options = {"task": "reversal", "choice": "key", "participants": "who.csv"}
+    seen = page.inspect([*FILES, people], options)
+    assert seen["counts"]["subjects"] == 1 and "group" in seen["columns"]
+    assert "--participants=who.csv" in seen["command"]
+    assert "--participants" not in page.inspect(FILES, options)["command"]

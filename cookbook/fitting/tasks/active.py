@@ -3,8 +3,9 @@
 import numpy as np
 
 from cookbook.engine.discrete.policies import policy_scores
-from cookbook.engine.probability import Array, log_softmax
-from cookbook.fitting.candidate import Candidate, Parameter, Values, weighted
+from cookbook.engine.probability import Array, log_softmax, softmax
+from cookbook.engine.trace import emit
+from cookbook.fitting.candidate import Candidate, Moment, Parameter, Values, weighted
 from cookbook.fitting.tasks.task import REPETITION
 
 # A win is one nat better than a loss, and a hint lies half way. A stronger preference would do
@@ -30,8 +31,27 @@ class ActiveInference(Candidate):
     choosing: tuple[Parameter, ...] = (PRECISION, REPETITION)
 
     def choose(self, weights: Values, terms: Values) -> Array:
-        habits = {name: weights[name] for name in ("repetition", "hint_bias") if name in weights}
-        G = -weights["precision"] * terms["pragmatic_value"]
-        if INFORMATION.name in weights:
-            G -= weights[INFORMATION.name] * terms["information_gain"]
-        return log_softmax(policy_scores(G, log_E=weighted(habits, terms)))
+        return log_softmax(policy_scores(_G(weights, terms), log_E=_log_E(weights, terms)))
+
+    def explain_choice(self, moment: Moment, equation: str, gain: str) -> None:
+        """Trace G as this `equation`, in which information gain has the name `gain`."""
+        values, terms, named = moment.values, moment.terms, moment.by_option
+        G, log_E = _G(values, terms), _log_E(values, terms)
+        parts = {"pragmatic_value": named(values["precision"] * terms["pragmatic_value"])}
+        if INFORMATION.name in values:
+            parts[gain] = named(values[INFORMATION.name] * terms["information_gain"])
+        emit(equation, G=named(G), **parts)
+        posterior = np.exp(self.choose(values, terms))
+        emit("habits", E=named(softmax(log_E)), G=named(G), posterior=named(posterior))
+
+
+def _G(weights: Values, terms: Values) -> Array:
+    G = -weights["precision"] * terms["pragmatic_value"]
+    if INFORMATION.name in weights:
+        G -= weights[INFORMATION.name] * terms["information_gain"]
+    return G
+
+
+def _log_E(weights: Values, terms: Values) -> Array:
+    habits = {name: weights[name] for name in ("repetition", "hint_bias") if name in weights}
+    return weighted(habits, terms)

@@ -5,7 +5,8 @@ import numpy as np
 from cookbook.engine import checks
 from cookbook.engine.discrete import dirichlet
 from cookbook.engine.probability import Array, expectation, normalise
-from cookbook.fitting.candidate import Learner, Parameter, Values
+from cookbook.engine.trace import emit
+from cookbook.fitting.candidate import Learner, Moment, Parameter, Values
 from cookbook.fitting.replay import World
 from cookbook.fitting.tasks.active import INFORMATION, LOG_C, ActiveInference, named
 from cookbook.fitting.tasks.rivals import rivals
@@ -53,7 +54,7 @@ class Counter(ActiveInference):
         forgetting = values["forgetting"][:, None, None]
 
         def learn(counts: Array, choice: Array, outcome: Array) -> Array:
-            seen = one_hot(choice, self.options)[:, :, None] * one_hot(outcome, 2)[:, None, :]
+            seen = self._seen(choice, outcome)
             return dirichlet.accumulate(dirichlet.forget(counts, 1.0, forgetting), seen)
 
         return Learner(np.ones((2, self.options, len(starts))).T, learn, self.appraise)
@@ -63,6 +64,24 @@ class Counter(ActiveInference):
         if self.curious:
             terms["information_gain"] = dirichlet.novelty(counts, axis=-1)
         return terms
+
+    def explain(self, moment: Moment) -> None:
+        def named(counts: Array) -> dict[str, float]:
+            cells = [f"{arm}: {outcome}" for arm in moment.choices for outcome in moment.outcomes]
+            return dict(zip(cells, counts.ravel().tolist(), strict=True))
+
+        if self.curious:
+            emit("novelty", novelty=moment.by_option(moment.terms["information_gain"]))
+        self.explain_choice(moment, "efe-novelty", "novelty")
+        before, forgetting = moment.state, moment.values["forgetting"]
+        faded = dirichlet.forget(before, 1.0, forgetting)
+        emit("forgetting", forgetting=forgetting, before=named(before), counts=named(faded))
+        seen = self._seen(np.array([moment.choice]), np.array([moment.outcome]))[0]
+        after = dirichlet.accumulate(faded, seen)
+        emit("dirichlet-a", before=named(faded), seen=named(seen), counts=named(after))
+
+    def _seen(self, choice: Array, outcome: Array) -> Array:
+        return one_hot(choice, self.options)[:, :, None] * one_hot(outcome, 2)[:, None, :]
 
 
 def steady_arms(arms: int) -> Worlds:

@@ -4,7 +4,8 @@ import numpy as np
 
 from cookbook.engine.discrete import efe, perception
 from cookbook.engine.probability import Array, entropy, log
-from cookbook.fitting.candidate import Learner, Parameter, Values
+from cookbook.engine.trace import emit
+from cookbook.fitting.candidate import Learner, Moment, Parameter, Values
 from cookbook.fitting.replay import World, draw
 from cookbook.fitting.tasks.active import INFORMATION, LOG_C, ActiveInference, named
 from cookbook.fitting.tasks.rivals import hint_term, rivals
@@ -112,6 +113,21 @@ class Tracker(ActiveInference):
         if self.hint:
             terms["hint_bias"] = hint_term(terms["pragmatic_value"])
         return terms
+
+    def explain(self, moment: Moment) -> None:
+        named, choice, outcome = moment.by_option, moment.choice, moment.outcome
+        if self.curious:
+            emit("information-gain", information_gain=named(moment.terms["information_gain"]))
+        self.explain_choice(moment, "epistemic-pragmatic", "information_gain")
+        if min(choice, outcome) >= 0:
+            log_posterior, surprise = perception.update(moment.state, log(self.A[choice, outcome]))
+            better = [f"{option} is better" for option in moment.choices[:2]]
+            prior, posterior = (
+                dict(zip(better, np.exp(belief).tolist(), strict=True))
+                for belief in (moment.state, log_posterior)
+            )
+            seen = moment.outcomes[outcome]
+            emit("filtering", prior=prior, observation=seen, posterior=posterior, F=surprise)
 
 
 class Swapping:

@@ -1,202 +1,157 @@
 /** The fitting page: choose files, check how they are read, fit, and read the report. */
-import { render } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { Choose, Picker } from "../fit/choose";
+import { useEffect, useState } from "preact/hooks";
+import { Choose } from "../fit/choose";
 import { type Found, read, type Table } from "../fit/files";
-import { Form, type Inspection, type Options, Preview, Reading, Tick } from "../fit/form";
-import { type Finished, fitted, type Progress, Report } from "../fit/report";
-import { runtime, Stopped } from "../runtime/client";
-import { download } from "../shared/dom";
-
-interface Study {
-  files: Table[];
-  options: Options;
-  simulated: boolean;
-}
+import { Form, type Inspection, Preview, Reading, Tick } from "../fit/form";
+import { InFormWords } from "../fit/options";
+import { fitted, type Progress, Report, readingOf } from "../fit/report";
+import { filesOf, type Study, useStudies } from "../fit/studies";
+import { Earlier, Files, Kept } from "../fit/tables";
+import { viewElement } from "../kit/element";
+import { useQueue } from "../kit/queue";
+import { Status } from "../kit/status";
+import { runtime } from "../runtime/client";
 
 const TYPING_MS = 200;
+const DOING: Record<string, string> = { simulate: "Simulating", export: "Writing the file" };
 
 function Fitting() {
-  const [study, setStudy] = useState<Study>();
-  const [seen, setSeen] = useState<Inspection & { of: Study }>();
-  const [result, setResult] = useState<Finished & { of: Study }>();
+  const queue = useQueue();
+  const kept = useStudies();
+  const { study, report } = kept;
+  const [inspected, setInspected] = useState<Inspection & { of: Study }>();
   const [work, setWork] = useState<Progress>();
-  const [error, setError] = useState("");
-  const [python, setPython] = useState("");
-  const turn = useRef(0); // counts pieces of work, so that an abandoned one changes nothing
-  const fitting = useRef(false);
+  const [justFitted, setJustFitted] = useState(false);
+  const seen = inspected?.of.id === study?.id ? inspected : undefined;
+  const asked = (of?: Study) => of && `${readingOf(of)}${!!of.options.recover}`;
 
-  function stop() {
-    turn.current++;
-    if (fitting.current) runtime.stop();
-    fitting.current = false;
-    setWork(undefined);
+  async function inspect(of: Study): Promise<void> {
+    const given = { files: await filesOf(of), options: of.options };
+    setInspected({
+      ...(await runtime.call<Inspection>("cookbook.fitting.page:inspect", given)),
+      of,
+    });
   }
-
-  const fail = (reason: Error) => reason instanceof Stopped || setError(reason.message);
-
-  async function attempt<T>(message: string, task: () => Promise<T>, then: (value: T) => void) {
-    stop();
-    const mine = turn.current;
-    setError("");
-    setWork({ message });
-    try {
-      const value = await task();
-      if (mine === turn.current) then(value);
-    } catch (reason) {
-      if (mine === turn.current) fail(reason as Error);
-    }
-    if (mine !== turn.current) return;
-    fitting.current = false;
-    setWork(undefined);
-  }
-
-  useEffect(() => {
-    runtime.warm();
-    const leave = runtime.subscribe((now) => setPython(now.state === "loading" ? now.message : ""));
-    return () => {
-      leave();
-      stop();
-    };
-  }, []);
 
   useEffect(() => {
     if (!study) return;
-    let current = true;
-    const { files, options } = study;
-    const look = () =>
-      runtime
-        .call<Inspection>("cookbook.fitting.page:inspect", { files, options })
-        .then((found) => current && setSeen({ ...found, of: study }), fail);
-    const timer = setTimeout(look, seen?.of.files === files ? TYPING_MS : 0);
-    return () => {
-      current = false;
-      clearTimeout(timer);
-    };
-  }, [study]);
+    const typing = seen?.of.source === study.source;
+    const timer = setTimeout(() => queue.run("inspect", () => inspect(study)), +typing * TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [asked(study)]);
 
-  const open = (found: Found[] | Promise<Found[]>, beside?: Study) =>
-    attempt(
-      "Reading",
-      async () => read(await found),
-      (files) =>
-        setStudy({
-          files: [...(beside?.files ?? []), ...files],
-          options: beside?.options ?? { task: "reversal" },
-          simulated: false,
-        }),
-    );
+  const open = (found: Found[] | Promise<Found[]>) =>
+    queue.run("open", async () => kept.begin(await read(await found), { task: "reversal" }, false));
+
+  /** A file of the same name as one that is there replaces it. */
+  const revise = (of: Study, added: Found[], removed?: string) =>
+    queue.run(`revise ${removed}`, async () => {
+      const more = added.length ? await read(added) : [];
+      const gone = new Set([removed, ...more.map(({ name }) => name)]);
+      kept.setFiles([...(await filesOf(of)).filter(({ name }) => !gone.has(name)), ...more]);
+    });
 
   const simulate = (kind: string) =>
-    attempt(
-      "Simulating",
-      () => runtime.call<Table & { task: string }>("cookbook.fitting.page:example", { kind }),
-      ({ task, ...file }) => setStudy({ files: [file], options: { task }, simulated: true }),
-    );
+    queue.run("simulate", async () => {
+      type Example = Table & { task: string };
+      const { task, ...file } = await runtime.call<Example>("cookbook.fitting.page:example", {
+        kind,
+      });
+      kept.begin([file], { task }, true);
+    });
 
-  function fit(of: Study) {
-    setResult(undefined);
-    const task = () => {
-      fitting.current = true;
-      return fitted(of, setWork);
-    };
-    attempt("Fitting", task, (finished) => setResult({ ...finished, of }));
+  async function fit(of: Study): Promise<void> {
+    try {
+      setWork({ message: "Fitting" });
+      kept.finish(await fitted(of, setWork));
+    } finally {
+      setWork(undefined);
+    }
   }
 
-  function change(options: Options) {
-    stop();
-    setStudy((old) => old && { ...old, options: { ...old.options, ...options } });
+  function forget(): void {
+    if (
+      study &&
+      (study.simulated || confirm("Forget these files and their report in this browser?"))
+    ) {
+      queue.stop();
+      queue.forgive();
+      kept.forget(study);
+    }
   }
 
-  const looking = study && seen?.of !== study && !error;
-  const finished = result?.of === study ? result : undefined;
-  const state = work || looking ? "busy" : error ? "error" : finished ? "done" : "idle";
+  const current = asked(seen?.of) === asked(study);
+  const fresh = !!study && !!report && readingOf(report.of) === readingOf(study);
+  const busy = queue.busy || (!current && !queue.error && !queue.stopped);
+  const problem = current ? seen?.problem : undefined;
   const status = (
-    <div class="status" role="status">
-      {(work || looking) && <progress value={work?.done} aria-label="Progress" />}
-      {work || looking ? `${python || work?.message || "Reading"}…` : finished?.headline}
-    </div>
-  );
-  const alert = error && (
-    <p class="notice error" role="alert">
-      {error}
-    </p>
+    <Status
+      queue={queue}
+      working={work?.message ?? DOING[queue.doing ?? ""] ?? "Reading"}
+      progress={work?.done}
+      error={problem && !seen?.answers && <InFormWords text={problem} />}
+      notice={problem && seen?.answers && "Answer the question about your table to go on."}
+      resting={fresh && report.headline}
+    />
   );
   return (
-    <div data-fit-state={state}>
-      <Choose onFiles={open} onExample={simulate} />
-      {study && seen ? (
+    <div data-fit-state={busy ? "busy" : queue.error ? "error" : fresh ? "done" : "idle"}>
+      <Choose onFiles={open} onExample={simulate}>
+        <Earlier studies={kept.others} onOpen={kept.open} />
+      </Choose>
+      {study && (
         <section class="panel">
           <h2>2. Check how it is read</h2>
-          <Files study={study} onMore={(found) => open(found, study)} />
-          <Preview rows={seen.preview} />
-          <Form options={study.options} seen={seen} set={change} />
-          <div aria-live="polite">
-            <Reading seen={seen} set={change} />
-          </div>
+          <Files
+            study={study}
+            onMore={(found) => revise(study, found)}
+            onRemove={(name) => revise(study, [], name)}
+            onForget={forget}
+          />
+          {seen && <Preview rows={seen.preview} />}
+          {seen && <Form study={study} seen={seen} set={kept.setOptions} />}
+          <div aria-live="polite">{seen && <Reading seen={seen} set={kept.setOptions} />}</div>
           <div class="toolbar">
             <button
               type="button"
               class="primary"
-              disabled={state === "busy" || !!seen.problem}
-              onClick={() => fit(study)}
+              disabled={busy || !!problem}
+              onClick={() => {
+                setJustFitted(true);
+                queue.run("fit", () => fit(study));
+              }}
             >
               Fit the models
             </button>
             <Tick
               label="Also test recovery (slower)"
               on={!!study.options.recover}
-              set={(recover) => change({ recover })}
+              set={(recover) => kept.setOptions({ recover })}
             />
-            {status}
-            {work && (
-              <button type="button" onClick={stop}>
-                Stop
-              </button>
-            )}
           </div>
-          {alert}
-          <details>
-            <summary>The same fit in a terminal</summary>
-            <pre>{seen.command}</pre>
-          </details>
+          {status}
+          {seen && (
+            <details>
+              <summary>The same fit in a terminal</summary>
+              <pre>{seen.command}</pre>
+            </details>
+          )}
+          {seen && !study.simulated && <Kept command={seen.command} refused={kept.refused} />}
         </section>
-      ) : (
-        [status, alert]
       )}
-      {finished && <Report result={finished} onError={fail} />}
-    </div>
-  );
-}
-
-function Files({ study, onMore }: { study: Study; onMore(found: Found[]): void }) {
-  const first = study.files[0] as Table;
-  const names = study.files.map((file) => file.name);
-  return (
-    <div class="toolbar files">
-      {study.simulated && <span class="badge">Simulated data</span>}
-      <b>{names.length > 3 ? `${names.length} files` : names.join(", ")}</b>
-      {study.simulated ? (
-        <button
-          type="button"
-          class="quiet"
-          onClick={() => download(first.name, first.data, "text/csv")}
-        >
-          Download it as a template
-        </button>
-      ) : (
-        <Picker label="Add more files" look="quiet" onFiles={onMore} />
+      {!study && status}
+      {report && (
+        <Report
+          key={report.html}
+          result={report}
+          stale={!fresh}
+          focus={justFitted}
+          queue={queue}
+          refit={() => fit(report.of)}
+        />
       )}
     </div>
   );
 }
 
-export default class Fit extends HTMLElement {
-  connectedCallback() {
-    render(<Fitting />, this);
-  }
-
-  disconnectedCallback() {
-    render(null, this);
-  }
-}
+export default viewElement(Fitting);

@@ -1,4 +1,5 @@
 /** Step 1: files of the reader's own, or a simulated study. */
+import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { chosen, dropped, type Found } from "./files";
 
@@ -35,6 +36,7 @@ export function Picker(props: {
 export function Choose(props: {
   onFiles(found: Found[] | Promise<Found[]>): void;
   onExample(kind: string): void;
+  children: ComponentChildren;
 }) {
   const [over, setOver] = useState(false);
   return (
@@ -60,7 +62,7 @@ export function Choose(props: {
             <Picker label="Choose files" look="primary" onFiles={props.onFiles} />
             <Picker label="Choose a folder" folder onFiles={props.onFiles} />
           </div>
-          <small>They are read in this tab, and sent nowhere.</small>
+          <small>They are sent nowhere. This browser keeps them until you forget the study.</small>
         </fieldset>
         <div>
           <p>
@@ -77,6 +79,7 @@ export function Choose(props: {
           </div>
         </div>
       </div>
+      {props.children}
     </section>
   );
 }

@@ -1,50 +1,35 @@
 /** Step 2: what the columns and values mean. Each field is an option of `cookbook fit`. */
 import type { ComponentChildren } from "preact";
-
-export type Options = Record<string, string | boolean>;
+import {
+  COLUMNS,
+  described,
+  flag,
+  InFormWords,
+  LABELS,
+  MEANINGS,
+  type Options,
+  RARER_COLUMNS,
+  VALUES,
+  WORDS,
+} from "./options";
+import type { Study } from "./studies";
 
 /** What `cookbook.fitting.page.inspect` returns. */
 export interface Inspection {
   command: string;
   columns: string[];
+  /** The files that could be the table of participants. */
+  tables: string[];
   preview: string[][];
   problem?: string;
   /** Where the problem is a question: each case, and the options that say so. */
-  answers?: { case: string; typed: string; options: Options }[];
+  answers?: { case: string; options: Options }[];
   counts?: Record<string, number>;
   reading?: Record<string, string>;
   notes?: string[];
 }
 
-const COLUMNS = { subject: "Subject", choice: "Choice", outcome: "Outcome", group: "Group" };
-const RARER_COLUMNS = { block: "Block", trial: "Trial number" };
-/** What a menu offers besides Automatic and, for a column's menu, the columns. */
-const WORDS: Record<string, Record<string, string>> = {
-  subject: { file: "Each file is a subject", folder: "Each folder is a subject" },
-  group: { none: "No groups" },
-  block: { none: "Learning runs on throughout", file: "Each file starts afresh" },
-  trial: { none: "The rows are in order" },
-  gaps: { missed: "Missed trials", ignored: "Ignored" },
-  blank_outcome: { loss: "A loss", win: "A win", unseen: "Not shown" },
-};
-const MEANINGS = { gaps: "Numbers with no row are", blank_outcome: "A blank outcome is" };
-const VALUES = {
-  rows: ["Rows that are trials", "such as screen=pick; day=1"],
-  missed: ["Choices that mean a miss", "such as -1"],
-  missed_if: ["Missed where this is blank", "such as rt, or slow=1"],
-  hint: ["The choice that asks for a hint", "such as 2"],
-  hint_outcomes: ["Hints for the two options", "such as 2,3"],
-  choices: ["Every option, in order", "such as left,right"],
-  outcomes: ["The loss, then the win", "such as 0,1"],
-  reliability: ["How often the better wins", "0.8"],
-  groups: ["Every group", "such as 1,2,3,4,5,6"],
-  sheet: ["The workbook's sheet", "its name, or all"],
-  bids_task: ["The BIDS label to fit", "such as reversal"],
-};
-
 const FOLDED = Object.keys({ ...VALUES, ...RARER_COLUMNS, ...MEANINGS, wide: "" });
-
-const flag = (name: string) => `--${name.replace("_", "-")}`;
 
 function Field(props: { name: string; label: string; children: ComponentChildren }) {
   return (
@@ -56,10 +41,11 @@ function Field(props: { name: string; label: string; children: ComponentChildren
   );
 }
 
-export function Tick(props: { label: string; on: boolean; set(on: boolean): void }) {
+export function Tick(props: { id?: string; label: string; on: boolean; set(on: boolean): void }) {
   return (
     <label class="tick">
       <input
+        id={props.id}
         type="checkbox"
         checked={props.on}
         onChange={(e) => props.set(e.currentTarget.checked)}
@@ -96,8 +82,12 @@ export function Preview({ rows: [header, ...rows] }: { rows: string[][] }) {
   );
 }
 
-export function Form(props: { options: Options; seen: Inspection; set(change: Options): void }) {
-  const { options, seen, set } = props;
+export function Form(props: { study: Study; seen: Inspection; set(change: Options): void }) {
+  const {
+    study: { options },
+    seen,
+    set,
+  } = props;
   const bound = (name: string) => ({
     id: `fit-${name}`,
     value: String(options[name] ?? ""),
@@ -126,7 +116,7 @@ export function Form(props: { options: Options; seen: Inspection; set(change: Op
     const said = [seen.problem, ...(seen.notes ?? [])].join();
     if (details && FOLDED.some((name) => said.includes(flag(name)))) details.open = true;
   };
-  const filled = FOLDED.filter((name) => options[name]).map(flag);
+  const filled = FOLDED.filter((name) => options[name]).map((name) => LABELS[name]);
   return (
     <>
       <div class="fields">
@@ -137,15 +127,16 @@ export function Form(props: { options: Options; seen: Inspection; set(change: Op
           </select>
         </Field>
         {menus(COLUMNS)}
+        {seen.tables.length > 1 && menus({ participants: LABELS.participants }, seen.tables)}
       </div>
       <details ref={unfold}>
         <summary>
           Missed trials, hints, blocks, other rows and wide tables
-          {filled.length > 0 && ` (set: ${filled.join(", ")})`}
+          {filled.length > 0 && ` (set: ${filled.join("; ")})`}
         </summary>
         <div class="fields">
           {Object.entries(VALUES).map(([name, [label, placeholder]]) => (
-            <Field key={name} name={name} label={label as string}>
+            <Field key={name} name={name} label={label}>
               <input type="text" spellcheck={false} placeholder={placeholder} {...bound(name)} />
             </Field>
           ))}
@@ -153,7 +144,8 @@ export function Form(props: { options: Options; seen: Inspection; set(change: Op
           {menus(MEANINGS, [])}
         </div>
         <Tick
-          label="A row is a subject, and a column is a trial (--wide)"
+          id="fit-wide"
+          label={`${LABELS.wide}`}
           on={!!options.wide}
           set={(wide) => set({ wide })}
         />
@@ -166,16 +158,23 @@ export function Reading({ seen, set }: { seen: Inspection; set(change: Options):
   if (seen.answers) {
     return (
       <div class="notice doubt question">
-        <p>{seen.problem}</p>
+        <p>
+          <InFormWords text={seen.problem ?? ""} />
+        </p>
         {seen.answers.map((answer) => (
-          <button key={answer.typed} type="button" onClick={() => set(answer.options)}>
-            <span>{answer.case}</span> <code>{answer.typed}</code>
+          <button key={answer.case} type="button" onClick={() => set(answer.options)}>
+            <span>{answer.case}</span>{" "}
+            <small>
+              {Object.entries(answer.options)
+                .map((setting) => described(...setting))
+                .join("; ")}
+            </small>
           </button>
         ))}
       </div>
     );
   }
-  if (seen.problem) return <p class="notice error">{seen.problem}</p>;
+  if (seen.problem) return null; // the status line has it
   const counts = Object.entries(seen.counts ?? {}).map(
     ([name, n]) => `${n.toLocaleString("en-GB")} ${n === 1 ? name.replace(/s\b/, "") : name}`,
   );
@@ -187,14 +186,16 @@ export function Reading({ seen, set }: { seen: Inspection; set(change: Options):
           {Object.entries(seen.reading ?? {}).map(([name, meaning]) => (
             <div key={name}>
               <dt>{name}</dt>
-              <dd>{meaning}</dd>
+              <dd>
+                <InFormWords text={meaning} />
+              </dd>
             </div>
           ))}
         </dl>
       </div>
       {seen.notes?.map((note) => (
         <p key={note} class="notice doubt">
-          {note}
+          <InFormWords text={note} />
         </p>
       ))}
     </>

@@ -7,7 +7,7 @@ export function viewElement<Opening>(View: ComponentType<{ opening: Opening }>) 
     opening?: Opening;
 
     connectedCallback() {
-      this.opening ??= JSON.parse(this.querySelector("template")?.content.textContent ?? "");
+      this.opening ??= JSON.parse(this.querySelector("template")?.content.textContent ?? "null");
       this.replaceChildren();
       render(<View opening={this.opening as Opening} />, this);
     }
