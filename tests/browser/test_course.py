@@ -43,7 +43,7 @@ def import_file(page, content):
     text = content if isinstance(content, str) else json.dumps(content)
     file = {"name": "progress.json", "mimeType": "application/json", "buffer": text.encode()}
     page.locator("cb-progress input").set_input_files(file)
-    return page.locator("cb-progress [role=status]")
+    return page.locator("cb-progress .status-line")
 
 
 def test_a_guess_is_final_and_is_judged(visit):
@@ -147,3 +147,32 @@ def test_the_documented_progress_file_imports(visit):
     page, documented = visit("learn/", save_data=True), block("docs/reference/course.md", "json")
     expect(import_file(page, documented)).to_contain_text("Imported 1 lesson")
     assert export(page) == json.loads(documented)
+
+
+def test_a_guess_and_half_a_quiz_outlast_a_term_back_a_reload_and_a_second_tab(visit):
+    page = visit(SURPRISE, save_data=True)
+    page.locator("cb-guess").get_by_role("button", name="The firework").click()
+    page.locator("cb-quiz fieldset").first.get_by_role("button").last.click()
+    page.locator("a.term").first.click()
+    expect(page.locator("cb-filter")).to_be_visible()
+    for comeback in (page.go_back, page.reload):
+        comeback()
+        expect(page.locator(".guess-verdict")).to_contain_text("You predicted “The firework”")
+        expect(page.locator(".quiz-results")).to_contain_text("1 of 3 answered")
+    tab = another_tab(page, page.url)
+    tab.locator("cb-quiz fieldset").last.get_by_role("button").first.click()
+    expect(page.locator(".quiz-results")).to_contain_text("2 of 3 answered")
+
+
+def test_progress_stored_by_the_first_release_opens_and_its_risk_is_told(visit):
+    page = visit("learn/", save_data=True)
+    page.evaluate(
+        """() => {
+            localStorage["cookbook:course:1:lesson:bayes-rule"] = '{"score":2,"total":3}';
+            localStorage["cookbook:course:1:lesson:retired"] = '{"score":1,"total":2}';
+            localStorage["cookbook:course:1:path"] = '"kid"';
+        }"""
+    )
+    page.reload()
+    expect(page.locator("cb-progress .keeping")).to_contain_text("may clear your progress")
+    assert json.loads(downloaded(page, page.get_by_role("button", name="Save a copy"))) == SAVED

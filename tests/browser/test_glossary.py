@@ -47,6 +47,7 @@ def test_the_keyboard_opens_dismisses_and_follows_after_a_change_of_page(visit, 
     expect(term).to_be_focused()
     page.keyboard.press("Enter")
     expect(page).to_have_url(f"{host.url}glossary/#prior")
+    expect(page.locator("#prior")).to_be_focused()
 
 
 def test_a_first_tap_explains_and_a_second_follows(visit, host):
@@ -74,3 +75,13 @@ def test_a_topic_keeps_its_own_terms(visit):
     page.get_by_label("Topic").select_option("Fitting data")
     expect(page.locator("#bayes-factor")).to_be_visible()
     expect(page.locator("#prior")).to_be_hidden()
+    hidden = page.locator("[data-group][hidden] h2").first.get_attribute("id")
+    page.locator(f".glossary nav a[href$='#{hidden}']").click()
+    expect(page.locator(f"#{hidden}")).to_be_in_viewport()
+    expect(page.get_by_label("Topic")).to_have_value("")
+
+
+def test_a_link_into_a_filtered_list_reaches_its_term(visit):
+    page = visit("glossary/?topic=fitting&utm_source=mail#prior", save_data=True)
+    expect(page.locator("#prior")).to_be_in_viewport()
+    expect(page.locator("#prior")).to_be_focused()

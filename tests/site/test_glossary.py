@@ -117,3 +117,8 @@ def test_a_faulty_glossary_is_refused(tmp_path, entries, cause):
     (tmp_path / "a.toml").write_text('topic = "T"\n' + entries)
     with pytest.raises(ValueError, match=cause):
         Finder(read_terms(tmp_path))
+
+
+def test_precision_beside_gamma_is_the_precision_of_policies():
+    page = prose("A [[precision]], called γ.\n\nA sensor has a precision too.")
+    assert [name for name, _ in marked(page)] == ["policy-precision", "precision"]

@@ -26,6 +26,8 @@ class Term:
         also: Other forms and names. A plural in -s, a hyphen or an opening capital needs none.
         everyday: The name has an ordinary sense too, so it counts only as a coloured quantity.
         unless: Phrases in which the name means something else. Their case matters.
+        narrows: A broader term, whose name stands for this one in some paragraphs.
+        near: What such a paragraph contains, as a regular expression.
     """
 
     name: str
@@ -37,6 +39,8 @@ class Term:
     also: Sequence[str] = ()
     everyday: bool = False
     unless: Sequence[str] = ()
+    narrows: str = ""
+    near: str = ""
 
     def __post_init__(self) -> None:
         if isinstance(self.also, str) or isinstance(self.unless, str):
@@ -76,8 +80,10 @@ class Finder:
 
     def __init__(self, terms: Iterable[Term]) -> None:
         self._everyday: dict[str, Term] = {}
+        self._narrower: dict[str, list[Term]] = defaultdict(list)
         phrases: dict[str, Term | None] = {}
         for term in terms:
+            self._narrower[term.narrows].append(term)
             if term.everyday:
                 self._everyday |= {term.name: term, f"{term.name}s": term}
             for form in (*term.also, *([] if term.everyday else [term.name])):
@@ -92,6 +98,10 @@ class Finder:
             body = GAP.join(map(re.escape, re.split(GAP, phrase))).replace("'", APOSTROPHE)
             for word in (first, f"{first}s"):
                 self._phrases[word].append((rf"{body}s?(?!\w)", phrases[phrase]))
+
+    def meant(self, term: Term, paragraph: str) -> Term:
+        """The term, or the narrower one for which its name stands in this paragraph."""
+        return next((t for t in self._narrower[term.name] if re.search(t.near, paragraph)), term)
 
     def find(self, text: str, coloured: bool = False) -> Iterator[tuple[int, int, Term]]:
         """Where each term starts and ends. `coloured` text is the whole of a `[[quantity]]`."""

@@ -10,6 +10,8 @@ from cookbook.site.templating import ROOT
 
 # A tag, a comment, or a {{ number }} that a later step fills in.
 TAG = re.compile(r"<!--.*?-->|\{\{[^{}<]*\}\}|<(/?)([a-zA-Z][\w-]*)([^>]*)>", re.DOTALL)
+BLOCK_END = re.compile("</(?:p|li|td)>")
+REACH = 2000
 VOID = {"br", "col", "hr", "img", "input", "source", "wbr"}
 # Every other element is passed over whole: code, headings, links, controls, figures, and custom
 # elements, whose scripts may move or rewrite what they hold.
@@ -37,9 +39,16 @@ def _end_of(name: str, page: str, position: int) -> int:
     return len(page)
 
 
-def _linked(text: str, finder: Finder, coloured: bool, seen: set[str]) -> str:
-    parts, done = [], 0
-    for start, end, term in finder.find(text, coloured):
+def _paragraph(page: str, position: int) -> str:
+    """The text round a position, as far as its paragraph goes, or for some lines either way."""
+    before = BLOCK_END.split(page[max(0, position - REACH) : position])[-1]
+    return before + BLOCK_END.split(page[position : position + REACH])[0]
+
+
+def _linked(page: str, span: slice, finder: Finder, coloured: bool, seen: set[str]) -> str:
+    text, parts, done = page[span], [], 0
+    for start, end, found in finder.find(text, coloured):
+        term = finder.meant(found, _paragraph(page, span.start))
         if term.name not in seen:
             seen.add(term.name)
             link = LINK.format(ROOT, term.id, term.plain.replace("'", "’"), term.title)
@@ -53,7 +62,7 @@ def mark_terms(page: str, finder: Finder, known: Iterable[str] = ()) -> str:
     seen = set(known)
     parts, position, coloured = [], 0, False
     while tag := TAG.search(page, position):
-        parts.append(_linked(page[position : tag.start()], finder, coloured, seen))
+        parts.append(_linked(page, slice(position, tag.start()), finder, coloured, seen))
         closing, name, attributes = tag.groups()
         position, coloured = tag.end(), False
         if closing or name is None or name in VOID:
@@ -69,4 +78,4 @@ def mark_terms(page: str, finder: Finder, known: Iterable[str] = ()) -> str:
         else:
             parts.append(tag[0])
             coloured = 'class="quantity ' in attributes
-    return "".join([*parts, _linked(page[position:], finder, False, seen)])
+    return "".join([*parts, _linked(page, slice(position, None), finder, False, seen)])

@@ -2,14 +2,15 @@
  * What the reader has finished, and the path that they chose. Each lesson has a key of its own, so
  * no tab writes over what another has just saved. See docs/reference/course.md.
  */
-import { recall, remember, remembered } from "../kit/storage/memory";
+import { recall, remember, remembered, watchMemory } from "../kit/storage/memory";
 
 const FORMAT = "cookbook-progress";
 const VERSION = 1;
 const LESSON = `course:${VERSION}:lesson:`;
 const PATH = `course:${VERSION}:path`;
+/** The options pressed in each quiz, in order. They are work in hand, and are not exported. */
+export const ANSWERS = `course:${VERSION}:answers:`;
 const AUDIENCES = ["kid", "real_world", "equation", "derivation"];
-const CHANGED = "cb-progress";
 
 export const NOT_SAVED = "This browser would not save your progress: its storage is off or full.";
 
@@ -23,11 +24,7 @@ function isScore(value: unknown): value is Score {
   return [score, total].every(Number.isInteger) && total > 0 && score >= 0 && score <= total;
 }
 
-function save(key: string, value: unknown): boolean {
-  const saved = remember(key, value);
-  dispatchEvent(new Event(CHANGED));
-  return saved;
-}
+export const anyFinished = (): boolean => remembered(LESSON).length > 0;
 
 export function scoreOf(lesson: string): Score | undefined {
   const kept = recall(LESSON + lesson);
@@ -38,7 +35,7 @@ export function scoreOf(lesson: string): Score | undefined {
 export function finish(lesson: string, { score, total }: Score): boolean {
   const best = scoreOf(lesson);
   if (best && best.score / best.total >= score / total) return true;
-  return save(LESSON + lesson, { score, total });
+  return remember(LESSON + lesson, { score, total });
 }
 
 export const chosenPath = (): string | undefined => AUDIENCES.find((name) => name === recall(PATH));
@@ -49,12 +46,12 @@ export function choosePath(audience: string | undefined): boolean {
     document.documentElement.dataset.audience = audience;
     remember("audience", audience);
   }
-  return save(PATH, audience);
+  return remember(PATH, audience);
 }
 
 /** Call `show` now, and after each change in this tab or another, until `signal` aborts. */
 export function watchProgress(signal: AbortSignal, show: () => void): void {
-  for (const event of [CHANGED, "storage", "pageshow"]) addEventListener(event, show, { signal });
+  watchMemory("course:", signal, show);
   show();
 }
 
@@ -93,6 +90,7 @@ export function merge(text: string): number {
 }
 
 export function forget(): void {
-  for (const lesson of remembered(LESSON)) remember(LESSON + lesson, undefined);
+  for (const kind of [LESSON, ANSWERS])
+    for (const name of remembered(kind)) remember(kind + name, undefined);
   choosePath(undefined);
 }

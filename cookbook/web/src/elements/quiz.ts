@@ -2,6 +2,9 @@
  * Turns a nested list into a quiz: questions, their options, and under each option its reason.
  * The reason of a right option begins in bold. See docs/reference/labs.md.
  */
+import { ANSWERS } from "../course/progress";
+import { recall, remember, watchMemory } from "../kit/storage/memory";
+import { pageName } from "../shared/address";
 import { make } from "../shared/dom";
 
 export interface QuizAnswer {
@@ -26,22 +29,42 @@ function split(item: Element): [Node[], Element[]] {
   ];
 }
 
+type Pressed = [question: number, option: number][];
+
+interface Option {
+  correct: boolean;
+  show(pressed: boolean): void;
+}
+
 export default class Quiz extends HTMLElement {
-  #questions: HTMLElement[] = [];
-  #firstTries = new Map<number, boolean>();
+  #questions: Option[][] = [];
+  #pressed: Pressed = [];
+  #key = "";
+  #life?: AbortController;
   #results = make("p", { role: "status" });
   #again = make("button", { type: "button", onclick: () => this.#restart() }, "Try again");
 
   connectedCallback() {
-    if (this.#questions.length) return;
-    this.#questions = [...(this.querySelector("ol")?.children ?? [])] as HTMLElement[];
-    this.#questions.forEach((item, question) => {
+    if (!this.#questions.length) this.#build();
+    this.#key = `${ANSWERS}${pageName()}#${this.id}`;
+    this.#life = new AbortController();
+    const load = () => this.#show(recall<Pressed>(this.#key) ?? []);
+    watchMemory(this.#key, this.#life.signal, load);
+    load();
+  }
+
+  disconnectedCallback() {
+    this.#life?.abort();
+  }
+
+  #build() {
+    [...(this.querySelector("ol")?.children ?? [])].forEach((item, question) => {
       const [words, options] = split(item);
+      this.#questions.push([]);
       const choices = options.map((option, index) => this.#option(option, question, index));
       item.replaceChildren(make("fieldset", {}, make("legend", {}, ...words), ...choices));
     });
     this.append(make("div", { className: "quiz-results" }, this.#results, this.#again));
-    this.#report();
   }
 
   #option(item: Element, question: number, option: number): HTMLElement {
@@ -52,19 +75,42 @@ export default class Quiz extends HTMLElement {
     const said = make("div", { className: "quiz-reason", ariaLive: "polite" });
     const button = make("button", { type: "button" }, make("span", {}, ...words));
     const choice = make("div", { className: "quiz-option" }, button, said);
+    const show = (pressed: boolean) => {
+      if (pressed === !!choice.dataset.verdict) return;
+      if (pressed) choice.dataset.verdict = correct ? "right" : "wrong";
+      else delete choice.dataset.verdict;
+      said.replaceChildren(...(pressed ? [...verdict, ...reason] : []));
+    };
+    this.#questions[question]?.push({ correct, show });
     button.onclick = () => {
-      choice.dataset.verdict = correct ? "right" : "wrong";
-      said.replaceChildren(...verdict, ...reason);
-      if (!this.#firstTries.has(question)) this.#firstTries.set(question, correct);
+      if (!choice.dataset.verdict) this.#keep([...this.#pressed, [question, option]]);
       const detail: QuizAnswer = { quiz: this.id, question, option, correct, ...this.#report() };
       this.dispatchEvent(new CustomEvent("quiz-answer", { bubbles: true, detail }));
     };
     return choice;
   }
 
+  #keep(pressed: Pressed) {
+    remember(this.#key, pressed.length ? pressed : undefined);
+    this.#show(pressed);
+  }
+
+  #show(pressed: Pressed) {
+    this.#pressed = pressed.filter(([question, option]) => this.#questions[question]?.[option]);
+    this.#questions.forEach((options, question) => {
+      options.forEach(({ show }, option) => {
+        show(this.#pressed.some(([q, o]) => q === question && o === option));
+      });
+    });
+    this.#report();
+  }
+
   #report() {
-    const [answered, total] = [this.#firstTries.size, this.#questions.length];
-    const missed = [...this.#firstTries].filter(([, right]) => !right).map(([index]) => index + 1);
+    const firstTries = [...new Map(this.#pressed.toReversed())];
+    const [answered, total] = [firstTries.length, this.#questions.length];
+    const missed = firstTries
+      .filter(([question, option]) => !this.#questions[question]?.[option]?.correct)
+      .map(([question]) => question + 1);
     const score = answered - missed.length;
     const review = missed.length
       ? ` Look again at: ${missed.sort((a, b) => a - b).join(", ")}.`
@@ -79,12 +125,7 @@ export default class Quiz extends HTMLElement {
   }
 
   #restart() {
-    this.#firstTries.clear();
-    for (const choice of this.querySelectorAll<HTMLElement>(".quiz-option")) {
-      delete choice.dataset.verdict;
-      choice.lastElementChild?.replaceChildren();
-    }
-    this.#report();
+    this.#keep([]);
     this.querySelector("button")?.focus();
   }
 }

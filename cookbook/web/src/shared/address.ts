@@ -18,3 +18,6 @@ export function replaceQuery(query: URLSearchParams): void {
   showing.page = url.pathname + url.search;
   history.replaceState(history.state, "", url);
 }
+
+/** The page's address from the site's root, which is the same under any sub-path. */
+export const pageName = (): string => location.pathname.slice(new URL(siteUrl("")).pathname.length);
