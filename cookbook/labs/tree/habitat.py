@@ -26,13 +26,19 @@ _FULL_LIGHT = _BRIGHTNESS.sum()
 _ALONG_RAY = np.array([0.05, 0.1, 0.17, 0.26])
 _ROUND_ROOT = 0.09 * _COMPASS
 _Y, _X = (np.mgrid[: 2 * HALF_WIDTH, : 2 * HALF_WIDTH].reshape(2, -1) - HALF_WIDTH + 0.5) * CELL
+_RAINFALL = 0.55 * np.exp(-(((_Y + 0.27) / 0.24) ** 2)) * (_Y < 0)  # a damp layer
 
 
 def cell_of(points: Array) -> Array:
     """The index of each point's cell. Points beyond the grid take the nearest."""
-    index = (points.T / CELL + HALF_WIDTH).astype(np.intp)
+    return _cell_at(points.T / CELL + HALF_WIDTH).T
+
+
+def _cell_at(place: Array) -> Array:
+    """The same for `[x or y, ...]`, counted in cells from the corner of the grid."""
+    index = place.astype(np.intp)
     column, row = np.minimum(np.maximum(index, 0, out=index), 2 * HALF_WIDTH - 1, out=index)
-    return (row * (2 * HALF_WIDTH) + column).T
+    return row * (2 * HALF_WIDTH) + column
 
 
 def deflect(start: Array, heading: Array, length: Array, root: Array) -> Array:
@@ -47,8 +53,7 @@ class Habitat:
     def __init__(self, sun: float = DEFAULT_SUN) -> None:
         self.move_sun(sun)
         self.wood = np.zeros(_X.size)  # the length of branch or root in each cell
-        damp_layer = np.exp(-(((_Y + 0.27) / 0.24) ** 2))
-        self._rainfall = np.where(_Y < 0, 0.55 * damp_layer, 0.0)
+        self._rainfall = _RAINFALL
 
     def move_sun(self, degrees: float) -> None:
         """Put the sun this far to the right of overhead."""
@@ -56,7 +61,7 @@ class Habitat:
             raise ValueError(f"the sun must be within {SUN_LIMIT:g}° of overhead, not {degrees}")
         self.sun = degrees
         self._rays = np.vstack([_COMPASS, direction(np.radians([90.0 - degrees]))])
-        self._along_rays = self._rays.T[:, None, :, None] * _ALONG_RAY[:, None, None]
+        self._along_rays = self._rays.T[:, None, :, None] * _ALONG_RAY[:, None, None] / CELL
 
     def water(self, x: float, y: float) -> None:
         """Wet the soil round a point."""
@@ -80,8 +85,8 @@ class Habitat:
 
     def light(self, points: Array) -> Array:
         """[point, ray]: the light that gets through the branches, from the sky and last the sun."""
-        passed = points.T[:, None, None] + self._along_rays  # [x or y, distance, ray, point]
-        shade = self.wood.take(cell_of(passed.T).T).sum(axis=0)
+        passed = (points.T / CELL + HALF_WIDTH)[:, None, None] + self._along_rays
+        shade = self.wood.take(_cell_at(passed)).sum(axis=0)  # from [distance, ray, point]
         return _BRIGHTNESS * np.exp(-SHADING * shade).T
 
     def resource(self, points: Array, root: Array) -> tuple[Array, Array]:
