@@ -4,8 +4,10 @@ import re
 
 from cookbook.locations import PACKAGE
 
-# After `:has(…)` or `~`, a last part that names no tag, class, id or attribute.
-RESTYLES_EVERYTHING = re.compile(r"(?::has\(.*\)\S* (?:[>+] )?| ~ )(?:\*|:not\(.*\)) ?[,{]$")
+# After `:has(…)`, `~` or an attribute that each run changes, a last part that any element fits.
+RESTYLES_EVERYTHING = re.compile(
+    r"(:has\(|~|\[data-(behind|run-state))(.* )?(\*|:not\(.*\)) ?[,{]$"
+)
 
 
 def test_no_rule_makes_the_browser_restyle_the_page_whenever_a_figure_is_drawn():

@@ -36,7 +36,7 @@ const [INSPECT, CHARACTER, WORLD, CLOSER] = [1, 2, 3, 4];
 
 const STALLED = "The budget is spent here. Come closer, or look elsewhere.";
 
-const RESTING = "Every tip is at rest. Sun, water, a cut or a closer look will wake some.";
+const RESTING = "Every tip is at rest. Sun, water or a cut wakes some.";
 const SHEARING = "Now tap a branch or a root to cut it.";
 
 const count = (value: number) => value.toLocaleString("en-GB");
