@@ -51,5 +51,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"cookbook: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
+        print("cookbook: interrupted", file=sys.stderr)
         return 130
     return 0

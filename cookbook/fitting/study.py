@@ -1,6 +1,7 @@
 """A task, and the people who did it."""
 
 import io
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -118,6 +119,12 @@ class Study:
             f"A {'simulated ' * self.simulated}study of {count:,} subject{'s' * (count > 1)} in "
             f"the {task.name} task."
         )
+        summary = "\n".join([summary, *(f"Check: {note}" for note in self.notes)])
+        sizes = Counter[tuple[str, str]]()
+        for entry in self.account:
+            if entry.size:
+                sizes[entry.fate, entry.why] += entry.size
+        account = Table("The rows", ["Fate", "Why", "Rows"], [[*k, n] for k, n in sizes.items()])
         header = ["Subject", "Group", "Blocks", "Missed", *(f"Chose {c}" for c in task.choices)]
         rows = [
             [
@@ -128,7 +135,7 @@ class Study:
             ]
             for s in self.subjects
         ]
-        return summary, [Table("Each subject's trials", header, rows)]
+        return summary, [Table("Each subject's trials", header, rows), *[account] * bool(sizes)]
 
     def __repr__(self) -> str:
         return as_text(*self._tables())

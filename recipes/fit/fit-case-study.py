@@ -81,7 +81,7 @@ recipe = Recipe(
         answer=lambda v: np.digitize(v.precision / PRECISION, [0.75, 1.25]),
         because="""
             The median falls to {{ precision:.1f }}, where the truth is 8. Choices that nobody made
-            look like noise, so everyone seems careless. Nothing fails and no warning appears. A
+            look like noise, so everyone seems careless. The fit itself shows no sign of this. A
             group that missed more trials would seem to have lower [[precision]].
         """,
     ),
@@ -202,7 +202,7 @@ def precision_figure(result: Fit, planted: bool) -> Plot:
 def run(settings: Settings, rng: np.random.Generator) -> Result:
     table = collect(settings, rng)
 
-    study = read_study(table, "reversal", missed_if="too_slow=1" if settings.marked else None)
+    study = read_study(table, "reversal", missed_if="too_slow=1" if settings.marked else "none")
     result = fit(study, [OURS, "win-stay-lose-shift"], starts=1, held_out=False)
 
     hazard = result.groups[0]

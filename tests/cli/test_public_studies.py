@@ -38,7 +38,6 @@ def test_the_guide_reports_what_the_command_prints(section, said, monkeypatch, c
     assert table == [row[:2] + row[3:] for row in rows if len(row) == 7 and row[3].endswith("%")]
 
 
-def test_fitzgeralds_hidden_misses_are_pointed_out():
-    study = read_study(folder("fitzgerald2017_reversal"), "reversal", choice="condchosen")
-    (note,) = study.notes
-    assert "295 rows" in note and "--missed-if chose_old" in note
+def test_fitzgeralds_hidden_misses_are_asked_about():
+    with pytest.raises(ValueError, match=r"295 rows.*--missed-if chose_old"):
+        read_study(folder("fitzgerald2017_reversal"), "reversal", choice="condchosen")

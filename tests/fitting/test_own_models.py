@@ -141,3 +141,20 @@ def test_each_subject_has_their_own_counts_of_preferences():
     alone = [replay(task.candidates[0], theta[[i]], trials.take([i]))[0][0] for i in range(2)]
     assert together == pytest.approx(np.array(alone))
     assert together[0, 0, 1] < np.log(0.5) < together[1, 0, 1]
+
+
+def learning_two_arms():
+    return Model(a=[np.ones((2, 2))], B=[np.eye(2)[:, None, :].repeat(2, axis=1)], log_C=[[0, 1]])
+
+
+def test_a_learners_first_guess_is_not_taken_for_the_world():
+    with pytest.raises(ValueError, match="has no `world`"):
+        simulate(model_task("arms", learning_two_arms))
+
+
+def test_a_miss_that_ends_a_round_needs_no_idle_action():
+    trials = Trials.blank(1, 5)
+    trials.choices[:], trials.outcomes[:] = [0, 1, -1, 1, 0], [1, 0, -1, 1, 0]
+    tasks = (model_task("arms", learning_two_arms, horizon=1, idle=idle) for idle in (None, "1"))
+    without, given = (replay(t.candidates[0], np.zeros((1, 2)), trials)[0] for t in tasks)
+    assert without == pytest.approx(given)

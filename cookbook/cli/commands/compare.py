@@ -13,6 +13,11 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "file", type=Path, metavar="EVIDENCE.csv", help="a subject column, then one for each model"
     )
+    parser.add_argument(
+        "--values",
+        choices=["log-evidence", "negative-log-evidence", "bic"],
+        help="what the numbers are; bic also serves for AIC (default: log-evidence)",
+    )
     parser.set_defaults(handler=_compare)
 
 
@@ -20,7 +25,7 @@ def _compare(args: argparse.Namespace) -> None:
     from cookbook.fitting._outputs import export, summaries
     from cookbook.fitting.tables.evidence import compare_table
 
-    comparison = compare_table(args.file)
+    comparison = compare_table(args.file, args.values)
     for subject, why in comparison.excluded.items():
         print(f"Left out {subject!r}: {why}.", file=sys.stderr)
     if args.json:

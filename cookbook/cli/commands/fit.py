@@ -37,7 +37,8 @@ def register(commands: Commands) -> None:
 
     add = parser.add_argument_group("values").add_argument
     add("--missed", metavar="A,B", default=(), help="choices that mean no response")
-    add("--missed-if", metavar="COLUMN[=VALUE]", help="missed where this is blank, or has VALUE")
+    add("--missed-if", metavar="COLUMN[=VALUE]", help="missed where blank, or VALUE; or none")
+    add("--shown", metavar="CHOICE=COLUMN,...", help="which option each key stood for; or none")
     add("--choices", metavar="A,B", default=(), help="every option, in order, without the hint")
     add("--outcomes", metavar="LOSS,WIN", default=(), help="what a loss and a win are called")
     add("--blank-outcome", metavar="loss|win|unseen", help="what a blank after a choice means")

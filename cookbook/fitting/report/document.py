@@ -145,7 +145,7 @@ class Report:
         shown = [best, *sorted(others, key=lambda name: -evidence[name])[:1]]
         why = paragraph(
             "The best of several models can still be a poor one. So each played the task by "
-            "itself, with the fitted parameters, in a world estimated from the study's outcomes."
+            "itself, with the fitted parameters, in a simulation of the task."
         )
         how = paragraph(
             "Where a model's bar differs from the subjects', it lacks something that they have. "

@@ -1,18 +1,18 @@
 """What became of every file and row, and what in the reading deserves a second look."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress, groupby, takewhile
+from itertools import takewhile
 from pathlib import PurePath
 
 from cookbook.fitting.study import Entry, Subject
 from cookbook.fitting.tables.folders import ROUTINE
-from cookbook.fitting.tables.layout import Layout, typed
-from cookbook.fitting.tables.rows import Table
+from cookbook.fitting.tables.layout import Layout
 from cookbook.fitting.tables.runs import NO_ROW, Run
-from cookbook.fitting.tables.sheet import Sheet, fold, is_blank, listed
+from cookbook.fitting.tables.sheet import Sheet, listed
 
 COPY = "a copy of the same subject's trials in another file"
+SAME_BY_CHANCE = 20  # two runs that are shorter than this may be alike without being copies
 
 
 def entries(sheets: Sequence[Sheet], runs: Sequence[Run], copies: Sequence[Run]) -> Iterator[Entry]:
@@ -98,46 +98,10 @@ def doubts(
     longest = max(len(subject.choices) for subject in subjects)
     if few := [s.name for s in subjects if len(s.choices) <= longest / 10]:
         yield f"These have very few trials; check that no name is mistyped: {listed(few)}."
-
-
-def column_doubts(tables: Sequence[Table], first: list[int], how: Layout) -> Iterator[str]:
-    """About the columns that were not used. `first` is the rows of the first subject."""
-    sheet, columns = tables[0].sheet, tables[0].columns
-    if len(tables) == 1 and columns.subject is None and not how.subject:
-        yield (
-            f"{sheet.name} has no column 'subject', so it was read as one subject. "
-            "If it holds several, name their column with --subject."
-        )
-    yield from () if how.missed_if else _marks_of_misses(tables, how)
-    if how.block or columns.block is not None:
-        return
-    own = sheet.take(first)
-    for column, title in enumerate(sheet.header):
-        # A column that holds each of its values for one long stretch may number the blocks.
-        cells = own.peek(column)
-        lengths = [len(list(stretch)) for _, stretch in groupby(cells)]
-        used = column in (columns.choice, *columns.outcomes)
-        if not used and 1 < len(lengths) == len(set(cells)) and min(lengths) >= 5:
-            yield (
-                f"Learning was taken to run on through the column {title!r}, which looks like "
-                f"blocks. If each starts afresh, add {typed({'block': title})}."
-            )
-
-
-def _marks_of_misses(tables: Sequence[Table], how: Layout) -> Iterator[str]:
-    """A column that is blank now and then, beside a choice, may be the mark of a missed trial."""
-    blanks, rows = Counter[str](), 0
-    for table in tables:
-        scored = [not why for why in table.missed]
-        rows += sum(scored)
-        for column, title in enumerate(table.sheet.header):
-            cells = Counter(compress(table.sheet.peek(column), scored))
-            blanks[title] += sum(n for cell, n in cells.items() if is_blank(cell))
-    settled = {fold(how.group or "group"), fold(how.choice)}
-    settled |= {fold(how.outcome)} if how.blank_outcome else set()
-    for title, count in blanks.items():
-        if 0 < count < rows / 4 and fold(title) not in settled:
-            yield (
-                f"The column {title!r} is blank or NaN in {count:,} rows whose choice was scored. "
-                f"If those trials were missed, add {typed({'missed_if': title})}."
-            )
+    alike = defaultdict(list)
+    for subject in subjects:
+        if len(subject.choices) >= SAME_BY_CHANCE and len(set(subject.choices.tolist())) > 1:
+            alike[subject.choices.tobytes(), subject.outcomes.tobytes()].append(subject.name)
+    for names in alike.values():
+        if names[1:]:
+            yield f"These have the same choices and outcomes, and may be copies: {listed(names)}."

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from cookbook.fitting.tables.layout import Layout, Question
 from cookbook.fitting.tables.runs import Cells, Run
+from cookbook.fitting.tables.screens import MISS
 from cookbook.fitting.tables.sheet import listed, number, shown, spelt
 
 LOSSES = ("loss", "lose", "lost", "no reward", "unrewarded", "incorrect", "wrong", "false", "no")
 WINS = ("win", "won", "reward", "rewarded", "correct", "true", "yes")
+NEVER_PAYS = 40  # a choice that loses this often, and never wins, may be a code for a miss
 MANY_BLANKS = 5  # with this many, and only one outcome besides, the other was never written
 
 
@@ -28,7 +30,7 @@ class Census(NamedTuple):
     choices: Values
     outcomes: Values  # after an option
     hints: Values  # after the hint
-    answered: set[str]  # the choices that ever had an outcome
+    answered: dict[str, set[str]]  # the outcomes of each choice that ever had one
 
 
 class Codes(NamedTuple):
@@ -40,7 +42,7 @@ class Codes(NamedTuple):
 
 
 def take_census(runs: Iterable[Run], hint: str | None) -> Census:
-    census = Census({}, {}, {}, set())
+    census = Census({}, {}, {}, {})
     for run in runs:
         pairs: dict[tuple[str, str], list[int]] = {}
         for i, pair in enumerate(zip(run.choices.text, run.outcomes.text, strict=True)):
@@ -50,7 +52,7 @@ def take_census(runs: Iterable[Run], hint: str | None) -> Census:
                 continue
             _count(census.choices, run.choices, where)
             if outcome:
-                census.answered.add(spelt(choice))
+                census.answered.setdefault(spelt(choice), set()).add(spelt(outcome))
                 kind = census.hints if spelt(choice) == hint else census.outcomes
                 _count(kind, run.outcomes, where)
     return census
@@ -71,7 +73,14 @@ def win_or_lose_codes(census: Census, layout: Layout, hint: str | None, arms: in
         raise ValueError("--hint-outcomes needs --hint, the choice that asks for a hint")
     chosen = {key: value for key, value in census.choices.items() if key != hint}
     # Where only one outcome is written, an option may well have none.
-    answered = census.answered if len(census.outcomes) > 1 else set(chosen)
+    answered = set(census.answered if len(census.outcomes) > 1 else chosen)
+    if len(chosen) > 2 and len(census.outcomes) > 1:
+        # A miss may be saved as a choice that always loses.
+        answered -= {
+            key
+            for key, seen in census.answered.items()
+            if len(seen) == 1 and key in chosen and _like_a_miss(key, chosen[key].times, *seen)
+        }
     options = _options(chosen, answered, layout.choices, arms)
     outcomes = _loss_and_win(census.outcomes, layout.outcomes, layout.blank_outcome)
     if not asked:
@@ -117,6 +126,11 @@ def among(
                 "If the trial was missed, say so with --missed or --missed-if."
             )
     return tuple(labels)
+
+
+def _like_a_miss(choice: str, times: int, outcome: str) -> bool:
+    lost = outcome not in WINS and (number(outcome) or 0) <= 0
+    return lost and (choice == "0" or bool(MISS.search(choice)) or times >= NEVER_PAYS)
 
 
 def _options(

@@ -64,6 +64,12 @@ def read_tables(tables: Any, participants: Source | None, how: Layout) -> Tables
         wanted = [each for each in everything if not each.why_not]
         if listing is None and len(wanted) > 1:
             listing = next((load(e.source) for e in wanted if _is_participants(e.name)), None)
+        if skipped and not wanted:
+            seen = listed((PurePath(name).name for name in skipped), 3)
+            raise ValueError(
+                f"there is no table to read among {seen}. "
+                f"Save the data as one of {', '.join(SUFFIXES)}."
+            )
         sheets = _sheets(wanted, listing, how, skipped)
     entries = [Entry(name, "skipped", why) for name, why in skipped.items()]
     entries += [Entry(listing.name, "participants")] if listing else []

@@ -25,7 +25,9 @@ class Layout:
         gaps: Whether trial numbers that have no row were `missed`, or are to be `ignored`.
         missed: Choices that stand for no response. Blanks, NA and NaN always do.
         missed_if: `COLUMN` marks a trial missed where that column is blank, and `COLUMN=VALUE`
-            where it has that value.
+            where it has that value. `none` says that every choice was really made.
+        shown: Where the options change places, `CHOICE=COLUMN` for each key or side: the column
+            that says which option it stood for. `none` says that the choice names the option.
         choices: Every option, in order, without the hint.
         outcomes: The loss, then the win.
         blank_outcome: What a blank after a choice means: `loss`, `win` or `unseen`.
@@ -47,6 +49,7 @@ class Layout:
     gaps: str | None = None
     missed: Sequence[str] = ()
     missed_if: str | None = None
+    shown: str | None = None
     choices: Sequence[str] = ()
     outcomes: Sequence[str] = ()
     blank_outcome: str | None = None
@@ -69,7 +72,7 @@ class Layout:
         for name, words in WORDS.items():
             if (word := getattr(self, name)) not in (None, *words):
                 raise ValueError(f"{flag(name)} takes {' or '.join(words)}, not {word!r}")
-        for name in ("block", "trial", "missed_if", "rows", "gaps") if self.wide else ():
+        for name in ("block", "trial", "missed_if", "shown", "rows", "gaps") if self.wide else ():
             if getattr(self, name) not in (None, (), "none"):
                 raise ValueError(f"{flag(name)} does not apply to wide tables")
 

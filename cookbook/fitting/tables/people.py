@@ -4,17 +4,31 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import PurePath
+from statistics import median
 
 from cookbook.fitting.study import Subject
 from cookbook.fitting.tables.files import unpacked
 from cookbook.fitting.tables.layout import Layout, Question
 from cookbook.fitting.tables.rows import Table
 from cookbook.fitting.tables.runs import Run
-from cookbook.fitting.tables.sheet import SUBJECT_COLUMNS, Sheet, canonical, listed, number, shown
+from cookbook.fitting.tables.sheet import (
+    SUBJECT_COLUMNS,
+    Sheet,
+    canonical,
+    fold,
+    listed,
+    number,
+    shown,
+)
 
 SUMMARY_ROWS = ("total", "totals", "grand total", "sum", "mean", "average", "median")
-LIKELY_NAMES = ("id", "subj", "sub", "sid", "pid", "ppt", "person", "animal", "name")
+LIKELY_NAMES = re.compile(
+    r"(subj(ect)?|sub|participant|ppt|pp|vpn?|proband|sujet|person|animal|mouse|rat|worker|user"
+    r"|prolific)(private|public)?(p?id|idx|n|nr|no|num|number|code|name)?|[sp]?id|name"
+)
+PARTS = re.compile(r"block|run$|ses|day|part$|phase|stage|game|round|cond|rev|loop|\.this|set|pair")
 SITTING = re.compile(r"(run|ses|session|block|day|part|visit|wave|pre|post)[-_ ]?\d*", re.I)
 MOST_CODES = 5  # more numbers than this in the column of groups may be a score
 
@@ -31,6 +45,9 @@ class Roster:
             self.rows = {name: row for row, name in enumerate(people.peek(names)) if name}
             if self.column is not None:
                 self.rows, self.cells = rows_by_name(people, names), people.cells(self.column)
+        self.alike, self.claimed = defaultdict[str, list[str]](list), dict[int, str]()
+        for name in self.rows:
+            self.alike[_loosely(name)].append(name)
 
     def rows_of_subjects(self, tables: Sequence[Table]) -> Iterator[dict[str, list[int]]]:
         """For each table. One with no column of subjects is a subject, named after its path."""
@@ -38,7 +55,7 @@ class Roster:
         for sheet, columns, *_ in tables:
             rows = defaultdict(list)
             if columns.subject is None:
-                self._ask_if_several(sheet)
+                self._ask_if_several(sheet, alone=len(tables) == 1)
                 rows[named[sheet.name]] = list(range(len(sheet.rows)))
             else:
                 for row, name in enumerate(names_in(sheet, columns.subject)):
@@ -58,6 +75,11 @@ class Roster:
                 raise ValueError(
                     f"{self.people.name} has no row for {name!r}, of {own[0].source}. Add one, "
                     "or compare no groups with --group none."
+                )
+            if (other := self.claimed.setdefault(row, name)) != name:
+                raise ValueError(
+                    f"{self.people.name}, row {self.people.lines[row]}, could be {other!r} or "
+                    f"{name!r}. Spell them alike if they are one subject, or give each a row."
                 )
             said[self.cells[row]] = self.people.place(row, self.column)
         named = [cell for cell in said if canonical(cell)] or [""]
@@ -99,7 +121,9 @@ class Roster:
 
     def _as_listed(self, name: str) -> str:
         spellings = (name, name.removeprefix("sub-"), f"sub-{name}")
-        return next((each for each in spellings if each in self.rows), name)
+        alike = self.alike.get(_loosely(name), [])
+        fallback = alike[0] if len(alike) == 1 else name
+        return next((each for each in spellings if each in self.rows), fallback)
 
     def _after_paths(self, sheets: Sequence[Sheet]) -> dict[str, str]:
         paths = {s.name: _path(s) for s in sheets}
@@ -141,13 +165,18 @@ class Roster:
             for last in range(len(words), first, -2):
                 name = "".join(words[first:last])
                 # A number further along the name may be that of a run or a date.
-                if name in self.rows and (not first or number(name) is None):
+                if self._as_listed(name) in self.rows and (not first or number(name) is None):
                     return name
         return path.parent.name if path.parent.name in self.rows else ""
 
-    def _ask_if_several(self, sheet: Sheet) -> None:
-        likely = None if self.how.subject else sheet.find(*LIKELY_NAMES)
-        if likely is not None and len(set(cells := sheet.cells(likely))) > 1:
+    def _ask_if_several(self, sheet: Sheet, alone: bool) -> None:
+        """A column may name people by its title. In a lone file, it may by its long stretches."""
+        titles = [] if self.how.subject else list(map(fold, sheet.header))
+        named = [c for c, title in enumerate(titles) if LIKELY_NAMES.fullmatch(title)]
+        others = [c for c, title in enumerate(titles) if alone and not PARTS.search(title)]
+        for likely in named + [c for c in others if _in_stretches(sheet.peek(c))]:
+            if len(set(cells := sheet.peek(likely))) < 2:
+                continue
             row = next(row for row, cell in enumerate(cells) if cell != cells[0])
             raise Question(
                 f"{sheet.place(row, likely)}: is {cells[row]!r} another subject?",
@@ -207,6 +236,16 @@ def _folder_names(paths: dict[str, PurePath]) -> dict[str, str]:
             break
         parts = {name: each[:-1] for name, each in parts.items()}
     return {name: each[-1] for name, each in parts.items()}
+
+
+def _in_stretches(cells: list[str]) -> bool:
+    lengths = [len(list(stretch)) for _, stretch in groupby(cells)]
+    return 3 <= len(lengths) == len(set(cells)) and median(lengths) >= 30
+
+
+def _loosely(name: str) -> str:
+    """A spreadsheet drops the zeros from `007`, and people vary the capitals."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", name.casefold().removeprefix("sub-"))
 
 
 def _begins(stem: str, name: str) -> bool:

@@ -1,14 +1,17 @@
 """Read a study from one long table, a file for each person, or wide tables."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from cookbook.engine.probability import Array
 from cookbook.fitting.study import Origin, Study, Subject, check_size
-from cookbook.fitting.tables import account, codes, rows, runs, wide
+from cookbook.fitting.tables import account, codes, rows, runs, unused, wide
+from cookbook.fitting.tables.account import SAME_BY_CHANCE
 from cookbook.fitting.tables.files import unpacked
 from cookbook.fitting.tables.folders import Source, read_tables
 from cookbook.fitting.tables.layout import Layout
@@ -20,7 +23,8 @@ from cookbook.fitting.tasks.catalogue import built_in
 from cookbook.fitting.tasks.task import Task
 from cookbook.fitting.trials import NOTHING
 
-SAME_BY_CHANCE = 20  # two runs that are shorter than this may be alike without being copies
+# What file managers and browsers add to the name of a second copy.
+COPY_OF = re.compile(r"^copy of |( ?\(\d+\)|[ _-]+(copy|kopie|copie|copia|backup)( \d+)?)+$", re.I)
 
 
 def read_study(
@@ -82,7 +86,17 @@ def _long(
     owners = list(roster.rows_of_subjects(tables))
     found = [run for pair in zip(tables, owners, strict=True) for run in runs.long_runs(*pair, how)]
     runs.ask_about_shared_gaps(found, how)
-    notes = list(account.column_doubts(tables, next(iter(owners[0].values())), how))
+    for table, subjects in zip(tables, owners, strict=True):
+        unused.ask_about_order(table, subjects, how)
+    notes = list(unused.marks_of_misses(tables, how))
+    unused.ask_about_sides(tables, how)
+    if len(tables) == 1 and tables[0].columns.subject is None and not how.subject:
+        notes.insert(
+            0,
+            f"{tables[0].sheet.name} has no column 'subject', so it was read as one subject. "
+            "If it holds several, name their column with --subject.",
+        )
+    notes += unused.likely_blocks(tables[0], next(iter(owners[0].values())), how)
     present = {run.subject for run in found}
     for table in every:
         names = [] if table.columns.subject is None else table.others.peek(table.columns.subject)
@@ -95,18 +109,36 @@ def _by_subject(found: list[Run]) -> tuple[dict[str, list[Run]], list[Run]]:
     """Each subject's runs in order, and apart from them any run that repeats another."""
     by_name: dict[str, list[Run]] = {}
     copies = []
-    for run in found:
-        own = by_name.setdefault(run.subject, [])
+    for run in sorted(found, key=lambda run: bool(COPY_OF.search(run.subject))):
+        own = [
+            r for name in {run.subject, COPY_OF.sub("", run.subject)} for r in by_name.get(name, ())
+        ]
         again = len(run.lines) >= SAME_BY_CHANCE and len(set(run.choices.text) - {""}) > 1
         if again and any(_played(run) == _played(earlier) for earlier in own):
             copies.append(run)
-        else:
-            own.append(run)
+            continue
+        if again and not run.numbers:
+            _refuse_if_pasted_twice(run)
+        by_name.setdefault(run.subject, []).append(run)
+    by_name = {run.subject: by_name[run.subject] for run in found if run.subject in by_name}
     for own in by_name.values():
         numbers = [n for run in own for n in run.numbers]
         if all(run.numbers for run in own) and len(set(numbers)) == len(numbers):
             own.sort(key=lambda run: run.numbers[0])
     return by_name, copies
+
+
+def _refuse_if_pasted_twice(run: Run) -> None:
+    """Nobody makes a long series of choices again without a change, unless it is a pattern."""
+    plays = list(zip(run.choices.text, run.outcomes.text, run.blocks or repeat(""), strict=False))
+    size = len(plays)
+    period = next(n for n in range(1, size + 1) if not size % n and plays[n:] == plays[:-n])
+    if SAME_BY_CHANCE <= period < size:
+        raise ValueError(
+            f"{run.choices.place(period)}: from here on, the {period} trials of {run.subject!r} "
+            "come again. Remove the copy. If they were really played again, number the trials "
+            "in a column 'trial'."
+        )
 
 
 def _played(run: Run) -> list[str]:

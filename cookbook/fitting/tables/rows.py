@@ -21,7 +21,7 @@ from cookbook.fitting.tables.sheet import (
     spelt,
 )
 
-NO_RESPONSE = ("none", "miss", "missed", "missing", "timeout", "no response", "-", ".")
+NO_RESPONSE = ("none", "miss", "missed", "missing", "timeout", "no response", "-", ".", "[]")
 NO_CHOICE = "with no choice"
 # PsychoPy fills in a loop's counters on each row inside it. The first kind that is there is used.
 COUNTERS = (r".+\.thisN", r".+\.this(TrialN|RepN|Index)", r"this(N|TrialN|RepN)")
@@ -102,13 +102,14 @@ def trials_in(sheet: Sheet, how: Layout, words: Words) -> Table:
         trials.cells(column)  # refuses a trial whose row is cut short
     sources = _outcome_rows(sheet, columns, kept, choices, outcomes)
     made = [choices[row] for row in kept]
+    missed = _why_missed(trials, made, how)
     return Table(
         trials,
         columns,
-        made,
+        _options_chosen(trials, made, missed, how),
         [outcomes[row] for row in sources],
         [sheet.lines[row] for row in sources],
-        _why_missed(trials, made, how),
+        missed,
         sheet.take(sorted(set(range(len(sheet.rows))).difference(kept))),
     )
 
@@ -248,9 +249,32 @@ def _outcome_rows(
     return list(sources.values())
 
 
+def _options_chosen(trials: Sheet, keys: list[str], missed: list[str], how: Layout) -> list[str]:
+    """With `--shown`, what each key stood for on its trial. The hint stands for itself."""
+    if not how.shown or how.shown == "none":
+        return keys
+    columns = {}
+    for key, equals, title in (part.partition("=") for part in how.shown.split(",")):
+        if not equals:
+            raise ValueError(f"--shown takes CHOICE=COLUMN, such as left=left_image, not {key!r}")
+        columns[spelt(key.strip())] = trials.require(title.strip(), "--shown")
+    options = list(keys)
+    for row, key in enumerate(keys):
+        if missed[row] or spelt(key) == spelt(how.hint or "hint"):
+            continue
+        if (column := columns.get(spelt(key))) is None:
+            raise ValueError(
+                f"{trials.name}, row {trials.lines[row]}: --shown has no column for {key!r}"
+            )
+        options[row] = trials.peek(column)[row]
+        if not canonical(options[row]):
+            raise ValueError(f"{trials.place(row, column)}: nothing was shown for {key!r}")
+    return options
+
+
 def _why_missed(trials: Sheet, choices: list[str], how: Layout) -> list[str]:
     whys = ["" if choice else NO_CHOICE for choice in choices]
-    if not how.missed_if:
+    if not how.missed_if or (how.missed_if == "none" and trials.find("none") is None):
         return whys
     name, _, value = how.missed_if.partition("=")
     marks, mark = trials.cells(trials.require(name, "--missed-if")), canonical(value.strip())

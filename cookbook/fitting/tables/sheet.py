@@ -39,8 +39,9 @@ class Sheet:
 
     def require(self, name: str, option: str) -> int:
         if (column := self.find(name)) is None:
+            titles = listed(filter(None, self.header), 80)
             raise ValueError(
-                f"{self.name} has no column {name!r}; it has {listed(self.header)}. "
+                f"{self.name} has no column {name!r}; it has {titles}. "
                 f"Name the right one with {option}."
             )
         return column

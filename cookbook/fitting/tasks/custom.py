@@ -57,9 +57,11 @@ def model_task(
         depth: How many steps the subject looks ahead.
         horizon: The number of rows in one round, after which the states start again from `D` and
             what was learned is kept. By default a round lasts for the whole block.
-        idle: The action that a missed trial amounts to. Without it, a miss fails the subject.
+        idle: The action that a missed trial amounts to. Without it, a miss fails the subject
+            if their later choices depend on what it did.
         wins: The two outcomes are a loss and a win, so the usual rivals can compete.
         world: The true process, for simulations. By default, the model at its priors' centres.
+            If the subject learns A, B or D, there is no default, and nothing can be simulated.
     """
     names = [p.name for p in (*parameters, GAMMA, REPETITION)]
     if len(set(names)) < len(names):
@@ -67,6 +69,7 @@ def model_task(
     typical = build(**{p.name: float(p.value(np.array(p.mean))) for p in parameters})
     if not isinstance(typical, Model) or typical.batch:
         raise ValueError("build must return one subject's Model")
+    guessed = world is None and any(x is not None for n in "abd" for x in getattr(typical, n))
     world = world or typical
     choices, outcomes = _labels(typical.actions), _labels(typical.outcomes)
     if len(choices) < 2:
@@ -92,7 +95,7 @@ def model_task(
         choices=choices,
         outcomes=outcomes,
         candidates=(*active[: 1 + _differ(active, process)], *others),
-        world=process,
+        world=None if guessed else process,  # a learner's first guess is not the truth
         wins=wins,
     )
 
@@ -175,6 +178,8 @@ class _Players:
             self.astray = np.array(False)
         elif agent.time == self.rules.horizon:
             agent.new_trial()
+            if model.e is None and all(counts is None for counts in model.b):
+                self.astray = np.array(False)  # nothing that is kept depends on the last move
 
 
 @dataclass(frozen=True)

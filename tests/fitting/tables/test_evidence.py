@@ -46,3 +46,17 @@ def test_a_subject_with_a_blank_is_left_out_by_name():
 def test_what_is_ambiguous_is_named(text, message):
     with pytest.raises(ValueError, match=message):
         compare(text)
+
+
+def test_scores_where_lower_is_better_do_not_crown_the_worst_model():
+    table = File("e.csv", b"subject,a,b\n1,100,90\n2,120,100\n")
+    with pytest.raises(ValueError, match="add --values bic"):
+        compare_table(table)
+    for values, summed in ("bic", [-110, -95]), ("negative-log-evidence", [-220, -190]):
+        assert compare_table(table, values).fixed_effects.log_evidence.tolist() == summed
+
+
+@pytest.mark.parametrize(("title", "cell"), [("Age", "21.5"), ("BDI", "12")])
+def test_a_number_about_the_subjects_is_not_a_model(title, cell):
+    with pytest.raises(ValueError, match=f"is '{title}' a model"):
+        compare(f"subject,{title},a,b\n1,{cell},-1,-2\n")

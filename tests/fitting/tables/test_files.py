@@ -80,7 +80,7 @@ def test_a_workbooks_sheets_are_chosen_and_accounted_for():
     wide = workbook(outcomes="subject,1,2\na,1,0", keys="subject,1,2\na,l,r")
     assert trials(read_study(File("w.xlsx", wide), "reversal", wide=True))["a"] == ([0, 1], [1, 0])
     evidence = workbook(data="subject,m,n\na,1,2")
-    assert compare_table(File("e.xlsx", evidence)).models == ["m", "n"]
+    assert compare_table(File("e.xlsx", evidence), "bic").models == ["m", "n"]
 
 
 def test_everyone_in_a_folder_is_read_and_every_other_file_is_named(tmp_path, capsys):

@@ -59,7 +59,6 @@ def test_missed_trials_by_code_or_by_another_column():
     text = "subject,choice,outcome,rt\na,1,1,0.4\na,2,0,NaN\na,2,0,0\n" + "a,1,1,1\n" * 3
     assert trials(read(text, missed_if="rt"))["a"][0][:3] == [0, -1, 1]
     assert trials(read(text, missed_if="RT=0.0"))["a"][0][:3] == [0, 1, -1]
-    assert "--missed-if rt" in read(text).notes[0]
 
 
 def test_an_accent_is_one_letter_however_it_is_stored():
@@ -67,7 +66,7 @@ def test_an_accent_is_one_letter_however_it_is_stored():
 
 
 def test_a_column_that_looks_like_blocks_is_pointed_out_until_it_is_used():
-    rows = [f"a,{phase},{i % 2},1,{i}" for phase in ("pre", "post") for i in range(6)]
+    rows = [f"a,{phase},{i % 2},1,{i + 1}" for phase in ("pre", "post") for i in range(6)]
     text = "\n".join(["subject,Test phase,choice,outcome,rt", *rows])
     (note,) = read(text).notes
     assert "--block 'Test phase'" in note

@@ -20,6 +20,7 @@ export const VALUES: Record<string, [string, string]> = {
   rows: ["Rows that are trials", "such as screen=pick; day=1"],
   missed: ["Choices that mean a miss", "such as -1"],
   missed_if: ["Missed where this is blank", "such as rt, or slow=1"],
+  shown: ["What each key stood for", "such as f=left_img,j=right_img"],
   hint: ["The choice that asks for a hint", "such as 2"],
   hint_outcomes: ["Hints for the two options", "such as 2,3"],
   choices: ["Every option, in order", "such as left,right"],
