@@ -42,6 +42,11 @@ def bayes_rule(log_prior: Array, log_likelihood: Array) -> tuple[Array, Array]:
     return log_joint - log_evidence[..., None], log_evidence
 
 
+def condition(log_joint: Array) -> tuple[Array, Array]:
+    """The same, given ln P(y, x) already summed."""
+    return bayes_rule(log_joint, np.zeros(()))
+
+
 def posterior(prior: ArrayLike, likelihood: ArrayLike) -> Array:
     """Bayes' rule (2.1): P(x | y) = P(x) P(y | x) / P(y)."""
     prior, likelihood = _model(prior, likelihood)
@@ -131,6 +136,11 @@ def variational_free_energy(belief: Array, log_prior: Array, log_likelihood: Arr
     divergence = -H - expectation(belief, log_posterior)
     terms = complexity - accuracy, energy, H, complexity, accuracy, divergence, log_evidence
     return FreeEnergy(*(term[()] for term in np.broadcast_arrays(*terms)))
+
+
+def free_energy_terms(belief: Array, prior: Array, likelihood: Array) -> FreeEnergy:
+    """The same, given probabilities in place of their logs. It neither checks nor traces them."""
+    return variational_free_energy(belief, log(prior), log(likelihood))
 
 
 def free_energy(belief: ArrayLike, prior: ArrayLike, likelihood: ArrayLike) -> FreeEnergy:

@@ -55,6 +55,14 @@ def _stepper(chain: Chain) -> Callable[..., Array]:
     return lambda move, log_p, **way: step.carry([log_p], actions[move], **way)
 
 
+def carry(chain: Chain, move: int, log_belief: Array, *, backwards: bool = False) -> Array:
+    """Take a flat joint log belief through one move: ln Σ B[next, previous] Q(previous) (4.6).
+
+    Backwards, the sum is over the next state.
+    """
+    return _stepper(chain)(move, log_belief, backwards=backwards)
+
+
 def _by_step(chain: Chain, joint: Array) -> Array:
     """A view of `[..., step, s1, s2, ...]` as `[step, ..., joint state]`."""
     return np.moveaxis(joint.reshape(*chain.batch, chain.steps, -1), -2, 0)
