@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level, Run
+from cookbook.engine.continuous import ContinuousModel, FlowRun, Level
 from cookbook.engine.estimation.gaussian import Gaussian
 from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points
@@ -160,7 +160,7 @@ def homebody(settings: Settings) -> ContinuousModel:
 
 def swim(
     model: ContinuousModel, settings: Settings, rng: np.random.Generator
-) -> tuple[Run, History]:
+) -> tuple[FlowRun, History]:
     """Twins meet the same currents. The second of each pair has had its reflex arcs cut."""
     # A creature is wherever the water has carried it (x), plus however far it has swum (u).
     start, here = 0.4 * rng.standard_normal((settings.creatures, 2)), np.eye(2)

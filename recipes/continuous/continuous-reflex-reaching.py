@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level, Run, point_attractor
+from cookbook.engine.continuous import ContinuousModel, FlowRun, Level, point_attractor
 from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
@@ -138,7 +138,7 @@ def drawn_to(target: Array, sensory: float) -> ContinuousModel:
     return ContinuousModel(level, orders=2, smoothness=0.5**0.5)
 
 
-def reach(model: ContinuousModel, arc: float, current: Array) -> tuple[Run, History]:
+def reach(model: ContinuousModel, arc: float, current: Array) -> tuple[FlowRun, History]:
     """Let the agent act in a world where only action and the current move the hand."""
     # Each matrix multiplies (x, u): the hand moves at the action's velocity, and x is sensed.
     world = ContinuousWorld(f=np.eye(2, 4, k=2), g=np.eye(2, 4), x=[0, 0], u=[0, 0])

@@ -17,6 +17,7 @@ from cookbook.fitting import (
     simulate,
     verdict,
 )
+from cookbook.fitting.verdicts import chance
 from cookbook.recipe import (
     Choice,
     Dial,
@@ -183,7 +184,7 @@ def hazard_figure(result: Fit) -> Plot:
         estimates(result, OURS, parameter),
         summary=f"The group model puts the hazard at {found.reference_value:.0%} in the "
         f"{found.reference} group and {found.group_value:.0%} in the {found.group} group. "
-        f"The probability that they differ is {found.probability:.0%}.",
+        f"The probability that they differ is {chance(found.probability)}.",
     )
 
 

@@ -153,8 +153,9 @@ def verdicts_figure(
 def subjects_figure(for_A: Array, votes: Array) -> Plot:
     return Plot(
         "What each subject says",
-        f"The others give A {for_A[:-1].sum():.0f} nats and the outlier {for_A[-1]:.0f}, for a "
-        f"total of {for_A.sum():.0f}. As votes, A has {votes[0]:.1f} and B has {votes[1]:.1f}.",
+        f"The evidence for A is {for_A[:-1].sum():.0f} nats from the others and {for_A[-1]:.0f} "
+        "from the outlier, for a total "
+        f"of {for_A.sum():.0f}. As votes, A has {votes[0]:.1f} and B has {votes[1]:.1f}.",
         x=Axis("subject", (0, len(for_A) + 1)),
         y=Axis("log Bayes factor, A over B"),
         layers=[

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cookbook.engine.continuous import ContinuousModel, Level, Run, track
+from cookbook.engine.continuous import ContinuousModel, FlowRun, Level, track
 from cookbook.engine.probability import Array
 from cookbook.figures import Axis, Line, Plot, Points, Rule
 from cookbook.recipe import (
@@ -146,7 +146,7 @@ def exact_means(settings: Settings) -> Array:
     return settings.expected + np.array([today, season]) / reading * gap
 
 
-def chain_figure(passing: Run, y: float, eta: float, exact: Array) -> Plot:
+def chain_figure(passing: FlowRun, y: float, eta: float, exact: Array) -> Plot:
     beliefs, steps = np.hstack([passing.mean("v1"), passing.mean("v2")]), len(passing.time)
     chain = np.column_stack([np.full(steps, y), beliefs, np.full(steps, eta)])
     return Plot(
@@ -164,7 +164,7 @@ def chain_figure(passing: Run, y: float, eta: float, exact: Array) -> Plot:
     )
 
 
-def errors_figure(passing: Run, at_rest: float) -> Plot:
+def errors_figure(passing: FlowRun, at_rest: float) -> Plot:
     errors = {label: passing.weighted_error(name)[:, 0] for name, label in ERRORS.items()}
     ends = [error[-1] for error in errors.values()]
     return Plot(

@@ -66,7 +66,7 @@ def _check_with_novelty(total: Any) -> None:
     terms = efe.expected_free_energy([[0.5], [0.5]], np.log([0.5, 0.5]), [1.0])
     terms = terms._replace(novelty=dirichlet.novelty([1, 1]))
     agree(total(terms), 0.5)
-    agree(total(terms._replace(state_value=-0.25, information_gain=0.125)), 0.625)
+    agree(total(terms._replace(state_value=-0.25, information_gain=np.array(0.125))), 0.625)
     agree(total(terms, {"ambiguity": 2, "novelty": 2, "risk": 1}), 1.0)
 
 

@@ -39,7 +39,7 @@ def _check_filtering(update: Any) -> None:
     agree(total, -log(joint.sum()))
     # In a batch, an agent that sees something impossible keeps its prior.
     log_beliefs, surprises = update(np.log(D), np.array([np.log(A[0]), [-np.inf, -np.inf]]))
-    agree(np.exp(log_beliefs), [[3 / 7, 4 / 7], D])
+    agree(np.exp(log_beliefs), np.array([[3 / 7, 4 / 7], D]))
     agree(surprises, [-log(0.42), np.inf])
     agree(np.exp(update(np.log(D), np.full(2, -np.inf))[0]), D)
 

@@ -8,14 +8,16 @@ from pathlib import PurePath
 from cookbook.fitting.study import Entry, Subject
 from cookbook.fitting.tables.folders import ROUTINE
 from cookbook.fitting.tables.layout import Layout
-from cookbook.fitting.tables.runs import NO_ROW, Run
+from cookbook.fitting.tables.runs import NO_ROW, TrialRun
 from cookbook.fitting.tables.sheet import Sheet, listed
 
 COPY = "a copy of the same subject's trials in another file"
 SAME_BY_CHANCE = 20  # two runs that are shorter than this may be alike without being copies
 
 
-def entries(sheets: Sequence[Sheet], runs: Sequence[Run], copies: Sequence[Run]) -> Iterator[Entry]:
+def entries(
+    sheets: Sequence[Sheet], runs: Sequence[TrialRun], copies: Sequence[TrialRun]
+) -> Iterator[Entry]:
     """Every row of these sheets but their headers, once."""
     lines = {sheet.name: defaultdict[tuple[str, str], list[int]](list) for sheet in sheets}
     for run in runs:
@@ -74,7 +76,7 @@ def described(account: Sequence[Entry]) -> dict[str, str]:
 
 def doubts(
     account: Sequence[Entry],
-    by_name: dict[str, list[Run]],
+    by_name: dict[str, list[TrialRun]],
     subjects: Sequence[Subject],
     how: Layout,
 ) -> Iterator[str]:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cookbook.fitting.tables.layout import Layout, Question
-from cookbook.fitting.tables.runs import Cells, Run
+from cookbook.fitting.tables.runs import Cells, TrialRun
 from cookbook.fitting.tables.screens import MISS
 from cookbook.fitting.tables.sheet import listed, number, shown, spelt
 
@@ -41,7 +41,7 @@ class Codes(NamedTuple):
     hint: bool
 
 
-def take_census(runs: Iterable[Run], hint: str | None) -> Census:
+def take_census(runs: Iterable[TrialRun], hint: str | None) -> Census:
     census = Census({}, {}, {}, {})
     for run in runs:
         pairs: dict[tuple[str, str], list[int]] = {}
@@ -89,7 +89,7 @@ def win_or_lose_codes(census: Census, layout: Layout, hint: str | None, arms: in
     return Codes((*options, _shown(asked)), outcomes + hints, hint=True)
 
 
-def ask_about_blanks(runs: Sequence[Run], labels: Sequence[str], hint: str | None) -> None:
+def ask_about_blanks(runs: Sequence[TrialRun], labels: Sequence[str], hint: str | None) -> None:
     """Some programs write nothing when nothing was won."""
     written = []
     for run in runs:

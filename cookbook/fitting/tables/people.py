@@ -12,7 +12,7 @@ from cookbook.fitting.study import Subject
 from cookbook.fitting.tables.files import unpacked
 from cookbook.fitting.tables.layout import Layout, Question
 from cookbook.fitting.tables.rows import Table
-from cookbook.fitting.tables.runs import Run
+from cookbook.fitting.tables.runs import TrialRun
 from cookbook.fitting.tables.sheet import (
     SUBJECT_COLUMNS,
     Sheet,
@@ -62,7 +62,7 @@ class Roster:
                     rows[name].append(row)
             yield rows
 
-    def group_of(self, own: list[Run]) -> str:
+    def group_of(self, own: list[TrialRun]) -> str:
         name = own[0].subject
         said = {
             cell: run.group.place(run.group.text.index(cell))

@@ -16,7 +16,7 @@ from cookbook.fitting.tables.files import unpacked
 from cookbook.fitting.tables.folders import Source, read_tables
 from cookbook.fitting.tables.layout import Layout
 from cookbook.fitting.tables.people import Roster
-from cookbook.fitting.tables.runs import Run
+from cookbook.fitting.tables.runs import TrialRun
 from cookbook.fitting.tables.screens import ask_about_screens
 from cookbook.fitting.tables.sheet import Sheet, listed, spelt
 from cookbook.fitting.tasks.catalogue import built_in
@@ -76,7 +76,7 @@ def read_study(
 
 def _long(
     sheets: list[Sheet], how: Layout, words: rows.Words, roster: Roster
-) -> tuple[list[Sheet], list[Run], list[str]]:
+) -> tuple[list[Sheet], list[TrialRun], list[str]]:
     """The sheets with their other rows set aside, the runs of trials, and any doubts."""
     wide.ask_if_wide(sheets[0], how)
     every = [rows.trials_in(sheet, how, words) for sheet in sheets]
@@ -105,9 +105,9 @@ def _long(
     return [table.sheet for table in every], found, notes
 
 
-def _by_subject(found: list[Run]) -> tuple[dict[str, list[Run]], list[Run]]:
+def _by_subject(found: list[TrialRun]) -> tuple[dict[str, list[TrialRun]], list[TrialRun]]:
     """Each subject's runs in order, and apart from them any run that repeats another."""
-    by_name: dict[str, list[Run]] = {}
+    by_name: dict[str, list[TrialRun]] = {}
     copies = []
     for run in sorted(found, key=lambda run: bool(COPY_OF.search(run.subject))):
         own = [
@@ -128,7 +128,7 @@ def _by_subject(found: list[Run]) -> tuple[dict[str, list[Run]], list[Run]]:
     return by_name, copies
 
 
-def _refuse_if_pasted_twice(run: Run) -> None:
+def _refuse_if_pasted_twice(run: TrialRun) -> None:
     """Nobody makes a long series of choices again without a change, unless it is a pattern."""
     plays = list(zip(run.choices.text, run.outcomes.text, run.blocks or repeat(""), strict=False))
     size = len(plays)
@@ -141,11 +141,13 @@ def _refuse_if_pasted_twice(run: Run) -> None:
         )
 
 
-def _played(run: Run) -> list[str]:
+def _played(run: TrialRun) -> list[str]:
     return [spelt(cell) for cell in run.choices.text + run.outcomes.text]
 
 
-def _labelled(task: str | Task, found: list[Run], how: Layout, reliability: float | None) -> Task:
+def _labelled(
+    task: str | Task, found: list[TrialRun], how: Layout, reliability: float | None
+) -> Task:
     """The task, with the labels that this table uses."""
     if isinstance(task, str):
         kind = built_in(task)
@@ -175,7 +177,7 @@ def _labelled(task: str | Task, found: list[Run], how: Layout, reliability: floa
     return task
 
 
-def _subject(own: list[Run], task: Task, how: Layout, group: str) -> Subject:
+def _subject(own: list[TrialRun], task: Task, how: Layout, group: str) -> Subject:
     def coded(
         cells: list[str], labels: Sequence[str], first: int = 0, blank: int = NOTHING
     ) -> Array:
@@ -194,7 +196,7 @@ def _subject(own: list[Run], task: Task, how: Layout, group: str) -> Subject:
     return Subject(own[0].subject, choices, outcomes, starts, group, _origin(own))
 
 
-def _origin(own: list[Run]) -> Origin:
+def _origin(own: list[TrialRun]) -> Origin:
     """Without columns of their own, files are numbered as blocks, and trials from 1."""
     files = [run.source for run in own for _ in run.lines]
     numbers = [n for run in own for n in run.numbers]

@@ -21,7 +21,7 @@ class Cells(NamedTuple):
     place: Callable[[int], str]  # the file, row and column of an entry
 
 
-class Run(NamedTuple):
+class TrialRun(NamedTuple):
     """Each list has an entry for each trial. An empty one stands for a column that is not there."""
 
     subject: str
@@ -35,7 +35,7 @@ class Run(NamedTuple):
     group: Cells | None
 
 
-def long_runs(table: Table, subjects: dict[str, list[int]], how: Layout) -> Iterator[Run]:
+def long_runs(table: Table, subjects: dict[str, list[int]], how: Layout) -> Iterator[TrialRun]:
     """A run for each subject, given their rows."""
     sheet, columns = table.sheet, table.columns
     blocks = [] if columns.block is None else _blocks(sheet, columns.block)
@@ -60,7 +60,7 @@ def long_runs(table: Table, subjects: dict[str, list[int]], how: Layout) -> Iter
             others = taken.get("" if columns.subject is None else subject, set())
             trials = list(_with_gaps(table, own, numbers, blocks, others, how))
         rows = [row if present else None for row, _, present in trials]
-        yield Run(
+        yield TrialRun(
             subject,
             sheet.name,
             cells(choices, columns.choice, sheet.lines, rows),
@@ -73,7 +73,7 @@ def long_runs(table: Table, subjects: dict[str, list[int]], how: Layout) -> Iter
         )
 
 
-def starts_of(runs: Sequence[Run], how: Layout, afresh: bool) -> list[bool]:
+def starts_of(runs: Sequence[TrialRun], how: Layout, afresh: bool) -> list[bool]:
     """Where one subject's learning starts anew. `afresh` is whether the task's blocks always do."""
     starts: list[bool] = []
     for before, run in zip([None, *runs], runs, strict=False):
@@ -88,7 +88,7 @@ def starts_of(runs: Sequence[Run], how: Layout, afresh: bool) -> list[bool]:
     return starts
 
 
-def ask_about_shared_gaps(runs: Sequence[Run], how: Layout) -> None:
+def ask_about_shared_gaps(runs: Sequence[TrialRun], how: Layout) -> None:
     """People do not all miss the same trial."""
     if how.gaps or len(runs) < 3:
         return
@@ -99,7 +99,7 @@ def ask_about_shared_gaps(runs: Sequence[Run], how: Layout) -> None:
         raise _gap_question(f"{runs[0].source}: nobody has a row for trial {min(shared):.15g}.")
 
 
-def _ask_about_rests(run: Run, trial: int, unit: str) -> None:
+def _ask_about_rests(run: TrialRun, trial: int, unit: str) -> None:
     raise Question(
         f"{run.source}, row {run.lines[trial]}: a new {unit} begins, but the trial numbers run on. "
         "Did the task start afresh here?",

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from cookbook.fitting.tables.layout import Layout, Question
 from cookbook.fitting.tables.people import rows_by_name
 from cookbook.fitting.tables.rows import NO_CHOICE, Words, subject_column
-from cookbook.fitting.tables.runs import Cells, Run
+from cookbook.fitting.tables.runs import Cells, TrialRun
 from cookbook.fitting.tables.sheet import Sheet, fold, listed
 
 
@@ -21,7 +21,7 @@ def ask_if_wide(sheet: Sheet, how: Layout) -> None:
         )
 
 
-def wide_runs(sheets: Sequence[Sheet], how: Layout, words: Words) -> Iterator[Run]:
+def wide_runs(sheets: Sequence[Sheet], how: Layout, words: Words) -> Iterator[TrialRun]:
     """From one sheet of choices and one of outcomes, or one sheet of both."""
     if len(sheets) > 2:
         raise ValueError(
@@ -52,7 +52,7 @@ def wide_runs(sheets: Sequence[Sheet], how: Layout, words: Words) -> Iterator[Ru
         made, paid = _across(*rows[0], [*asked.values()]), _across(*rows[1], [*seen.values()])
         made = made._replace(text=words.choices_in(made.text))
         groups = (_across(s, r, [c]) for s, r in rows if (c := s.find(group)) is not None)
-        yield Run(
+        yield TrialRun(
             subject,
             choices.name,
             made,
