@@ -48,9 +48,10 @@ class ContinuousModel:
         *levels: The first predicts the data; each other predicts the causes of the one before.
         eta: The prior mean of the top level's causes. By default, that level's `v`.
         eta_precision: The precision of that prior. 1 by default.
-        orders: How many generalised coordinates each variable has. 1 is the value alone.
-        smoothness: The time over which noise is taken to be smooth. By default the filter infers
-            it, and the gradient flow uses 0.5 to weight the orders (A.59).
+        orders: How many generalised coordinates each variable has, 3 by default. 1 is the value
+            alone.
+        smoothness: The time over which noise is taken to be smooth. It weights the orders (A.59),
+            and is 0.5 by default. If you give neither this nor `orders`, the filter infers it.
         white: The share of the noise that is white and not smooth, from 0 to 1: one number for
             every noise, or a mapping such as `{"y": 1}`. The filter infers any share that you
             leave out. With one order, noise is white unless you say otherwise.
@@ -74,7 +75,7 @@ class ContinuousModel:
         *levels: Level,
         eta: ArrayLike | None = None,
         eta_precision: ArrayLike | None = None,
-        orders: int = 3,
+        orders: int | None = None,
         smoothness: float | None = None,
         white: ArrayLike | Mapping[str, ArrayLike] | None = None,
         rate: float | None = None,
@@ -83,10 +84,10 @@ class ContinuousModel:
     ) -> None:
         if not levels or not all(isinstance(level, Level) for level in levels):
             raise ValueError("a model takes one Level or more, each as its own argument")
-        self.levels, self.fixes_smoothness = levels, smoothness is not None
+        self.levels, self.fixes_smoothness = levels, (orders, smoothness) != (None, None)
         self.smoothness = 0.5 if smoothness is None else checks.positive("smoothness", smoothness)
         self.batch: Shape = tuple(checks.whole_number("batch", size, 1) for size in batch)
-        self.orders = checks.whole_number("orders", orders, 1)
+        self.orders = 3 if orders is None else checks.whole_number("orders", orders, 1)
         self.rate = None if rate is None else checks.positive("rate", rate)
         if self.orders > MAX_ORDERS:
             raise ValueError(f"orders is {orders}, but at most {MAX_ORDERS} are supported")
@@ -96,7 +97,7 @@ class ContinuousModel:
             raise ValueError("eta and eta_precision need causes, but the top level has no v")
         self.eta = top if eta is None else shaped("eta", eta, self.batch, top.shape[-1])
         self.start = np.concatenate(list(start.values()), axis=-1)
-        self.order_precision = generalised_precision(orders, self.smoothness)
+        self.order_precision = generalised_precision(self.orders, self.smoothness)
         across = self.noise_precision = self._precisions(eta_precision)
         self.noises = [name for name in self.blocks if name != "eta" and self.size(name)]
         self.white = self._white_shares(white)

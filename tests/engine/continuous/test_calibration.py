@@ -179,3 +179,14 @@ def test_the_filter_recovers_when_a_smooth_sensor_turns_rough():
     run = track(ContinuousModel(Level(f=[[-1]], g=[[1]], x=0, g_precision=0.3**-2)), y, 0.25)
     assert run.white("y")[399] < 0.05 and run.white("y")[-1] > 0.4
     assert (run.mean("x1") - x)[400:].std() < 0.33
+
+
+def test_a_model_that_sets_its_orders_keeps_the_smoothness_that_weights_them():
+    def swing(x, v):
+        return [x[1], -0.25 * np.sin(x[0])]
+
+    world = ContinuousWorld(f=swing, g=[[1, 0]], x=[2, 0], sensor_noise=0.1)
+    _, x, y = generate(world, 150, 0.2, np.random.default_rng(0))
+    model = ContinuousModel(Level(f=swing, g=[[1, 0]], x=[0, 0], f_precision=20), orders=4)
+    run = track(model, y[..., 0], 0.2)
+    assert run.smoothness[-1] == 0.5 and np.abs(run.mean("x1") - x)[50:].mean() < 0.1
