@@ -177,6 +177,8 @@ class Names:
             return [(name, _described(model, value), agents)]
         if name in ("prior", "posterior") and equation in BY_STATE:
             return [(name, x, [*agents, _axis(model.states, f)]) for f, x in enumerate(value)]
+        if name == "array":
+            return [(name, array_title(model, value), [])]
         if "array" in values:
             own = self._by_policy(setup) if values["array"] == "e" else []
             return [(name, value, agents + (own or counts_axes(model, values["array"])))]
@@ -207,6 +209,14 @@ def _outcome(seen: Any, labels: Sequence[str]) -> str:
     if np.shape(seen) != (len(labels),) or not all(isinstance(weight, float) for weight in seen):
         return ""
     return " or ".join(f"{x} {number(w)}" for x, w in zip(labels, seen, strict=True) if w)
+
+
+def array_title(model: "Model", array: str) -> str:
+    """Such as "A for taste", for `"a[1]"`."""
+    if not (found := re.fullmatch(r"([abcd])\[(\d+)\]", array)):
+        return "E for policies" if array == "e" else array
+    variables = model.outcomes if found[1] in "ac" else model.states
+    return f"{found[1].upper()} for {variables.names[int(found[2])]}"
 
 
 def counts_axes(model: "Model", array: str) -> list[Axis]:

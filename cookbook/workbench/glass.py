@@ -1,13 +1,14 @@
 """Questions about a trace: which events, how F divides, and one event's numbers by name."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from cookbook.engine.plain import plain
 from cookbook.engine.probability import Array
-from cookbook.recipe.naming import Axis, Names, tabulate
+from cookbook.recipe.naming import Axis, Names, array_title, tabulate
 from cookbook.workbench.files import Data, dumps
 from cookbook.workbench.runs import KeptRun
 
@@ -100,7 +101,16 @@ class Index:
     def rows(self, chosen: Array) -> list[Data]:
         """The events, each with its first few single values."""
         events = (self.events[i] for i in chosen.tolist())
-        return [event | {"values": _brief(event["values"])} for event in events]
+        return [event | {"values": self._brief(event)} for event in events]
+
+    def _brief(self, event: Data) -> Data:
+        """An array is only mentioned here, since its numbers mean nothing without their labels."""
+        first = list(event["values"].items())[:BRIEF_VALUES]
+        found = {k.replace("_", " "): "…" if isinstance(v, list | dict) else v for k, v in first}
+        if "array" in found and (source := self.run.source_of(event["span_id"])):
+            with suppress(LookupError, TypeError, AttributeError):
+                found["array"] = array_title(source.model, found["array"])
+        return found
 
     def lines(self, chosen: Array) -> str:
         """JSON Lines."""
@@ -125,9 +135,3 @@ class Index:
 def _is_named_vector(value: Any) -> bool:
     """Whether it maps names to single numbers."""
     return isinstance(value, dict) and not any(isinstance(x, list | dict) for x in value.values())
-
-
-def _brief(values: Data) -> Data:
-    """An array is only named here, since its numbers mean nothing without their labels."""
-    first = list(values.items())[:BRIEF_VALUES]
-    return {k.replace("_", " "): "…" if isinstance(v, list | dict) else v for k, v in first}

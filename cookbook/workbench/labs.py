@@ -1,5 +1,6 @@
 """What Labs shows of an episode."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from cookbook.engine.showing import listed
 from cookbook.engine.trace import MAX_ENTRIES
 from cookbook.recipe.naming import (
     Axis,
+    array_title,
     counts_axes,
     move_name,
     policy_name,
@@ -68,26 +70,30 @@ def setup(run: KeptRun) -> Data:
     }
 
 
-def learned(run: KeptRun, agent: int = 0) -> list[Data]:
-    """Each array that an agent learns, as it stands now: its chances, and then its counts."""
+def learned(run: KeptRun, agent: int = 0, opened: Collection[str] = ()) -> list[Data]:
+    """Each array that an agent learns, as it stands now: its chances, and then its counts.
+
+    Each row of a table is one distribution. A large array has tables only if its title is `opened`.
+    """
     learner = run.episode.agent
     model, policies, found = learner.model, learner.setup.policies, []
     for letter, arrays in learner.counts._asdict().items():
         for i, counts in enumerate([arrays] if letter == "e" else arrays):
             if counts is None:
                 continue
-            if letter == "e":
-                few = policies.count <= MAX_ENTRIES
-                name, axes = (
-                    "policies",
-                    [Axis("policy", tuple(policy_names(model, policies)))] if few else [],
-                )
-            else:
-                name = (model.outcomes if letter in "ac" else model.states).names[i]
-                axes = counts_axes(model, f"{letter}[{i}]")
-            own = counts[agent] if learner.batch else counts
-            entries = [("chance", normalise(own, 0).tolist(), axes), ("count", own.tolist(), axes)]
-            found.append({"title": f"{letter.upper()} for {name}", **tabulate(entries)})
+            name, own = (
+                letter + f"[{i}]" * (letter != "e"),
+                counts[agent] if learner.batch else counts,
+            )
+            title, tables = array_title(model, name), []
+            if own.size <= MAX_ENTRIES or title in opened:
+                first, *rest = counts_axes(model, name) or [
+                    Axis("policy", tuple(policy_names(model, policies)))
+                ]
+                both = {"chance": normalise(own, 0), "count": own}.items()
+                entries = [(x, np.moveaxis(v, 0, -1).tolist(), [*rest, first]) for x, v in both]
+                tables = tabulate(entries)["tables"]
+            found.append({"title": title, "size": own.size, "tables": tables})
     return plain(found)
 
 

@@ -3,6 +3,7 @@
 import importlib
 import io
 import math
+from collections.abc import Collection
 from contextlib import redirect_stdout
 from functools import lru_cache
 from typing import Any
@@ -174,8 +175,8 @@ def moment(key: str, at: int | None, agent: int) -> Data:
     return labs.moment(_runs[key], at, agent)
 
 
-def learned(key: str, agent: int) -> list[Data]:
-    return labs.learned(_runs[key], agent)
+def learned(key: str, agent: int, opened: Collection[str] = ()) -> list[Data]:
+    return labs.learned(_runs[key], agent, opened)
 
 
 def _weights(outcome: Any) -> Any:

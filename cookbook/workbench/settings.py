@@ -120,12 +120,14 @@ def _rate_fields(data: Data) -> list[Data]:
             for r, row in enumerate(array.rows if 1 < len(rows) <= MAX_ROWS else ()):
                 field(
                     f"{own} {r}",
-                    f"{label} for {row}",
+                    f"{label} for “{row}”",
                     [rows[r]],
                     group=group,
                     telling=not rates.alike(rows),
                 )
-    return found
+    # Each rate of learning is followed by its rate of forgetting.
+    half = len(found) // 2
+    return [x for pair in zip(found[:half], found[half:], strict=True) for x in pair]
 
 
 def form(data: Data, origin: Data) -> list[Data]:

@@ -82,6 +82,9 @@ def require_fit(steps: Sequence[Data], episode: Episode) -> None:
             and all(within(move, model.actions.sizes) for move in moves)
         )
 
+    with np.errstate(all="ignore"):
+        if not all(np.allclose(x.sum(axis=-1), 1) for x in episode.agent.marginals):
+            raise ValueError("the run is damaged: the beliefs in its checkpoint do not sum to 1")
     now = 0, 0
     for i, step in enumerate(steps):
         each = step["agents"]

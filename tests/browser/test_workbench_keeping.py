@@ -97,7 +97,7 @@ def test_an_agent_learns_a_in_the_world_that_was_filled_in_later(page, host):
     learnt = page.get_by_role("region", name="A for sense 1")
     learnt.get_by_text("The counts behind them").click()
     expect(learnt.get_by_role("table").last.locator("tr")).to_have_text(
-        ["sense 1onetwo", "yes70", "no06"]
+        ["factor 1yesno", "one70", "two06"]
     )
     follow(page, "Open in Glass")
     page.get_by_label("Equation").select_option("dirichlet-a")
@@ -110,7 +110,9 @@ def test_going_between_labs_and_builder_keeps_one_model_and_its_undo(page, host)
     fill(page, "Name", "To and fro")
     turn(page, "Planning")
     fill(page, "Trials", "7")
-    press(page, "Run in Labs", "Step", "Edit in Builder")
+    press(page, "Run in Labs", "Step")
+    expect(page.locator(".wb-showpieces")).to_be_hidden()
+    press(page, "Edit in Builder")
     expect(button(page, "Undo")).to_be_enabled()
     press(page, "Run in Labs", "Settings")
     retype(page.get_by_label("Seed"), "12")
@@ -122,6 +124,25 @@ def test_going_between_labs_and_builder_keeps_one_model_and_its_undo(page, host)
     expect(page.get_by_label("Trials")).to_have_value("3")
     follow(page, "New")
     expect(page.get_by_role("link", name="To and fro")).to_have_count(1)
+
+
+def test_an_older_run_never_overwrites_later_work_from_a_second_tab(page, host):
+    go(page, f"{host.url}builder/?template=blank")
+    fill(page, "Name", "Two tabs")
+    told(page, "Saved in this browser")
+    second = page.context.new_page()
+    second.goto(page.url)
+    press(page, "Run in Labs", "Step")
+    fill(second, "Name of the sense", "smell")
+    exported(second, "Export JSON")
+    press(page, "Edit in Builder")
+    told(page, "has changed since that run")
+    expect(page.get_by_label("Name of the sense")).to_have_value("sense 1")
+    fill(page, "Name of the sense", "touch")
+    expect(page.get_by_label("Name", exact=True)).to_have_value("Two tabs 2")
+    follow(second, "New")
+    expect(second.get_by_role("link", name="from smell")).to_be_visible()
+    second.close()
 
 
 def test_back_and_a_reload_keep_typing_settings_and_opened_files(page, host):
@@ -208,10 +229,10 @@ def test_links_open_what_their_sender_saw_in_another_browser(page, warm_page, ho
     page.get_by_label("Given as").last.select_option("c")
     turn(page, "Planning")
     page.get_by_text("Learning C for taste").click()
-    fill(page, "Learning rate for reward", "0.25")
+    fill(page, "Learning rate for “reward”", "0.25")
     go(warm_page, copied_link(page))
     warm_page.get_by_text("Learning C for taste").click()
-    expect(warm_page.get_by_label("Learning rate for reward")).to_have_value("0.25")
+    expect(warm_page.get_by_label("Learning rate for “reward”")).to_have_value("0.25")
     assert exported(warm_page, "Export JSON") == exported(page, "Export JSON")
 
     press(page, "Run in Labs", "Step", "Play the world")
@@ -238,6 +259,9 @@ def test_the_store_of_version_1_opens_whole(page, host):
     for name in ("Coin", "Unfinished"):
         go(page, f"{host.url}builder/?model={ids[name]}")
         assert exported(page, "Export JSON") == json.loads(first[ids[name]])
+    go(page, f"{host.url}studio/?run={ids['Two flips']}")
+    assert len(from_studio(page)["steps"]) == 2
+    expect(page.get_by_role("region", name="A for flip")).to_be_visible()
     go(page, f"{host.url}labs/?run={ids['Two flips']}")
     at_step(page, "Trial 1, step 1")
     press(page, "Step")

@@ -67,6 +67,7 @@ def changed(data, path, value):
         ("run-1", ["steps", 0, "agents", 0, "policies", 0, "probability"], 2, "cannot be 2"),
         ("run-1", ["trace", "events", 0, "values", "posterior", 1, 0], 7.5, "cannot hold 7.5"),
         ("run-1", ["trace", "events", 1, "values", "F"], "oops", "F cannot hold 'oops'"),
+        ("run-1", ["checkpoint", "agent", "state", "logs", 0, 0], 7.5, "damaged"),
         ("run-1", ["steps"], [], "do not lead to its checkpoint"),
         ("run-1", ["checkpoint", "rng"], {}, "damaged"),
         ("run-1", ["trace", "events", 2, "span_id"], 3, "event 2 of its trace is missing"),

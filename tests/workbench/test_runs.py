@@ -126,9 +126,22 @@ def test_what_is_learnt_is_the_prior_plus_what_was_seen():
     for outcome in (0, 0, 1):
         page.advance("run", 1, observation=[outcome])
     ((title, (chances, counts)),) = [(x["title"], x["tables"]) for x in page.learned("run", 0)]
-    assert title == "A for sense 1" and counts["header"] == ["sense 1", "one", "two"]
-    assert counts["rows"] == [["yes", 2.5, 0.5], ["no", 1.5, 0.5]]
-    assert chances["rows"] == [["yes", 0.625, 0.5], ["no", 0.375, 0.5]]
+    assert title == "A for sense 1" and counts["header"] == ["factor 1", "yes", "no"]
+    assert counts["rows"] == [["one", 2.5, 1.5], ["two", 0.5, 0.5]]
+    assert chances["rows"] == [["one", 0.625, 0.375], ["two", 0.5, 0.5]]
+    assert ["array", "A for sense 1"] in page.event("run", {"equation_id": "dirichlet-a"}, 0)[
+        "facts"
+    ]
+
+
+def test_a_large_learnt_array_is_sent_only_when_asked_for():
+    builder = Builder("maze")
+    builder.form("b")
+    builder.form("e")
+    page.from_file("run", builder.text, "")
+    large, habits = page.learned("run", 0)
+    assert not large["tables"] and habits["tables"][0]["header"] == ["policy", "chance", "count"]
+    assert page.learned("run", 0, [large["title"]])[0]["tables"]
 
 
 def test_uncertain_evidence_weighs_the_outcomes_and_is_shown_by_name():

@@ -60,6 +60,7 @@ export function Bench({ now, python, place }: Props) {
     return more;
   };
   const playback = usePlayback(forward, BEAT_MS, useOnScreen(root));
+  useEffect(() => () => playback.setPlaying(false), [run]);
   const toTheEnd = async () => {
     playback.setPlaying(false);
     if (now.hurrying) return hurry(false);
@@ -147,7 +148,7 @@ export function Bench({ now, python, place }: Props) {
       {setup.learns && (
         <section class="panel wb-stack" aria-label="What it has learnt">
           <h2>What it has learnt{shownAt >= 0 && " by the latest step"}</h2>
-          <LearnedArrays arrays={now.learned} />
+          <LearnedArrays arrays={now.learned} run={run} agent={now.agent} python={python} />
         </section>
       )}
       <div class="wb-row wb-head">

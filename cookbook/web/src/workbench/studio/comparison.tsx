@@ -24,6 +24,7 @@ interface Results {
 }
 
 interface Shown extends Compared {
+  runs: Kept[];
   names: string[];
   cards: ((Results & { link?: string }) | undefined)[];
 }
@@ -39,7 +40,7 @@ async function compared(catalogue: Catalogue, chosen: Entry[]): Promise<Shown> {
     const link = linkTo(`cookbook/${kept.recipe}`, { ...kept.dials, seed: String(kept.seed) });
     return { ...results, link: source ? link : undefined };
   });
-  return { ...found, names, cards: await Promise.all(cards) };
+  return { ...found, runs, names, cards: await Promise.all(cards) };
 }
 
 interface Props {
@@ -54,7 +55,7 @@ export function Comparison({ catalogue, chosen, python }: Props) {
     python.run("compare", async () => setShown(await compared(catalogue, chosen)));
   }, [JSON.stringify(chosen.map(({ id, name, revision }) => [id, name, revision]))]);
   if (!shown) return <p class="wb-waiting">Reading the results…</p>;
-  const { names, sections, figures, cards, learned } = shown;
+  const { runs, names, sections, figures, cards, learned } = shown;
   const several = names.length > 1;
   const heading = (i: number) => (several ? `${i + 1}. ${names[i]}` : "Value");
   return (
@@ -91,7 +92,7 @@ export function Comparison({ catalogue, chosen, python }: Props) {
           arrays.length > 0 && (
             <div key={i} class="wb-stack">
               <h2>What it has learnt{several && `: ${heading(i)}`}</h2>
-              <LearnedArrays arrays={arrays} />
+              <LearnedArrays arrays={arrays} run={runs[i] as Kept} python={python} />
             </div>
           ),
       )}
