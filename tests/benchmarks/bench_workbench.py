@@ -118,6 +118,8 @@ def builder(page, url, folder):
     values = np.linspace(0.1, 0.7, 15).round(3).tolist()
     for tab in ("A: senses", "B: changes"):
         turn(page, tab)
+        page.locator("[data-at='1 0']").first.fill("")  # so that it takes up what the edits leave
+        page.keyboard.press("Tab")
         for pace, pause in (("at leisure", 600), ("in quick succession", 100)):
             cell, below = "[data-at='0 0']", "td:has([data-at='1 0'])"
             row(page, f"Builder: edit {tab[0]}, {pace}", 50, cell, "change", below, values, pause)

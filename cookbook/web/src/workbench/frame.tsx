@@ -5,6 +5,7 @@ import { CopyLink } from "../kit/copy";
 import type { Queue } from "../kit/queue";
 import { Status } from "../kit/status";
 import { Keeping } from "../kit/storage/keeping";
+import { claim } from "./address";
 import { type Kept, listing, pending, unsaved, useStore } from "./kept";
 import type { Entry } from "./store";
 import { type Desk, DeskContext } from "./typing";
@@ -61,7 +62,10 @@ export function Frame({ python, kept, error, notice, save, children }: FrameProp
         if (state === undefined) fields.delete(field);
         else fields.set(field, state);
         // Typing can be put back after a reload only into something that the address names.
-        if (state === "" && kept && !kept.listed) (save?.() ?? kept.save()).catch(() => {});
+        if (state === "" && kept && !kept.listed) {
+          claim(kept);
+          (save?.() ?? kept.save()).catch(() => {});
+        }
         redraw({});
       },
       stored: async () => kept?.stored(),

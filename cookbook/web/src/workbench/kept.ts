@@ -155,9 +155,18 @@ export class Kept implements store.Contents {
 
   async rename(name: string): Promise<void> {
     if (!name.trim()) throw new Error("A name cannot be empty.");
-    this.name = name.trim();
-    if (this.revision) await store.update(this.id, { name: this.name }).catch(() => this.save());
-    else await this.save();
+    // In turn with the writes, since one that is under way would bring the old name back.
+    let stored = false;
+    this.#saving = this.#saving.then(async () => {
+      this.name = name.trim();
+      if (!this.revision) return;
+      stored = await store.update(this.id, { name: this.name }).then(
+        () => true,
+        () => false,
+      );
+    });
+    await this.#saving;
+    if (!stored) await this.save();
   }
 
   copy(): Kept {

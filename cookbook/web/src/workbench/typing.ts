@@ -1,6 +1,6 @@
 /** Text that has been typed but not yet taken. It survives Python's answers, a reload and Back. */
 import { createContext } from "preact";
-import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { recall, remember } from "../kit/storage/memory";
 
 /** What a view does for its fields. */
@@ -59,7 +59,7 @@ export function useTyping(
     await desk.stored();
     if (taken.delete(key)) remember(key, undefined, "tab");
   };
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (typed !== undefined) apply(typed);
     return () => desk.report(name, undefined);
   }, []);

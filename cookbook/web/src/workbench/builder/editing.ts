@@ -2,6 +2,7 @@
 
 import { recall, remember } from "../../kit/storage/memory";
 import type { Stored } from "../../shared/format";
+import { claim } from "../address";
 import type { Setting } from "../controls";
 import { type Kept, pending } from "../kept";
 import { announce, type Summary } from "../store";
@@ -122,6 +123,7 @@ export class Editing {
 
   /** An edit that has no field of its own in which to show a refusal. */
   attempt(op: string, given?: object): Promise<void> {
+    claim(this.model);
     return this.edit(op, given).catch(this.#refused);
   }
 

@@ -2,7 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { useQueue } from "../../kit/queue";
 import { navigate } from "../../shared/address";
-import { linkedSource, linkTo, type Source, usePlace } from "../address";
+import { linkedSource, linkTo, reclaim, type Source, usePlace } from "../address";
 import { Chooser, FileButton, option, Sources } from "../controls";
 import { Frame, useListing } from "../frame";
 import { Kept } from "../kept";
@@ -88,13 +88,18 @@ export function Builder({ opening: catalogue }: { opening: Catalogue }) {
     setEditing(opened);
   };
   const open = async (source: Source) => {
+    const { stored, id } = await reclaim();
+    if (stored?.isModel) return begin(stored);
     if (source.recipe || source.template) {
       const file = await modelFrom(catalogue, source);
-      return begin(draftOf(file), file.notice);
+      return begin(Object.assign(draftOf(file), id && { id }), file.notice);
     }
     const kept = await keptFrom(catalogue, source);
     const [model, about] = await toEdit(kept);
-    if (!model.listed) place.moveTo({ [kept.isModel ? "model" : "run"]: kept.id });
+    if (!model.listed) {
+      place.moveTo({ [kept.isModel ? "model" : "run"]: kept.id });
+      model.id = id ?? model.id;
+    }
     return begin(model, about, model.listed && model !== kept);
   };
   useEffect(() => {

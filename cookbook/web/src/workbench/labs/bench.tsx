@@ -171,7 +171,7 @@ export function Bench({ now, python, place }: Props) {
           <>
             <OpenIn view="glass" label="Open in Glass" id={run.id} />
             <OpenIn view="studio" label="Open in Studio" id={run.id} />
-            <button type="button" onClick={() => python.run("export", () => run.export())}>
+            <button type="button" onClick={() => python.run("export", () => now.run.export())}>
               Export run
             </button>
           </>

@@ -2,7 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { useQueue } from "../../kit/queue";
 import { navigate } from "../../shared/address";
-import { linkedSource, linkTo, type Source, sourceOf, usePlace } from "../address";
+import { linkedSource, linkTo, reclaim, type Source, sourceOf, usePlace } from "../address";
 import { Chooser, FileButton, option, Sources } from "../controls";
 import { Frame, useListing } from "../frame";
 import type { Kept } from "../kept";
@@ -37,7 +37,13 @@ export function Labs({ opening: catalogue }: { opening: Catalogue }) {
       : begin(await modelFrom(catalogue, source));
   const start = () => {
     const { "at-step": at, "of-agent": agent } = place.settings;
-    python.run("open", () => open(linked ?? { template: "t-maze" }, at, agent));
+    python.run("open", async () => {
+      const { stored, id } = await reclaim();
+      if (stored) return take(stored, at, agent);
+      if (!id) return open(linked ?? { template: "t-maze" }, at, agent);
+      const file = await modelFrom(catalogue, linked ?? { template: "t-maze" });
+      await now.show(Object.assign(await begun(file), { id }), null, 0, file.notice);
+    });
   };
   useEffect(() => {
     // Python is idle only for a reader who saves data, and who may just be passing through.
