@@ -88,13 +88,19 @@ class DeepModel:
 
     def fast_model(self, outcomes: Array) -> Model:
         """The next level, with its priors and goals averaged over a belief `outcomes[..., k]`."""
+        changes = {
+            name: {i: PerAgent(x) if outcomes.ndim > 1 else x for i, x in means.items()}
+            for name, means in self.averaged(outcomes).items()
+            if means
+        }
+        return self.levels[1].replace(**changes)
 
-        def averaged(tables: dict[int, Array]) -> dict[int, Any]:
-            means = {i: expectation(outcomes[..., None, :], x) for i, x in tables.items()}
-            return {i: PerAgent(x) if outcomes.ndim > 1 else x for i, x in means.items()}
-
-        changes = {"D": averaged(self.priors), "log_C": averaged(self.goals)}
-        return self.levels[1].replace(**{name: x for name, x in changes.items() if x})
+    def averaged(self, outcomes: Array) -> dict[str, dict[int, Array]]:
+        """Those averages alone: the `D` of some factors, and the `log_C` of some modalities."""
+        return {
+            name: {i: expectation(outcomes[..., None, :], x) for i, x in tables.items()}
+            for name, tables in (("D", self.priors), ("log_C", self.goals))
+        }
 
     def __repr__(self) -> str:
         return f"DeepModel({self.slow!r}, {self.fast!r})"
@@ -156,8 +162,11 @@ class DeepAgent:
         number = checks.whole_number("level", number, 0, len(self._joins))
         while (i := len(self._running)) <= number:
             above, outcomes = self._joins[i - 1], self._running[-1].expect()
+            if earlier := self._ended.get(i):
+                self._running.append(earlier.next_run(outcomes, **above.averaged(outcomes)))
+                continue
             settings: dict[str, Any] = self._settings[i] | {"batch": self.slow.batch}
-            lower = above.fast_model(outcomes), above.priors, outcomes, self._ended.get(i)
+            lower = above.fast_model(outcomes), above.priors, outcomes
             if i < len(self._joins):
                 self._running.append(MiddleLevel(*lower, link=self._joins[i].link, **settings))
             else:

@@ -1,15 +1,16 @@
 """The two ends of a link between levels: an agent that hears evidence, and one that gathers it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine.discrete._memory import Knowledge
+from cookbook.engine.discrete._memory import MAX_PREDICTIONS, Knowledge
 from cookbook.engine.discrete._memory import state as states
-from cookbook.engine.discrete._reading import Soft, anything_seen
+from cookbook.engine.discrete._reading import anything_seen, only_soft
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.perception import Belief
@@ -17,7 +18,6 @@ from cookbook.engine.probability import Array, log, logsumexp, normalise
 from cookbook.engine.trace import emit
 
 TINY = 1e-300
-MAX_TIED = 2**14  # the most joint states over which factors that are set from above share a belief
 
 
 @contextmanager
@@ -89,7 +89,11 @@ class UpperLevel(Agent):
 
         No time passes: that takes `act`. If this raises, the agent is unchanged.
         """
-        (seen, common), before = self._as_observation(log_evidence), self._state
+        seen, common = self._as_observation(log_evidence)
+        return self._hear(seen, common, log_evidence)
+
+    def _hear(self, seen: Any, common: Array, log_evidence: ArrayLike) -> Array:
+        before = self._state
         sent = {"prior": self.marginals, "outcomes": self.expect()} if self._locate(before) else {}
         try:
             after, belief = states.observe(before, seen, self._learner)
@@ -112,11 +116,12 @@ class UpperLevel(Agent):
         if not (evidence < np.inf).all():
             raise ValueError("the log evidence cannot be NaN or +inf")
         active = np.asarray(self._state.active)[..., None]
-        evidence = np.where(active, np.broadcast_to(evidence, shape), 0.0)
-        common = np.nan_to_num(evidence.max(axis=-1), neginf=0.0)
+        evidence = np.where(active, evidence, np.zeros(shape))
+        best = evidence.max(axis=-1)
+        common = np.where(best > -np.inf, best, 0.0)
         evidence = evidence - common[..., None]
         # Evidence that favours no outcome is missing, so that no count grows on the prior alone.
-        return self._masked({self.link: Soft(log=evidence)}, ~evidence.any(axis=-1)), common
+        return only_soft(len(self.model.outcomes), self.link, evidence, evidence.any(-1)), common
 
     def conclude(self, log_evidence: ArrayLike, action: Any = None) -> Conclusion:
         """One whole step: `hear`, then `act`. If this raises, the agent is unchanged."""
@@ -134,40 +139,56 @@ class LowerLevel(Agent):
         model: Its generative model.
         priors: For some factors, by index, the `D` that each outcome sets: `[state, outcome]`.
         outcomes: The probability of each outcome, for each agent of a batch.
-        earlier: The same level's last run, whose counts this one begins with.
         **settings: As for `Agent`.
     """
 
     def __init__(
-        self,
-        model: Model,
-        priors: Mapping[int, Array],
-        outcomes: Array,
-        earlier: "LowerLevel | None" = None,
-        **settings: Any,
+        self, model: Model, priors: Mapping[int, Array], outcomes: Array, **settings: Any
     ) -> None:
         self._first: list[Array] = []  # for each block, ln P(state | outcome), outcomes leading
-        self._lead = outcomes.T.shape
+        self._priors, self._lead = priors, outcomes.T.shape
         super().__init__(model, **settings)
         setup, knowledge = self.setup, self._fresh.knowledge
         # An outcome that sets several factors correlates them, so they need one belief.
-        homes, inference = setup.blocks.holding(priors), settings.get("inference", "auto")
-        fits = setup.blocks.count(setup.blocks.members(homes)) <= MAX_TIED
-        if len(homes) > 1 and fits and inference in ("auto", "exact"):
+        inference = settings.get("inference", "auto")
+        if len(setup.blocks.holding(priors)) > 1 and inference in ("auto", "exact"):
             setup.set_inference(inference, tied=list(priors))
             knowledge = Knowledge(setup, knowledge.counts)
-        if earlier and setup.learns:
-            knowledge = Knowledge(setup, earlier.counts)
-        blocks, learned = setup.blocks, zip(model.D, knowledge.counts.d, strict=True)
-        tables = [D if d is None else normalise(d) for D, d in learned]
-        for f, table in priors.items():
-            tables[f] = table.T.reshape(-1, *[1] * len(setup.lead), len(table))
-        for factors in blocks.factors:
-            logs = (blocks.spread(log(tables[f]), [f], factors) for f in factors)
-            self._first.append(sum(logs, np.zeros((*self._lead, 1))))
+        largest = max(map(setup.blocks.count, setup.blocks.factors))
+        if (size := outcomes.size * largest) > MAX_PREDICTIONS:
+            raise ValueError(
+                f"following a run under each outcome above it takes {size:,} numbers, and the "
+                f'limit is {MAX_PREDICTIONS:,}; run smaller batches, or give inference="mean-field"'
+            )
+        self._begin(knowledge, outcomes)
+
+    def next_run(
+        self, outcomes: Array, D: Mapping[int, Array], log_C: Mapping[int, Array]
+    ) -> "LowerLevel":
+        """The same level for another run, with its counts, and the D and log_C of new outcomes."""
+        run, known = copy(self), self._state.knowledge
+        run.model = self.model.refilled(D, log_C)
+        run.setup = self.setup.for_model(run.model, new_preferences=bool(log_C))
+        run._begin(Knowledge(run.setup, known.counts, known), outcomes)
+        return run
+
+    def _begin(self, knowledge: Knowledge, outcomes: Array) -> None:
+        if not self._first or any(d is not None for d in knowledge.counts.d):
+            self._first = self._first_states(knowledge.counts.d)
         knowledge.log_D = [logsumexp(log(outcomes.T)[..., None] + x, axis=0) for x in self._first]
         self._fresh = states.begin(knowledge)
         self.reset()
+
+    def _first_states(self, counts: Sequence[Array | None]) -> list[Array]:
+        blocks, learned = self.setup.blocks, zip(self.model.D, counts, strict=True)
+        tables = [D if d is None else normalise(d) for D, d in learned]
+        for f, table in self._priors.items():
+            tables[f] = table.T.reshape(-1, *[1] * len(self.setup.lead), len(table))
+        zeros = np.zeros((*self._lead, 1))
+        return [
+            sum((blocks.spread(log(tables[f]), [f], factors) for f in factors), zeros)
+            for factors in blocks.factors
+        ]
 
     @property
     def log_evidence(self) -> Array:
@@ -194,9 +215,9 @@ class LowerLevel(Agent):
     def restore(self, saved: Mapping[str, Any]) -> None:
         raise ValueError("a lower level cannot be restored: save the slow level, between runs")
 
-    def perceive(self, observation: Any, missing: Any = None) -> Belief:
-        seen, before = self._masked(observation, missing), self._state
-        belief = super().perceive(observation, missing)
+    def _perceive(self, seen: Any) -> Belief:
+        before = self._state
+        belief = super()._perceive(seen)
         if self.time > before.time:  # a level with no actions moves on at each observation
             still = [0] * len(self.model.actions)
             self._under_each = before.knowledge.predict(self._under_each, still)
@@ -217,9 +238,9 @@ class LowerLevel(Agent):
 class MiddleLevel(LowerLevel, UpperLevel):
     """A level with one above it and one below. What it hears is part of what it reports."""
 
-    def hear(self, log_evidence: ArrayLike) -> Array:
-        (seen, common), knowledge = self._as_observation(log_evidence), self._state.knowledge
-        surprise = super().hear(log_evidence)
+    def _hear(self, seen: Any, common: Array, log_evidence: ArrayLike) -> Array:
+        knowledge = self._state.knowledge
+        surprise = super()._hear(seen, common, log_evidence)
         self._follow(knowledge, seen)
         self._F = self._F - common
         return surprise

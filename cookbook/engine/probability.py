@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 
 
+@np.errstate(divide="ignore")
 def log(p: ArrayLike) -> Array:
     """ln p, where ln 0 is -inf and no cause for a warning."""
-    with np.errstate(divide="ignore"):
-        return np.log(p)
+    return np.log(p)
 
 
 def expectation(p: ArrayLike, values: ArrayLike, axis: int = -1) -> Array:

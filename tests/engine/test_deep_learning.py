@@ -1,11 +1,12 @@
 """Deep models with more than two levels, and with counts, against sums over every path."""
 
+import json
 from itertools import product
 
 import numpy as np
 import pytest
 
-from cookbook import Agent, DeepAgent, DeepModel, Learning, Model
+from cookbook import Agent, DeepAgent, DeepModel, Learning, Model, UpperLevel
 from cookbook.engine.probability import normalise
 
 STEPS = 2  # of each level, in each of its runs
@@ -220,3 +221,71 @@ def test_goals_pass_down_through_a_middle_level():
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call(stack(*learners(np.random.default_rng(0))))
+
+
+@pytest.mark.parametrize("order", [("see", "hear"), ("hear", "see")])
+@pytest.mark.parametrize("batch", [None, 2])
+def test_a_transition_is_counted_once_with_all_of_its_steps_evidence(order, batch):
+    rng = np.random.default_rng(4)
+    link, sight, D = columns(rng, 3, 2), columns(rng, 2, 2), columns(rng, 2)
+    b, evidence = 1 + rng.random((2, 2, 2)), rng.random(3)
+    model = Model(A=[link, sight], b=[b], D=[D])
+    level = UpperLevel(model, batch=batch)
+    level.act([1])
+    for look in order:
+        level.perceive([None, 0]) if look == "see" else level.hear(np.log(evidence))
+        saved, level = json.dumps(level.save()), UpperLevel(model, batch=batch)
+        level.restore(json.loads(saved))
+    pairs = (evidence @ link * sight[0])[:, None] * normalise(b[..., 1], axis=0) * D
+    b[..., 1] += pairs / pairs.sum()
+    np.testing.assert_allclose(level.counts.b[0], np.broadcast_to(b, level.counts.b[0].shape))
+
+
+def test_two_looks_count_and_forget_as_one_look_at_both_does():
+    rng = np.random.default_rng(5)
+    model = Model(A=[columns(rng, 2, 3), columns(rng, 2, 3)], b=[1 + rng.random((3, 3, 2))])
+    once, twice = (Agent(model, learning=Learning(2, 0.3), batch=3) for _ in range(2))
+    for action, first, second in rng.integers(2, size=(4, 3)).tolist():
+        once.act([action]), twice.act([action])
+        once.perceive([first, second], missing=np.array([[0, 0], [1, 0], [0, 1]], dtype=bool))
+        twice.perceive([first, None], missing=np.array([False, True, False]))
+        twice.perceive([None, second], missing=np.array([False, False, True]))
+    np.testing.assert_allclose(twice.counts.b[0], once.counts.b[0])
+
+
+def coins(count):
+    """A slow outcome makes every coin land heads, or every coin land tails, 9 times in 10."""
+    bias = np.array([[0.9, 0.1], [0.1, 0.9]])
+    fast = Model(A=[np.eye(2)], A_dependencies=[[0]], D=[[0.5, 0.5]] * count)
+    return DeepModel(Model(A=[np.eye(2)]), fast, priors=dict.fromkeys(range(count), bias))
+
+
+def test_many_factors_set_from_above_stay_correlated():
+    assert DeepAgent(coins(15)).perceive([0]).marginals[-1][0] == pytest.approx(0.9**2 + 0.1**2)
+
+
+def test_too_many_factors_set_from_above_need_mean_field():
+    with pytest.raises(ValueError, match=r"8,388,608 joint states.*mean-field"):
+        DeepAgent(coins(23)).perceive([0])
+    with pytest.raises(ValueError, match=r"under each outcome.*mean-field"):
+        DeepAgent(coins(16), batch=1000).perceive([0])
+    agent = DeepAgent(coins(23), fast={"inference": "mean-field"})
+    agent.perceive([0])
+    np.testing.assert_allclose(agent.conclude().marginals[0], [0.9, 0.1])
+
+
+@pytest.mark.parametrize("batch", [None, 2])
+def test_each_run_has_the_model_and_plan_of_an_agent_built_afresh(batch):
+    rng = np.random.default_rng(6)
+    (slow, fast), (table,) = random_levels(rng, 2)
+    model = DeepModel(slow, fast, priors={0: table}, goals={0: rng.normal(size=(3, 3))})
+    agent, runs = DeepAgent(model, batch=batch, seed=0), []
+    for seen in 0, 2, 1:
+        afresh = Agent(model.fast_model(agent.slow.expect()))
+        agent.perceive([seen]), afresh.perceive([seen])
+        np.testing.assert_allclose(agent.plan().G, afresh.plan().G)
+        runs.append((agent.fast, afresh.model, agent.fast.model.id))
+        agent.conclude()
+    for run, built, name in runs:
+        assert run.model.to_dict() == built.to_dict() and name == built.id
+        np.testing.assert_array_equal(run.model.D, built.D)

@@ -139,11 +139,12 @@ class Agent:
             missing: In a batch, a mask of agents, or of `[agent, modality]`, that saw nothing.
                 Their entries in `observation` are not read.
         """
+        if missing is None and self._state.active is True:
+            return self._perceive(self.model.outcomes.read(observation, self.batch, optional=True))
+        return self._perceive(self._masked(observation, missing))
+
+    def _perceive(self, seen: Any) -> Belief:
         state = self._state
-        if missing is None and state.active is True:
-            seen = self.model.outcomes.read(observation, self.batch, optional=True)
-        else:
-            seen = self._masked(observation, missing)
         if self._passive and state.seen:
             state = self._acted(state, [0] * len(self.model.actions))
         traced = tracing() and self._locate(state)
@@ -247,7 +248,7 @@ class Agent:
         return taken
 
     def _acted(self, state: State, action: Any) -> State:
-        knowledge, time, logs, _, _, origins, tracks, active = states.advance(state)
+        knowledge, time, logs, _, _, origins, tracks, active, _ = states.advance(state)
         if time == self.setup.horizon:
             self.steps_ahead(time)
         return State(knowledge, time + 1, logs, action, False, origins, tracks, active)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from os import PathLike
 from typing import Any
@@ -206,6 +207,25 @@ class Model:
             current[name] = value
         unused = [k for k, v in current.items() if type(v) is list and all(x is None for x in v)]
         return Model(**{name: value for name, value in current.items() if name not in unused})
+
+    def refilled(self, D: Mapping[int, Array], log_C: Mapping[int, Array]) -> "Model":
+        """A quick `replace`, for some arrays that were given already and that keep their shapes."""
+        new = copy(self)
+        vars(new).pop("id", None)
+        new._given = {name: list(entries) for name, entries in self._given.items()}
+        priors, new._log_C = list(self.D), list(self._log_C)
+        for name, arrays in (("D", D), ("log_C", log_C)):
+            for i, values in arrays.items():
+                entry = arguments.CHECKS[name](Entry(name, i, values, values.ndim - 1))
+                new._given[name][i] = entry
+                if name == "D":
+                    priors[i] = entry.values
+                else:
+                    new._log_C[i] = _in_logs(entry)
+        new.D, new.log_C = tuple(priors), tuple(x.values for x in new._log_C)
+        for array in (*new.D, *new.log_C):
+            array.flags.writeable = False
+        return new
 
     def as_process(self) -> "Model":
         """A copy with only A, B and D, which is all that a world has."""

@@ -47,7 +47,7 @@ class Blocks:
 
     def count(self, factors: Iterable[int]) -> int:
         """The number of joint states of some factors."""
-        return math.prod(self.states[f] for f in factors)
+        return math.prod([self.states[f] for f in factors])
 
     def holding(self, factors: Iterable[int]) -> tuple[int, ...]:
         """The blocks that these factors are in."""
@@ -68,7 +68,9 @@ class Blocks:
             order = [len(lead) + factors.index(f) for f in members if f in factors]
             shape = [self.states[f] if f in factors else 1 for f in members]
             table = table.transpose(*range(len(lead)), *order).reshape(*lead, *shape)
-            table = np.broadcast_to(table, (*lead, *(self.states[f] for f in members)))
+            whole = np.empty((*lead, *(self.states[f] for f in members)), table.dtype)
+            whole[...] = table
+            table = whole
         return table.reshape(*lead, -1)
 
     def marginal(self, beliefs: Beliefs, factors: Sequence[int]) -> Array:

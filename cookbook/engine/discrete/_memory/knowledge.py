@@ -80,6 +80,7 @@ class Knowledge:
             and same_a
             and same_b
             and earlier.counts.c is counts.c
+            and earlier.setup.objective is setup.objective
             and "ahead" in vars(earlier)
         ):
             vars(self)["ahead"] = vars(earlier)["ahead"]

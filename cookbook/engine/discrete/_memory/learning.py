@@ -13,7 +13,7 @@ from cookbook.engine.discrete import dirichlet
 from cookbook.engine.discrete._joint import Beliefs
 from cookbook.engine.discrete._memory.knowledge import Counts, Knowledge, prior_counts
 from cookbook.engine.discrete._memory.setup import Setup
-from cookbook.engine.discrete._reading import MISSING, anything_seen, is_soft
+from cookbook.engine.discrete._reading import MISSING, is_soft
 from cookbook.engine.discrete.perception import soft_log_likelihood
 from cookbook.engine.probability import Array, logsumexp, softmax
 from cookbook.engine.trace import emit
@@ -71,7 +71,8 @@ class Learner:
         prior = self.prior.e if letter == "e" else getattr(self.prior, letter)[i]
 
         def spread(by_row: Array) -> Array:
-            own = by_row * np.reshape(active, (-1, 1)) if lead else by_row[0]
+            own = by_row if active is True else by_row * active[:, None]
+            own = own if lead else own[0]
             return own.reshape(own.shape + (1,) * (counts.ndim - own.ndim))
 
         if (forgetting := self.setup.forgetting[letter, i]).any():
@@ -116,17 +117,14 @@ class Learner:
         before: Beliefs,
         action: Any,
         ratios: Beliefs,
-        seen: Any,
+        observed: Array,
         active: Any,
     ) -> Counts:
         """Count the posterior over each pair of states, under the action taken (B.12).
 
-        A step after which nothing was `seen` adds no count.
+        A step after which nothing was `observed` adds no count.
         """
-        if not self.factors:
-            return knowledge.counts
-        b, observed = list(knowledge.counts.b), anything_seen(seen)
-        model = self.setup.model
+        b, model = list(knowledge.counts.b), self.setup.model
         action = model.factor_actions(action)
         for f in self.factors:
             block = self.setup.blocks.home[f]

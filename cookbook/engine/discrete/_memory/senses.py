@@ -30,7 +30,7 @@ class Senses:
     def __init__(
         self, blocks: Blocks, log_A: Sequence[Array], parents: Sequence[Sequence[int]], floor: float
     ) -> None:
-        self.blocks, self.log_floor = blocks, np.log(floor)
+        self.blocks, self.log_floor = blocks, math.log(floor)
         # For each modality: ln A, its blocks, and its factors unless it is laid out already.
         self.tables: list[tuple[Array, tuple[int, ...], Sequence[int] | None]] = []
         for table, factors in zip(log_A, parents, strict=True):
@@ -38,7 +38,7 @@ class Senses:
             members = blocks.members(home)
             small = table.size // blocks.count(factors) * blocks.count(members) <= SMALL_TABLE
             table = blocks.spread(table, factors, members if small else factors)
-            silence = np.zeros_like(table[..., :1, :])  # the last row, for a missing observation
+            silence = np.zeros(table[..., :1, :].shape)  # the last row, for a missing observation
             table = np.concatenate([table, silence], axis=-2)
             self.tables.append((table, home, None if small else factors))
         self.joined: tuple[Array, Array] | None = None  # ln A, and each combination's row of it

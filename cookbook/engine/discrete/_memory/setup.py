@@ -1,6 +1,7 @@
 """An agent's settings, checked against its model once, and what follows from them."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,14 @@ class Setup:
         self._require_exact_room()
         self.objective = Objective(model, self.blocks, self.policies, self._terms)
         self._require_room()
+
+    def for_model(self, model: Model, *, new_preferences: bool) -> "Setup":
+        """A copy for a model that differs only in the values of D, and perhaps of log_C."""
+        own = copy(self)
+        own.model = model
+        if new_preferences:
+            own.objective = Objective(model, self.blocks, self.policies, self._terms)
+        return own
 
     def _require_exact_room(self) -> None:
         """Refuse a joint belief that is too large to keep, or to move through B."""

@@ -15,11 +15,27 @@ from cookbook.engine.discrete._memory.knowledge import Counts, Knowledge, prior_
 from cookbook.engine.discrete._memory.learning import Learner, Origins
 from cookbook.engine.discrete._memory.setup import Setup
 from cookbook.engine.discrete._memory.tracks import Tracks, first_tracks, move_tracks
-from cookbook.engine.discrete._reading import MISSING, Uncertain, certain_part, entries
+from cookbook.engine.discrete._reading import (
+    MISSING,
+    Uncertain,
+    anything_seen,
+    certain_part,
+    entries,
+)
 from cookbook.engine.discrete.options import STORED_DEFAULT, WholeTrial, left_open
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.plain import plain
 from cookbook.engine.probability import Array, logsumexp
+
+
+class Arrival(NamedTuple):
+    """The step into the present moment, kept so that a further look can count it afresh."""
+
+    b: tuple[Any, ...]  # the counts before it
+    logs: Beliefs  # the log belief before it
+    action: Any
+    active: Any
+    observed: Any = False  # for each agent, whether it has seen anything since
 
 
 class State(NamedTuple):
@@ -33,6 +49,7 @@ class State(NamedTuple):
     origins: Origins
     tracks: Tracks | None
     active: Any  # True, or which agents have not been paused
+    arrival: Arrival | None = None  # only where B is learned
 
 
 def fresh(setup: Setup) -> State:
@@ -57,7 +74,7 @@ def advance(state: State) -> State:
     """Apply the action that is waiting, if there is one."""
     if state.action is None:
         return state
-    knowledge, time, logs, action, _, origins, tracks, active = state
+    knowledge, time, logs, action, _, origins, tracks, active, _ = state
     predicted = knowledge.predict(logs, action)
     if active is not True:
         pairs = zip(predicted, logs, strict=True)
@@ -69,7 +86,7 @@ def advance(state: State) -> State:
 
 def observe(state: State, observation: Any, learner: Learner | None) -> tuple[State, Belief]:
     """Predict, update on one outcome for each modality, and learn from it."""
-    knowledge, time, priors, _, _, origins, tracks, active = advance(state)
+    knowledge, time, priors, _, _, origins, tracks, active, arrival = advance(state)
     setup = knowledge.setup
     logs, F, evidence = knowledge.senses.infer(priors, observation)
     if math.isinf(F.max() if F.ndim else F):
@@ -85,16 +102,23 @@ def observe(state: State, observation: Any, learner: Learner | None) -> tuple[St
             raise _impossible(knowledge, observation, lost, "every policy")
     if learner:
         counts = knowledge.counts
-        if origins or learner.factors:
+        if origins:
             ratios = learning.log_ratios(logs, priors)
             origins = {f: x + ratios[setup.blocks.home[f]] for f, x in origins.items()}
-            if state.action is not None:
-                before = state.logs, state.action
-                counts = learner.transitions(knowledge, *before, ratios, observation, active)
+        then, predicted = knowledge, priors
+        if arrival:  # a further look: the count is made again, with all of this moment's evidence
+            then = Knowledge(setup, counts._replace(b=arrival.b), knowledge)
+            predicted = then.predict(arrival.logs, arrival.action)
+        elif learner.factors and state.action is not None:
+            arrival = Arrival(counts.b, state.logs, state.action, active)
+        if arrival:
+            arrival = arrival._replace(observed=arrival.observed | anything_seen(observation))
+            step = arrival.logs, arrival.action, learning.log_ratios(logs, predicted)
+            counts = learner.transitions(then, *step, arrival.observed, arrival.active)
         counts = learner.outcomes(knowledge, counts, observation, logs, time, active)
         if counts is not knowledge.counts:
             knowledge = Knowledge(setup, counts, knowledge)
-    return State(knowledge, time, logs, None, True, origins, tracks, active), belief
+    return State(knowledge, time, logs, None, True, origins, tracks, active, arrival), belief
 
 
 def _impossible(knowledge: Knowledge, observation: Any, which: Any, under: str) -> ValueError:
@@ -115,6 +139,8 @@ def to_dict(state: State) -> dict[str, Any]:
     """A state as strict JSON data."""
     data = state._asdict()
     data["counts"] = data.pop("knowledge").counts._asdict()
+    if arrival := data.pop("arrival"):
+        data["arrival"] = arrival._asdict()
     return plain(data)
 
 
@@ -148,8 +174,20 @@ def from_dict(data: Mapping[str, Any], start: State) -> State:
         log_evidence = _like(-np.array(F, dtype=float), tracks.F)
         tracks = Tracks(_like(each, tracks.logs, _as_logs), -log_evidence)
     origins = {f: _like(data["origins"][str(f)], x) for f, x in start.origins.items()}
-    active = data["active"] is True or _like(data["active"], np.empty(setup.batch or 0)) > 0
-    return State(knowledge, time, logs, action, bool(data["seen"]), origins, tracks, active)
+
+    def mask(saved: Any) -> Any:
+        return saved is True or _like(saved, np.empty(setup.batch or 0)) > 0
+
+    if arrival := data.get("arrival"):
+        arrival = Arrival(
+            tuple(_like(arrival["b"], prior.b, as_counts)),
+            _like(arrival["logs"], start.logs, _as_logs),
+            setup.model.actions.read(np.array(arrival["action"]).T, setup.batch),
+            mask(arrival["active"]),
+            np.array(arrival["observed"], dtype=bool),
+        )
+    seen, active = bool(data["seen"]), mask(data["active"])
+    return State(knowledge, time, logs, action, seen, origins, tracks, active, arrival or None)
 
 
 def _like(saved: Any, own: Any, check: Callable[[Array], None] | None = None) -> Any:

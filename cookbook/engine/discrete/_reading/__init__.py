@@ -13,6 +13,7 @@ from cookbook.engine.discrete._reading.soft import (
     certain_part,
     holds_soft,
     is_soft,
+    only_soft,
 )
 from cookbook.engine.discrete._reading.still import identity, never_moves
 from cookbook.engine.discrete._reading.structure import Structure, read_structure
@@ -34,6 +35,7 @@ __all__ = [
     "identity",
     "is_soft",
     "never_moves",
+    "only_soft",
     "position",
     "precision_factor",
     "read_structure",

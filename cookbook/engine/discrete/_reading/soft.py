@@ -50,6 +50,16 @@ class Uncertain(list[Any]):
     """
 
 
+def only_soft(modalities: int, which: int, log_weights: Array, present: Array) -> Uncertain:
+    """An observation of one modality alone, as it is once read, for the agents in a mask."""
+    weights = np.full((*present.shape, log_weights.shape[-1] + 1), -np.inf)
+    np.copyto(weights[..., :MISSING], log_weights, where=present[..., None])
+    weights[..., MISSING] = np.where(present, -np.inf, 0.0)
+    return Uncertain(
+        weights if m == which else np.full(present.shape, MISSING) for m in range(modalities)
+    )
+
+
 def holds_soft(given: Any) -> bool:
     """Whether there is a `Soft` anywhere in an observation that has not yet been read."""
     if isinstance(given, Mapping):

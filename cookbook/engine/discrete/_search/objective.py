@@ -29,8 +29,10 @@ class Wanted(NamedTuple):
 
 def join(arrays: Sequence[Array], axis: int) -> Array:
     """Concatenate along an axis counted from the end, broadcasting the axes before it."""
-    lead = np.broadcast_shapes(*(x.shape[:axis] for x in arrays))
-    return np.concatenate([np.broadcast_to(x, lead + x.shape[axis:]) for x in arrays], axis=axis)
+    if len(leads := {x.shape[:axis] for x in arrays}) > 1:
+        lead = np.broadcast_shapes(*leads)
+        arrays = [np.broadcast_to(x, lead + x.shape[axis:]) for x in arrays]
+    return np.concatenate(arrays, axis=axis)
 
 
 def for_moves(array: Array, own_axes: int) -> Array:

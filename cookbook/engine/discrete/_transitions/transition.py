@@ -108,8 +108,12 @@ class Transition:
         B = kernel.mT if backwards else kernel
         if np.ndim(code) == 0:
             return predict(B[..., code, :, :], source)
+        if B.shape[-3] == 1:
+            return predict(B[..., 0, :, :], source)
         if not self.shared:
             return predict(B[np.arange(len(B)), code], source)
+        if source.size * B.shape[-2] <= SMALL_KERNEL:  # few enough for each to have a copy
+            return predict(B[code], source)
         code = np.broadcast_to(code, source.shape[:-1])
         result = np.empty((*code.shape, B.shape[-2]))
         for taken in np.flatnonzero(np.bincount(code.ravel())):
