@@ -1,7 +1,7 @@
 """Run a recipe, and judge its claims."""
 
 import zlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Settings:
-    """Named things, read as attributes: `settings.prior`."""
+    """Named things, read as `settings.prior` or as `settings["prior"]`."""
 
     def __init__(self, items: Mapping[str, Any], kind: str = "setting") -> None:
         self._items = items
@@ -32,6 +32,11 @@ class Settings:
             raise AttributeError(f"no {self._kind} is called {name!r}: {known}")
         self._read.add(name)
         return self._items[name]
+
+    __getitem__ = __getattr__
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
 
     def __dir__(self) -> list[str]:
         return list(self._items)
@@ -94,6 +99,15 @@ def _is_data(value: Any) -> bool:
     return value is None or isinstance(value, str | int | float)
 
 
+def _verdict(claim: str, holds: Any) -> bool:
+    if isinstance(holds, np.ndarray | list | tuple) and np.size(holds) != 1:
+        raise ValueError(
+            f"the claim {claim!r} gives {np.size(holds)} answers, but needs one. "
+            "If every one must be true, put np.all(...) round them"
+        )
+    return bool(holds[0] if isinstance(holds, list | tuple) else holds)
+
+
 def uses_chance(run: Callable[..., Result]) -> bool:
     """A recipe that draws nothing at random leaves `rng` out, and then its card has no seed."""
     return run.__code__.co_argcount == 2
@@ -131,7 +145,7 @@ def cook(
         if not _is_data(value):
             raise ValueError(f"the value {name!r} must be a number, text or an array of them")
     judged = Settings(values, "value"), settings
-    claims = [(claim.text, bool(claim.holds(*judged))) for claim in recipe.claims]
+    claims = [(claim.text, _verdict(claim.text, claim.holds(*judged))) for claim in recipe.claims]
     names, scenario = spec | values, result.scenario
     return Outcome(
         seed, dials, values, figures, claims, scenario, trace, names, unread, result.labels

@@ -146,3 +146,19 @@ def test_two_recipes_may_not_share_a_name(tmp_path):
     (tmp_path / "bayes-one-step-coin.py").write_text(STARTER, encoding="utf-8")
     with pytest.raises(ValueError, match="has the same name as"):
         find([tmp_path])
+
+
+def with_claim(holds):
+    header = f'title="T", spec=[Fixed("n", "N", 2)], claims=[Law("It is sure.", {holds})]'
+    source = DRAFT.replace('title="A first draft"', header)
+    return execute("draft", source.replace("import Recipe", "import Fixed, Law, Recipe"))
+
+
+def test_values_and_settings_may_be_read_as_a_dictionary_is():
+    module = with_claim('lambda v, s: v["posterior"][1] == 0.75 and s["n"] == 2 and "n" in s')
+    assert module.cook().claims == [("It is sure.", True)]
+
+
+def test_a_claim_that_gives_an_array_is_named():
+    with pytest.raises(RecipeError, match=r"'It is sure\.' gives 2 answers.*np\.all"):
+        with_claim("lambda v, s: v.posterior > 0.5").cook()
