@@ -11,6 +11,13 @@ from cookbook.engine.probability import Array
 
 SUM_TOLERANCE = 1e-6  # wide enough for single precision
 
+# NumPy turns these into floats, but not into the numbers that were meant.
+_NOT_NUMBERS = {
+    "M": "it holds dates. For seconds since the first, give (t - t[0]) / np.timedelta64(1, 's')",
+    "m": "it holds durations. To count them in seconds, divide by np.timedelta64(1, 's')",
+    "c": "it holds complex numbers. Give their real and imaginary parts separately",
+}
+
 Place = tuple[int | None, ...]
 
 
@@ -76,12 +83,21 @@ def number(name: str, value: Any, low: float = 0.0, high: float = np.inf) -> flo
     return float(values)
 
 
-def finite(name: str, value: ArrayLike, *, or_nan: bool = False) -> Array:
-    """A copy of `value` as finite floats, among which NaN may be allowed."""
+def is_masked(value: Any) -> bool:
+    """Whether this is a masked array. It does not load `numpy.ma`, which the page must fetch."""
+    return isinstance(value, np.ndarray) and hasattr(value, "mask")
+
+
+def finite(name: str, value: Any, *, or_nan: bool = False) -> Array:
+    """A copy of `value` as finite floats, among which NaN may be allowed. Masked is NaN."""
     try:
+        if misread := _NOT_NUMBERS.get(np.asarray(value).dtype.kind):
+            raise TypeError(misread)
         array = np.array(value, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be an array of numbers: {error}") from error
+    if is_masked(value):
+        array[np.ma.getmaskarray(value)] = np.nan
     if (bad := np.isinf(array) if or_nan else ~np.isfinite(array)).any():
         place = np.argwhere(bad)[0].tolist()
         raise ValueError(f"{name}{place or ''} is {array[tuple(place)]}, but must be finite")
@@ -92,7 +108,7 @@ def positive(name: str, value: float) -> float:
     """Check one finite number above zero."""
     given = finite(name, value)
     if given.shape or given <= 0:
-        raise ValueError(f"{name} must be one number above 0, not {value!r}")
+        raise ValueError(f"{name} must be one number above 0, not {value!r:.40}")
     return float(given)
 
 

@@ -167,6 +167,10 @@ class Episode:
         stopped = np.array(self._stops, dtype=bool).reshape(shape)
         return Run(list(self._history), self.agent, duration, stopped)
 
+    def __repr__(self) -> str:
+        where = "done" if self.done else f"trial={self.trial}, time={self.time}"
+        return f"Episode(trials={self.trials}, steps={self.steps}, {where})"
+
     def save(self) -> dict[str, Any]:
         """Where the episode has got to, as strict JSON data. The recorded steps are left out."""
         data = {name: getattr(self, f"_{name}") for name in _SAVED}

@@ -52,7 +52,10 @@ class Scenario:
         if not isinstance(self.world, World | None):
             raise ValueError(f"world must be a World, such as World(model), not {self.world!r:.40}")
         if not isinstance(self.agent, Mapping) or {"model", "seed"} & {*self.agent}:
-            raise ValueError("agent must map Agent's options, but for model and seed, to values")
+            raise ValueError(
+                "agent must be a dictionary of Agent's options other than model and seed, such as "
+                '{"depth": 2}. For an agent that is already built, use Episode(agent, world, steps)'
+            )
 
     @classmethod
     def from_pymdp(cls, agent: Any) -> "Scenario":

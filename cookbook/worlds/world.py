@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from cookbook.engine import checks
-from cookbook.engine.discrete._reading import from_plain, to_plain
+from cookbook.engine.discrete._reading import Variables, from_plain, to_plain
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.sampling import Sampler
 from cookbook.engine.plain import fields, plain
 from cookbook.engine.probability import Array
+from cookbook.engine.showing import as_html
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,6 +191,14 @@ class World:
             raise ValueError(
                 f"the world's controlled factors have {mine} actions, but the model's have {yours}"
             )
+        _require_one_order(ours.outcomes, theirs.outcomes, least=1)
+        _require_one_order(ours.actions, theirs.actions, least=2)
+
+    def __repr__(self) -> str:
+        return f"World({self.process!r}, changes={len(self.changes)})"
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self), self.process.tables())
 
     def to_dict(self) -> dict[str, Any]:
         """The world as strict JSON data."""
@@ -221,6 +230,23 @@ class World:
         stop = {f: x for f, x in enumerate(_listed(given.get("stop"), "stop")) if x != []}
         process = Model.from_dict(given["process"])
         return cls(process, changes=changes, stop=stop, layout=given.get("layout"))
+
+
+def _require_one_order(world: Variables, model: Variables, least: int) -> None:
+    """The two meet by index, so the same names in another order would be taken for each other."""
+    ours, theirs = (
+        {name: own for name, own in zip(x.names, x.labels, strict=True) if len(own) >= least}
+        for x in (world, model)
+    )
+    lists = [(f"kinds of {world.noun}", tuple(ours), tuple(theirs))]
+    for name, mine, yours in zip(theirs, ours.values(), theirs.values(), strict=True):
+        lists.append((f"{world.noun}s of {name!r}", mine, yours))
+    for what, mine, yours in lists:
+        if mine != yours and set(mine) == set(yours):
+            raise ValueError(
+                f"the world lists the {what} as {list(mine)}, but the model lists them as "
+                f"{list(yours)}. They are matched by position, so put them in the same order"
+            )
 
 
 def _when(change: Change) -> tuple[int, int]:

@@ -269,12 +269,15 @@ class Agent:
     @property
     def marginals(self) -> list[Array]:
         """The present belief about each factor. After `act`, that is a prediction."""
-        return self.setup.blocks.marginals([np.exp(x) for x in states.advance(self._state).logs])
+        beliefs = [np.exp(x) for x in states.advance(self._state).logs]
+        return self.model.states.named(self.setup.blocks.marginals(beliefs))
 
     @property
     def counts(self) -> Counts:
         """The Dirichlet counts so far, as `.a`, `.b`, `.c`, `.d` and `.e`."""
-        return self._state.knowledge.counts
+        a, b, d, e, c = self._state.knowledge.counts
+        by_modality, by_factor = self.model.outcomes.named, self.model.states.named
+        return Counts(by_modality(a), by_factor(b), by_factor(d), e, by_modality(c))
 
     @property
     def parameter_complexity(self) -> Array:

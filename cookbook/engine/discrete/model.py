@@ -14,6 +14,7 @@ from cookbook.engine import checks
 from cookbook.engine.checks import PerAgent
 from cookbook.engine.discrete._reading import (
     Entry,
+    Variables,
     arguments,
     identity,
     never_moves,
@@ -143,15 +144,20 @@ class Model:
         self.state_log_C = tuple(x.values if x else None for x in self._state_log_C)
         timed = [x for x in self._log_C + self._state_log_C if x and len(x.shape) == 2]
         self.preference_steps = min((x.shape[1] for x in timed), default=None)
+        for name in ("A", "a", "c", "log_C", "B", "b", "D", "d", "state_log_C"):
+            setattr(self, name, self._variables_of(name).named(getattr(self, name)))
         derived = *self.A, *self.B, *self.D, self.E, *self.log_C, *self.state_log_C
         for array in (*derived, *(entry.values for entry in every)):
             if array is not None:
                 array.flags.writeable = False
 
+    def _variables_of(self, name: str) -> Variables:
+        return self.outcomes if name in ("A", "a", "C", "c", "log_C") else self.states
+
     @property
     def C(self) -> tuple[Array, ...]:
         """Preferred outcomes, as a distribution for each modality."""
-        return tuple(np.exp(values) for values in self.log_C)
+        return self.outcomes.named(np.exp(values) for values in self.log_C)
 
     def preferences_at(self, time: int) -> tuple[list[Array], list[Array | None]]:
         """Normalised log-preferences at one time: for each modality, and for each factor."""
@@ -197,8 +203,7 @@ class Model:
             if name in ("E", "e") and value is not None:
                 current[others[0]] = changes.get(others[0])
             elif name in arguments.CHECKS and value is not None:
-                variables = self.outcomes if name in ("A", "a", "C", "c", "log_C") else self.states
-                new = variables.each(name, value)
+                new = self._variables_of(name).each(name, value)
                 for other in filter(current.get, others):
                     pairs = zip(current[other], new, strict=True)
                     current[other] = [old if x is None else None for old, x in pairs]

@@ -121,12 +121,13 @@ class Belief:
     @cached_property
     def marginals(self) -> list[Array]:
         """The posterior over each factor's states."""
-        return self._blocks.marginals(self._beliefs)
+        return self._model.states.named(self._blocks.marginals(self._beliefs))
 
     @cached_property
     def prior(self) -> list[Array]:
         """The same, before the observation."""
-        return self._blocks.marginals([np.exp(x) for x in self._log_priors])
+        priors = [np.exp(x) for x in self._log_priors]
+        return self._model.states.named(self._blocks.marginals(priors))
 
     def __getitem__(self, factor: int | str) -> Array:
         """The posterior over one factor, by name or index."""

@@ -45,6 +45,23 @@ def rates(
     return {which: np.atleast_2d(rate) for which, rate in found.items()}
 
 
+def require_one_meaning(what: str, given: Any, model: Model) -> None:
+    """Refuse a list that could hold a rate for each modality or row, as well as for each agent."""
+    for letter, value in given.items() if isinstance(given, Mapping) else ():
+        variables = model.outcomes if letter in "ac" else model.states
+        parts = [(letter, variables.names, value)] if letter != "e" else []
+        for key, rate in value.items() if isinstance(value, Mapping) else ():
+            i = _find(key, variables.names, variables.kind)
+            parts.append((f"{letter}[{i}]", variables.labels[i], rate))
+        for where, names, rate in parts:
+            if np.shape(rate) == (len(names),):
+                meant = dict(zip(names[:4], np.asarray(rate).tolist(), strict=False))
+                raise ValueError(
+                    f"{what} of {where} is a list, which means one number for each agent. If you "
+                    f"meant that, give batch={len(names)}. Otherwise use names, as in {meant}"
+                )
+
+
 def _by_array(
     what: str, given: Any, model: Model, learned: list[Which]
 ) -> Iterator[tuple[Which, Any]]:

@@ -10,7 +10,7 @@ from cookbook.engine import checks
 from cookbook.engine.checks import ModelError
 from cookbook.engine.discrete import efe
 from cookbook.engine.discrete._joint import MAX_JOINT_STATES, Blocks
-from cookbook.engine.discrete._memory.rates import rates
+from cookbook.engine.discrete._memory.rates import rates, require_one_meaning
 from cookbook.engine.discrete._search import Objective
 from cookbook.engine.discrete._transitions import Transition
 from cookbook.engine.discrete.model import Model
@@ -150,8 +150,12 @@ class Setup:
         learning = learning or Learning()
         if learning.expected_log and all(x is None for x in model.a):
             raise ValueError("expected_log applies to counts a, and the model has none")
+        alone = all(size is None for _, size in self._sizes)
         self.rate = rates("the learning rate", learning.rate, 1.0, model, self._parameter)
         self.forgetting = rates("forgetting", learning.forgetting, 0.0, model, self._parameter)
+        if alone:
+            require_one_meaning("the learning rate", learning.rate, model)
+            require_one_meaning("forgetting", learning.forgetting, model)
         self.expected_log = learning.expected_log
 
     def _set_policies(self, depth: int | None, policies: Any, horizon: int | None) -> None:

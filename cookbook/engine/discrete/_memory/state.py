@@ -163,6 +163,12 @@ def from_dict(data: Mapping[str, Any], start: State) -> State:
         entries.counts(entries.Entry("the counts", None, array, len(setup.lead)))
 
     saved = {"c": [None] * len(prior.c), **data["counts"]}
+    for name in "abcde":
+        theirs, ours = (x if name != "e" else [x] for x in (saved[name], getattr(prior, name)))
+        for i, (x, y) in enumerate(zip(theirs, ours, strict=False)):
+            if (x is None) != (y is None):
+                who = "this agent" if x is None else "the saved one"
+                raise ValueError(f"only {who} learns {name}{f'[{i}]' * (name != 'e')}")
     a, b, c, d, e = (_like(saved[name], getattr(prior, name), as_counts) for name in "abcde")
     knowledge = Knowledge(setup, Counts(tuple(a), tuple(b), tuple(d), e, tuple(c)))
     logs, action, tracks = _like(data["logs"], start.logs, _as_logs), data["action"], start.tracks

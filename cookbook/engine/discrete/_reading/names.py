@@ -1,14 +1,32 @@
 """Names for factors, modalities and their values, and reading values given by name or index."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from cookbook.engine.checks import ModelError
+from cookbook.engine.checks import ModelError, is_masked
 from cookbook.engine.discrete._reading.soft import MISSING, Soft, Uncertain, holds_soft, is_soft
 from cookbook.engine.probability import Array
+
+
+class _ByName:
+    """Lets the name of a factor or modality stand for its index."""
+
+    variables: "Variables"
+
+    def __getitem__(self, key: Any) -> Any:
+        index = self.variables.find(key) if isinstance(key, str) else key
+        return super().__getitem__(index)  # type: ignore[misc]
+
+
+class NamedArrays(_ByName, tuple[Any, ...]):
+    """An array for each factor or modality, by index or by name."""
+
+
+class NamedList(_ByName, list[Any]):
+    """The same as a list."""
 
 
 class Variables:
@@ -57,6 +75,12 @@ class Variables:
             )
             raise ModelError(message, argument)
         return list(given)
+
+    def named(self, arrays: Iterable[Any]) -> Any:
+        """One array for each variable, which a name then picks too. A list stays a list."""
+        found = NamedList(arrays) if isinstance(arrays, list) else NamedArrays(arrays)
+        found.variables = self
+        return found
 
     def describe(self, indices: Sequence[int] | Array) -> dict[str, str | None]:
         """One index for each variable, as names."""
@@ -140,16 +164,22 @@ class Variables:
             return np.where(
                 np.arange(size + 1) == self._one(i, value, True) % (size + 1), 0, -np.inf
             )
-        if value.log.shape not in ((size,), (batch, size)):
+        logs = value.log
+        if value.names is not None:
+            logs = np.full((*logs.shape[:-1], size), -np.inf)
+            logs[..., [self.value(i, name) for name in value.names]] = value.log
+        if logs.shape not in ((size,), (batch, size)):
             raise ValueError(
-                f"Soft has shape {value.log.shape}, but {self.names[i]!r} has {size} {self.noun}s"
+                f"Soft has shape {logs.shape}, but {self.names[i]!r} has {size} {self.noun}s"
                 + ("" if batch is None else f", and there are {batch} agents")
             )
-        return np.insert(value.log, size, -np.inf, axis=-1)
+        return np.insert(logs, size, -np.inf, axis=-1)
 
     def _one(self, i: int, value: Any, optional: bool) -> int:
         if value is None and (optional or self.sizes[i] == 1):
             return MISSING if optional else 0
+        if optional and isinstance(value, float) and np.isnan(value):
+            raise ValueError(f"nan is no outcome of {self.names[i]!r}: write None if it is missing")
         return self.value(i, value)
 
     def table(self, given: Any, batch: int | None) -> Array:
@@ -157,14 +187,18 @@ class Variables:
         count = len(self)
         if given is None or isinstance(given, Mapping):
             given = self.each(self.noun, given or {})
+        given = given.tolist() if is_masked(given) else given  # which has None for what is masked
         table = given if isinstance(given, np.ndarray) else np.array(given, dtype=object)
         if count == 1 and table.shape in ((), (batch,)):
             table = table[..., None]
         if table.shape not in ((count,), (batch, count)):
             each = "" if batch is None else f", or shape {(batch, count)} for the batch"
+            weighed = self.noun == "outcome" and table.shape[-1:] in [(n,) for n in self.sizes]
             raise ValueError(
                 f"expected one {self.noun} for each {self.kind} ({count}){each}, "
                 f"but got shape {table.shape}"
+                + ". To give a weight for each outcome, write Soft(weights)"
+                * weighed
             )
         return table
 

@@ -11,6 +11,8 @@ from cookbook.engine.probability import Array
 
 MISSING = -1
 
+Weights = ArrayLike | Mapping[Any, Any]
+
 
 class Soft:
     """Uncertain evidence in one modality, given in place of an outcome.
@@ -20,17 +22,22 @@ class Soft:
     them as they are, so they are not rescaled to sum to 1.
 
     Args:
-        weights: A weight for each outcome, or `[agent, outcome]` in a batch.
+        weights: A weight for each outcome, or `[agent, outcome]` in a batch. In a mapping from
+            the outcomes' names to their weights, any outcome that is left out has a weight of 0.
         log: In place of `weights`: their logarithms, for odds that are too long for a float.
     """
 
-    def __init__(self, weights: ArrayLike | None = None, *, log: ArrayLike | None = None) -> None:
+    def __init__(self, weights: Weights | None = None, *, log: Weights | None = None) -> None:
         if (weights is None) == (log is None):
             raise ValueError("Soft needs a weight for each outcome, or else their logs as log=")
+        given: Any = log if weights is None else weights
+        self.names = list(given) if isinstance(given, Mapping) else None
+        if self.names is not None:
+            given = np.transpose(np.broadcast_arrays(*given.values()))
         if weights is not None:
-            given = checks.finite("the weights of Soft", weights)
-            log = probability.log(checks.as_weights("the weights of Soft", given))
-        self.log = np.array(log, dtype=float)
+            given = checks.finite("the weights of Soft", given)
+            given = probability.log(checks.as_weights("the weights of Soft", given))
+        self.log = np.array(given, dtype=float)
         if self.log.ndim not in (1, 2):
             raise ValueError(
                 f"Soft has shape {self.log.shape}, but needs a weight for each outcome"
@@ -39,7 +46,10 @@ class Soft:
             raise ValueError("the log weights of Soft cannot be NaN or +inf")
 
     def __repr__(self) -> str:
-        return f"Soft({np.exp(self.log).round(4).tolist()})"
+        weights = np.exp(self.log).round(4)
+        if self.names:
+            return f"Soft({dict(zip(self.names, weights.T.tolist(), strict=True))})"
+        return f"Soft({weights.tolist()})"
 
 
 class Uncertain(list[Any]):
