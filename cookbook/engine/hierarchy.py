@@ -5,19 +5,25 @@ comes back is how well each outcome would have explained the run.
 """
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from cookbook.engine import checks
+from cookbook.engine import checks, plain
 from cookbook.engine.checks import PerAgent
 from cookbook.engine.discrete._reading import entries
+from cookbook.engine.discrete._showing import array_table, marginal_tables
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.perception import Belief
 from cookbook.engine.discrete.plan import Plan
 from cookbook.engine.levels import Conclusion, LowerLevel, MiddleLevel, UpperLevel, all_or_nothing
 from cookbook.engine.probability import Array, expectation
+from cookbook.engine.showing import Table, as_html
+
+VERSION = 1
 
 Tables = Mapping[Any, ArrayLike]
 Settings = Mapping[str, Any]
@@ -105,6 +111,25 @@ class DeepModel:
     def __repr__(self) -> str:
         return f"DeepModel({self.slow!r}, {self.fast!r})"
 
+    def tables(self, first: int = 0) -> list[Table]:
+        """Each level's arrays, and what it sets below, as tables. `first` numbers the top level."""
+        own, link = self.slow.tables(), self.slow.axes("C", self.link)
+        for name, given in (("D", self.priors), ("log_C", self.goals)):
+            for i, x in given.items():
+                axes = self.levels[1].axes(name, i) + link
+                title = f"the {name} that it sets for {axes[0].title}"
+                own.append(array_table(title, x, axes, per_agent=False))
+        if isinstance(self.fast, DeepModel):
+            return _at_level(first, own) + self.fast.tables(first + 1)
+        return _at_level(first, own) + _at_level(first + 1, self.fast.tables())
+
+    def _repr_html_(self) -> str:
+        return as_html(f"A deep model with {len(self.levels)} levels", self.tables())
+
+
+def _at_level(number: int, tables: list[Table]) -> list[Table]:
+    return [table._replace(title=f"Level {number}, {table.title}") for table in tables]
+
 
 class DeepAgent:
     """Perceive, plan and act at the fastest level; then `conclude` to let a slower one take a step.
@@ -133,7 +158,13 @@ class DeepAgent:
         fast: Settings | None = None,
         seed: Any = None,
         batch: int | None = None,
+        **unknown: Any,
     ) -> None:
+        for name, value in unknown.items():
+            raise ValueError(
+                f"DeepAgent has no option {name!r}. Each level has its own settings, as in "
+                f"slow={{{name!r}: {value!r:.40}}} or fast={{{name!r}: {value!r:.40}}}"
+            )
         if not isinstance(model, DeepModel):
             raise ValueError(f"a deep agent needs a DeepModel, not {model!r:.40}")
         between, rng = len(model.levels) - 2, checks.generator(seed)
@@ -161,17 +192,18 @@ class DeepAgent:
         """A level in its present run. It takes its priors and goals when it is first used."""
         number = checks.whole_number("level", number, 0, len(self._joins))
         while (i := len(self._running)) <= number:
-            above, outcomes = self._joins[i - 1], self._running[-1].expect()
-            if earlier := self._ended.get(i):
-                self._running.append(earlier.next_run(outcomes, **above.averaged(outcomes)))
-                continue
-            settings: dict[str, Any] = self._settings[i] | {"batch": self.slow.batch}
-            lower = above.fast_model(outcomes), above.priors, outcomes
-            if i < len(self._joins):
-                self._running.append(MiddleLevel(*lower, link=self._joins[i].link, **settings))
-            else:
-                self._running.append(LowerLevel(*lower, **settings))
+            self._running.append(self._new_run(i, self._running[-1].expect(), self._ended.get(i)))
         return self._running[number]
+
+    def _new_run(self, i: int, outcomes: Array, earlier: LowerLevel | None) -> LowerLevel:
+        above = self._joins[i - 1]
+        if earlier:
+            return earlier.next_run(outcomes, **above.averaged(outcomes))
+        settings: dict[str, Any] = self._settings[i] | {"batch": self.slow.batch}
+        lower = above.fast_model(outcomes), above.priors, outcomes
+        if i < len(self._joins):
+            return MiddleLevel(*lower, link=self._joins[i].link, **settings)
+        return LowerLevel(*lower, **settings)
 
     @property
     def fast(self) -> LowerLevel:
@@ -231,3 +263,46 @@ class DeepAgent:
         for join, slow in zip(self._joins[::-1], levels[::-1], strict=True):
             model = DeepModel(slow, model, priors=join.priors, goals=join.goals, link=join.link)
         return model
+
+    def save(self) -> dict[str, Any]:
+        """Every level's beliefs and counts, even part-way through a run, as strict JSON data."""
+        return {
+            "version": VERSION,
+            "slow": self.slow.save(),
+            "running": [run.save_run() for run in self._running[1:]],
+            "ended": {str(i): run.save_run() for i, run in self._ended.items()},
+        }
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        """Carry on from `save`, with the same model. If this raises, nothing has changed."""
+        plain.check_version(saved, "deep agent", VERSION)
+        given = plain.fields(saved, "the deep agent", ("version", "slow", "running", "ended"))
+        copy(self.slow).restore(given["slow"])
+        try:
+            ended = {int(i): self._resumed(int(i), x, None) for i, x in given["ended"].items()}
+            running = [self._resumed(i, x, ended.get(i)) for i, x in enumerate(given["running"], 1)]
+        except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+            raise ValueError(f"the saved deep agent is damaged, or does not fit: {error}") from None
+        shared = self.slow._rng
+        self.slow.restore(given["slow"])
+        shared.bit_generator.state, self.slow._rng = self.slow._rng.bit_generator.state, shared
+        self._running, self._ended = [self.slow, *running], ended
+
+    def _resumed(self, i: int, saved: Mapping[str, Any], earlier: LowerLevel | None) -> LowerLevel:
+        checks.whole_number("level", i, 1, len(self._joins))
+        run = self._new_run(i, np.array(saved["outcomes"], dtype=float), earlier)
+        if saved["run"] is not None:
+            run.resume(saved["run"])
+        return run
+
+    def __repr__(self) -> str:
+        return f"DeepAgent({', '.join(map(repr, self._running))}, levels={len(self.model.levels)})"
+
+    def _repr_html_(self) -> str:
+        # Only the runs under way are shown, since starting one would fix its priors too early.
+        tables = []
+        for i, run in enumerate(self._running):
+            tables += _at_level(i, marginal_tables(run.model.states, run.marginals))
+        for i, level in enumerate(self.learned_model().levels):
+            tables += _at_level(i, level.tables("abcde"))
+        return as_html(f"A deep agent with {len(self.model.levels)} levels", tables)

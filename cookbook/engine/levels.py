@@ -14,6 +14,7 @@ from cookbook.engine.discrete._reading import anything_seen, only_soft
 from cookbook.engine.discrete.agent import Agent
 from cookbook.engine.discrete.model import Model
 from cookbook.engine.discrete.perception import Belief
+from cookbook.engine.plain import plain
 from cookbook.engine.probability import Array, log, logsumexp, normalise
 from cookbook.engine.trace import emit
 
@@ -73,6 +74,13 @@ class UpperLevel(Agent):
         self._state = self._state._replace(seen=self._state.seen or self._heard)
         super().new_trial()
         self._heard = False
+
+    def save(self) -> dict[str, Any]:
+        return super().save() | {"heard": self._heard}
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        super().restore(saved)
+        self._heard = bool(saved.get("heard"))
 
     def expect(self) -> Array:
         """The probability of each of the link's outcomes: what is sent down."""
@@ -173,6 +181,7 @@ class LowerLevel(Agent):
         return run
 
     def _begin(self, knowledge: Knowledge, outcomes: Array) -> None:
+        self._outcomes = outcomes
         if not self._first or any(d is not None for d in knowledge.counts.d):
             self._first = self._first_states(knowledge.counts.d)
         knowledge.log_D = [logsumexp(log(outcomes.T)[..., None] + x, axis=0) for x in self._first]
@@ -213,7 +222,20 @@ class LowerLevel(Agent):
         raise ValueError("a lower level lasts one run: end it with the deep agent's conclude()")
 
     def restore(self, saved: Mapping[str, Any]) -> None:
-        raise ValueError("a lower level cannot be restored: save the slow level, between runs")
+        raise ValueError("a lower level cannot be restored alone: save the whole deep agent")
+
+    def save_run(self) -> dict[str, Any]:
+        """The run so far, with the `outcomes` that it was built from, as strict JSON data."""
+        run = {"agent": self.save(), "under_each": self._under_each, "F": self._F}
+        return plain({"outcomes": self._outcomes, "run": run if self.begun else None})
+
+    def resume(self, run: Mapping[str, Any]) -> None:
+        """Take up a saved `run`, in a level that was built from the same outcomes."""
+        rng, pairs = self._rng, zip(run["under_each"], self._first, strict=True)
+        super().restore(run["agent"])
+        self._rng = rng  # which the levels share
+        self._under_each = [np.array(x, dtype=float).reshape(own.shape) for x, own in pairs]
+        self._F = np.array(run["F"], dtype=float).reshape(self._lead)
 
     def _perceive(self, seen: Any) -> Belief:
         before = self._state

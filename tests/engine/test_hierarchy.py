@@ -230,7 +230,7 @@ def test_a_refused_slow_action_leaves_the_run_open():
         (lambda: DeepAgent(two_contexts(), fast={"seed": 1}), "levels share it"),
         (lambda: DeepAgent(two_contexts(), fast={"dept": 1}), "dept"),
         (lambda: DeepAgent(two_contexts()).fast.new_trial(), "conclude"),
-        (lambda: DeepAgent(two_contexts()).fast.restore({}), "between runs"),
+        (lambda: DeepAgent(two_contexts()).fast.restore({}), "save the whole deep agent"),
         (lambda: UpperLevel(Model(A=[np.ones((1, 2, 2))]), inference="mean-field"), "exact"),
         (lambda: UpperLevel(Model(A=[SENSOR])).hear([0]), "shape"),
         (lambda: UpperLevel(Model(A=[SENSOR])).hear([0, np.nan]), "NaN"),

@@ -227,7 +227,8 @@ class Model:
                     priors[i] = entry.values
                 else:
                     new._log_C[i] = _in_logs(entry)
-        new.D, new.log_C = tuple(priors), tuple(x.values for x in new._log_C)
+        new.D = self.states.named(tuple(priors))
+        new.log_C = self.outcomes.named(x.values for x in new._log_C)
         for array in (*new.D, *new.log_C):
             array.flags.writeable = False
         return new
