@@ -185,6 +185,10 @@ class ContinuousModel:
 
     def _plan_learning(self, learn: Mapping[str, ArrayLike]) -> None:
         """Lay out the learnt quantities, with the mean and precision of their priors."""
+        if not isinstance(learn, Mapping):
+            raise ValueError(
+                'learn must map each name to the precision of its prior, as in {"theta1": 1}'
+            )
         means = dict.fromkeys(self.noises, np.zeros((*self.batch, 1))) | self.theta
         none = np.zeros((*self.batch, 0))
         self.prior_mean, self.prior_precision = none, none

@@ -66,9 +66,11 @@ def track(
 
     Args:
         model: The generative model.
-        y: The samples, `[time, channel]` or `[time, *batch, channel]`. NaN is a missing value.
+        y: The samples, `[time, channel]` or `[time, *batch, channel]`. NaN is a missing value,
+            and so is a masked one.
         dt: The time between samples.
-        times: The moment of each sample, in place of `dt`. They may be unevenly spaced.
+        times: The moment of each sample, in place of `dt`. They may be unevenly spaced,
+            and several samples may share a moment.
         eta: The prior mean of the top causes at each sample, if it changes. Each value holds over
             the interval that leads up to its sample.
         start: A run's `last` belief, to carry on from. With `dt`, the first sample is that run's
@@ -81,7 +83,13 @@ def track(
             each derivative adds one `smoothness` of time, so that noise is not amplified.
         method: How the flow steps: "local-linearisation", which is the default, or "euler".
     """
+    if not isinstance(model, ContinuousModel):
+        raise ValueError(
+            f"track needs a model, such as ContinuousModel(level), not a {type(model).__name__}"
+        )
     samples = series("y", y, model.batch, model.size("y"), gaps=True)
+    if np.ndim(dt):  # type: ignore[arg-type]
+        raise ValueError("dt is one number. To give the moment of each sample, write times=")
     if (dt is None) == (times is None):
         raise ValueError("give either dt, the time between samples, or times, but not both")
     dt = None if dt is None else checks.positive("dt", dt)
@@ -176,12 +184,13 @@ def _timing(
     gaps = np.diff(time, prepend=start.time if start else time[0])
     if gaps[0] < 0:
         raise ValueError(f"times begins at {time[0]:g}, which is earlier than start")
-    if (gaps[1:] <= 0).any():
-        i = int(np.argmax(gaps[1:] <= 0)) + 1
+    if (gaps < 0).any():
+        i = int(np.argmax(gaps < 0))
         raise ValueError(
-            f"times must increase, but times[{i}] is {time[i]:g} after {time[i - 1]:g}"
+            f"times must be in order, but times[{i}] is {time[i]:g} after {time[i - 1]:g}"
         )
-    usual = float(np.sort(gaps[1:])[(count - 2) // 2]) if count > 1 else 1.0
+    apart = np.sort(gaps[1:][gaps[1:] > 0])
+    usual = float(apart[(len(apart) - 1) // 2]) if len(apart) else 1.0
     # Gaps that differ only by the rounding of the times are one gap.
     same = (np.abs(gaps - usual) <= 4 * np.spacing(np.abs(time).max())) & (gaps > 0)
     return time, np.where(same, gaps[same].mean() if same.any() else usual, gaps), usual

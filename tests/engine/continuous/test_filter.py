@@ -241,7 +241,7 @@ def test_the_settings_of_the_flow_select_it():
         ({}, "give either dt"),
         ({"dt": 1, "times": [0, 1]}, "not both"),
         ({"times": [0]}, "but y has 2 samples"),
-        ({"times": [1, 1]}, r"times must increase, but times\[1\]"),
+        ({"times": [1, 0]}, r"times must be in order, but times\[1\]"),
         ({"dt": 1, "scheme": "kalman"}, "scheme must be one of"),
         ({"dt": 1, "scheme": "filter", "method": "euler"}, "method is for the gradient flow"),
         ({"times": [0, 1], "window": 3}, "which window selects"),
