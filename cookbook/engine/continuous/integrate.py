@@ -98,6 +98,8 @@ def noisy_step(
     Returns:
         The change in the mean, the transition Φ = exp(J dt), and the covariance Q that is added.
     """
+    if diffusion.ndim > jacobian.ndim:  # one flow, with several versions of its noise
+        jacobian = np.broadcast_to(jacobian, (*diffusion.shape[:-2], *jacobian.shape[-2:]))
     lead, size, times = jacobian.shape[:-2], jacobian.shape[-1], product_of(jacobian)
     doublings = max(0, math.frexp(norm(jacobian) * dt * (2 if rough else 16))[1])
     weights, start = _weights(size, dt * 0.5**doublings)

@@ -22,6 +22,8 @@ from cookbook.engine.probability import Array
 # An anchor moves when that promises a gain of one nat, and one more for this many numbers seen.
 _NUMBERS = 1000
 _PASSES = 24
+# A noise is too faint to be found by climbing if its variance needs to grow by this factor.
+_FAINT = 20
 
 
 class Anchor(NamedTuple):
@@ -90,6 +92,7 @@ def posterior(unknowns: Unknowns, values: Array, total: Tally) -> Posterior:
 
 def move_anchor(unknowns: Unknowns, anchor: Anchor, first: First, past: list[Samples]) -> Anchor:
     """Climb to the mode of the posterior, in each member of the batch that has strayed from it."""
+    anchor = _wake_noises(unknowns, anchor, first, past)
     height, step, promise = _climb(unknowns, anchor)
     adrift = unknowns.is_gain & (np.abs(anchor.values - anchor.settled) > 2)
     stale = 1 + sum(len(part.y) for part in past) * unknowns.model.size("y") / _NUMBERS
@@ -122,6 +125,38 @@ def move_anchor(unknowns: Unknowns, anchor: Anchor, first: First, past: list[Sam
     if np.array_equal(anchor.values, anchor.system.values[0]):
         return anchor
     return drop_anchor(unknowns, anchor.values, anchor.settled, first, samples)
+
+
+def _wake_noises(unknowns: Unknowns, anchor: Anchor, first: First, past: list[Samples]) -> Anchor:
+    """Jump to where a noise that is far too faint would explain the samples, if that is better.
+
+    Such a noise has no slope in its log gain, so climbing never finds it. But the samples' spread
+    is linear in its variance, so Newton's step, taken in the variances, does.
+    """
+    gains = np.flatnonzero(unknowns.is_gain)
+    if len(gains) < 2:
+        return anchor
+    gradient = anchor.total.gradient[..., gains]
+    curvature = anchor.total.curvature[..., gains[:, None], gains]
+    scale = np.sqrt(np.maximum(np.diagonal(curvature, axis1=-2, axis2=-1), 1e-300))
+    scaled = curvature / scale[..., None] / scale[..., None, :] + 1e-6 * identity(len(gains))
+    step = np.linalg.solve(scaled, (gradient / scale)[..., None])[..., 0] / scale
+    louder = np.maximum(1 - step, 0.2)  # the factor on each variance
+    waking = (louder.max(axis=-1) > _FAINT) & (np.vecdot(step, gradient) > 2)
+    if not waking.any():
+        return anchor
+    values = anchor.values.copy()
+    values[..., gains] -= np.where(waking[..., None], np.log(louder), 0)
+    samples = joined(past)
+    try:
+        tried = drop_anchor(unknowns, values, anchor.settled, first, samples)
+    except ValueError:  # the model fails at those values
+        return anchor
+    better = waking & (_climb(unknowns, tried)[0] > _climb(unknowns, anchor)[0])
+    if (better == waking).all() or not better.any():
+        return tried if better.any() else anchor
+    values = np.where(better[..., None], values, anchor.values)
+    return drop_anchor(unknowns, values, anchor.settled, first, samples)
 
 
 def joined(parts: list[Samples]) -> Samples:
