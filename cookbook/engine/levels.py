@@ -113,7 +113,7 @@ class UpperLevel(Agent):
         self._state, self._plan, self._heard = after._replace(seen=before.seen), None, True
         if sent:
             emit("deep-temporal", **sent, log_evidence=log_evidence, posterior=belief.marginals)
-        return belief.free_energy - common
+        return belief._F - common
 
     def _as_observation(self, log_evidence: ArrayLike) -> tuple[Any, Array]:
         """The evidence as a soft outcome of the link, less the part that all outcomes share."""

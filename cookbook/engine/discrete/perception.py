@@ -105,8 +105,10 @@ class Belief:
         log_priors: Beliefs,
         log_posteriors: Beliefs,
         evidence: Evidence,
+        F: Array,
     ) -> None:
         self._model, self._blocks, self._evidence = model, blocks, evidence
+        self._F = F  # as the update found it, which spares working out each of its terms
         self._log_priors, self._logs = log_priors, log_posteriors
 
     @cached_property

@@ -95,7 +95,12 @@ class Blocks:
 
     def marginals(self, beliefs: Beliefs) -> list[Array]:
         """The belief about each factor."""
-        return [self.marginal(beliefs, (f,)) for f in range(len(self.states))]
+        found = {}
+        for belief, own in zip(beliefs, self.factors, strict=True):
+            joint, axes = self.unflatten(belief, own), range(-len(own), 0)
+            for f, axis in zip(own, axes, strict=True):
+                found[f] = joint.sum(axis=tuple(other for other in axes if other != axis))
+        return [found[f] for f in range(len(self.states))]
 
 
 def outer(parts: Sequence[Array], combine: np.ufunc = np.multiply) -> Array:

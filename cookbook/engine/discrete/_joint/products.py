@@ -36,7 +36,7 @@ def dot(a: Array, b: Array) -> Array:
 
 def stacked(matrices: Array) -> Array:
     """A copy of `[..., matrix, row, s]`, laid out in memory as `matvec` reads it fastest."""
-    return np.moveaxis(np.moveaxis(matrices, -1, -3).copy(), -3, -1)
+    return matrices.mT.swapaxes(-2, -3).copy().swapaxes(-2, -3).mT
 
 
 def matmul(a: Array, b: Array) -> Array:

@@ -93,7 +93,7 @@ def observe(state: State, observation: Any, learner: Learner | None) -> tuple[St
         raise _impossible(
             knowledge, observation, np.inf == F, "the model, given the agent's belief"
         )
-    belief = Belief(setup.model, setup.blocks, priors, logs, evidence)
+    belief = Belief(setup.model, setup.blocks, priors, logs, evidence, F)
     if tracks:
         each, surprise, _ = knowledge.senses.infer(tracks.logs, observation)
         tracks = Tracks(each, tracks.F + surprise)

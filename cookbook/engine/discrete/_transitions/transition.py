@@ -79,10 +79,11 @@ class Transition:
 
     def _chosen(self, f: int, action: Action) -> Labelled:
         """One factor's B under an action."""
-        by_action = np.moveaxis(self.B[f], -1, 0)
-        if by_action.ndim == 1 + len(self.axes[f]):
+        B = self.B[f]
+        by_action = B.transpose(-1, *range(B.ndim - 1))
+        if B.ndim == 1 + len(self.axes[f]):
             return by_action[action[f]], self.axes[f]
-        return by_action[action[f], np.arange(len(self.B[f]))], self.axes[f]
+        return by_action[action[f], np.arange(len(B))], self.axes[f]
 
     def under(self, moves: Array) -> tuple[list[Labelled], list[Hashable]]:
         """The block's B for `moves[move, factor]`, and the labels that together index a move.
