@@ -36,8 +36,8 @@ recipe = Recipe(
     spec=[
         Dial("context", "Sounds that fit their animal", 0.9, 0.5, 1.0, quantity="prior"),
         Dial("sight", "Chance of seeing a letter rightly", 0.9, 0.2, 0.99, quantity="likelihood"),
-        Fixed("sentences", "Sentences read", 24),
-        Fixed("readers", "Readers, each with its own text", 20),
+        Fixed("sentences", "Sentences read", 14),
+        Fixed("readers", "Readers, each with its own text", 16),
     ],
     presets=[
         Preset("no-context", "Any animal makes any sound", {"context": 0.5, "sight": 0.99}),
@@ -46,7 +46,7 @@ recipe = Recipe(
     ],
     prediction=Prediction(
         ask="Make the print almost perfect, but let either animal make either sound. The reader "
-        "now sees *mew* and *yip* clearly, about a dozen times each. What does it learn?",
+        "now sees *mew* and *yip* clearly, about seven times each. What does it learn?",
         options=[
             "Both words, and sooner than before",
             "Both words, though it may swap them",
