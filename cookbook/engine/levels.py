@@ -237,9 +237,9 @@ class LowerLevel(Agent):
         self._under_each = [np.array(x, dtype=float).reshape(own.shape) for x, own in pairs]
         self._F = np.array(run["F"], dtype=float).reshape(self._lead)
 
-    def _perceive(self, seen: Any) -> Belief:
-        before = self._state
-        belief = super()._perceive(seen)
+    def perceive(self, observation: Any, missing: Any = None) -> Belief:
+        seen, before = self._masked(observation, missing), self._state
+        belief = super().perceive(observation, missing)
         if self.time > before.time:  # a level with no actions moves on at each observation
             still = [0] * len(self.model.actions)
             self._under_each = before.knowledge.predict(self._under_each, still)

@@ -139,12 +139,11 @@ class Agent:
             missing: In a batch, a mask of agents, or of `[agent, modality]`, that saw nothing.
                 Their entries in `observation` are not read.
         """
-        if missing is None and self._state.active is True:
-            return self._perceive(self.model.outcomes.read(observation, self.batch, optional=True))
-        return self._perceive(self._masked(observation, missing))
-
-    def _perceive(self, seen: Any) -> Belief:
         state = self._state
+        if missing is None and state.active is True:
+            seen = self.model.outcomes.read(observation, self.batch, optional=True)
+        else:
+            seen = self._masked(observation, missing)
         if self._passive and state.seen:
             state = self._acted(state, [0] * len(self.model.actions))
         traced = tracing() and self._locate(state)
