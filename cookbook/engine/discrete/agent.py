@@ -241,7 +241,8 @@ class Agent:
             and self.model.e is not None
             and (not state.tracks or after.time == setup.depth)
         ):
-            counts = self._learner.habits(self.counts, self.plan().given(taken), state.active)
+            posterior = self.plan().given(taken)
+            counts = self._learner.habits(state.knowledge.counts, posterior, state.active)
             after = after._replace(knowledge=Knowledge(setup, counts, state.knowledge))
         self._state, self._plan = after, None
         return taken
