@@ -50,7 +50,7 @@ def from_gymnasium(env: Any, depth: int | None = None) -> Scenario:
         for (after, action), p in chances.items():
             B[index[after], index[state], action] = p
     rewards = sorted({state.reward for state in states})
-    values = range(inner.observation_space.n), rewards, [False, True]
+    values: tuple[Any, ...] = range(inner.observation_space.n), rewards, [False, True]
     model = Model(
         A=[np.equal.outer(v, x) for v, x in zip(values, zip(*states, strict=True), strict=True)],
         B=[B],

@@ -66,7 +66,7 @@ def tuned_kalman_error(level, dt, x, y):
 @pytest.mark.parametrize("kind", ["white", "smooth", "mixed"])
 def test_random_linear_models_in_any_unit_of_time(kind, unit, seed):
     rng = np.random.default_rng([seed, len(kind), int(100 * unit)])
-    level, dt, x, y = recording(rng, kind, unit, 4000 if seed else 1200)
+    level, dt, x, y = recording(rng, kind, unit, 4000)
     run = track(ContinuousModel(level), y, dt)
     error = (run.mean("x1") - x)[100:]
     assert 0.85 <= covered(error, run.sd("x1")[100:]) <= 0.95
