@@ -62,6 +62,19 @@ def test_a_link_opens_the_lecture_view(visit):
     expect(page.locator(".status-words")).to_be_empty()
 
 
+def test_the_seed_can_be_read_on_a_projector(visit):
+    projector = {"width": 1024, "height": 768}
+    page = visit("cookbook/pomdp-t-maze/?lecture=1&seed=123", save_data=True, viewport=projector)
+    seed = page.locator("cb-card[data-lecture]").get_by_label("Seed")
+    expect(seed).to_have_value("123")
+    assert seed.evaluate("(box) => box.scrollWidth <= box.clientWidth")
+
+
+def test_run_is_in_sight_in_a_frame_that_is_shorter_than_its_card(visit):
+    page = visit(COIN + "?embed=1", save_data=True, viewport={"width": 900, "height": 400})
+    expect(page.get_by_role("button", name="Run", exact=True)).to_be_in_viewport(ratio=1)
+
+
 def test_a_figure_downloads_as_it_is_now(warm_page, host):
     page = warm_page
     go(page, host.url + COIN + "?prior=0.2")
