@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from cookbook.equations.registry import registry
 from cookbook.recipe.checks import predicted, require_runs_in_page
-from cookbook.recipe.dials import SEED, Dial
+from cookbook.recipe.dials import SEED, Dial, resolve
 from cookbook.recipe.module import RecipeModule, blaming
 from cookbook.recipe.notebook import notebook
 from cookbook.recipe.page import described, panel, view
@@ -85,11 +85,26 @@ def _make(module: RecipeModule) -> dict[str, Any]:
     return {"parts": parts, "files": files, "has_scenario": outcome.scenario is not None}
 
 
-def embedded_parts(card: Card, extras: Sequence[str]) -> Markup:
-    """The live part of a card, followed by those others that an embed comment names."""
+def embedding(card: Card, words: Sequence[str]) -> dict[str, Any]:
+    """What a template needs to show a card, given the words after its name in an embed comment.
+
+    `parts` is the live part and those others that are named. `start` has the settings, as JSON.
+    """
+    extras = [word for word in words if "=" not in word]
     if unknown := set(extras) - {"claims", "prediction"}:
-        raise ValueError(f"an embedded recipe has no part called {unknown.pop()!r}")
-    return Markup("\n").join(card.parts[part] for part in ("live", *extras))
+        raise ValueError(
+            f"an embedded recipe has no part called {unknown.pop()!r}; "
+            "write claims, prediction, or a setting as NAME=VALUE"
+        )
+    given = dict(word.split("=", 1) for word in words if "=" in word)
+    start = {"seed": SEED.accept(given.pop("seed"))} if "seed" in given else {}
+    dials = resolve(card.module.recipe.dials, given)
+    start |= {name: dials[name] for name in given}
+    return {
+        "card": card,
+        "parts": Markup("\n").join(card.parts[part] for part in ("live", *extras)),
+        "start": json.dumps(start) if start else None,
+    }
 
 
 def build_card(module: RecipeModule) -> Card:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from cookbook.recipe.library import find, load
 from cookbook.site.assets import built_assets
-from cookbook.site.cards import Card, build_card, embedded_parts
+from cookbook.site.cards import Card, build_card, embedding
 from cookbook.site.pages import EMBED
 from cookbook.site.pictures import palette_css
 from cookbook.site.templating import render
@@ -40,7 +40,7 @@ class Guest:
             nonlocal first
             if match[1] != "recipe":
                 return match[0]
-            slug, *parts = shlex.split(html.unescape(match[2])) or [""]
+            slug, *words = shlex.split(html.unescape(match[2])) or [""]
             if slug not in self._paths:
                 raise ValueError(
                     f"there is no recipe called {slug!r} to embed; `cookbook list` names them all"
@@ -49,8 +49,7 @@ class Guest:
                 self._cards[slug] = build_card(load(self._paths[slug]))
             card = render(
                 "guest.html",
-                card=self._cards[slug],
-                parts=embedded_parts(self._cards[slug], parts),
+                **embedding(self._cards[slug], words),
                 folder=root + FOLDER,
                 assets=built_assets() if first else None,
                 addresses=json.dumps(list(addresses), separators=(",", ":")),

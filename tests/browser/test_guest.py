@@ -21,6 +21,7 @@ OWN_SETTINGS = """
 site_url: https://example.org/elsewhere/
 extra_javascript: [mermaid.js]
 markdown_extensions:
+  - admonition
   - pymdownx.arithmatex: {generic: true}
   - pymdownx.superfences:
       custom_fences:
@@ -46,6 +47,14 @@ PAGES = {
     "index.md": block(GUIDE, "markdown") + OWN_PARTS,
     "reading.md": "# Reading\n" + OWN_PARTS,
     "weeks/two.md": "# Week 2\n\n<!-- embed: recipe my-alarm claims prediction -->\n",
+    "weeks/three.md": """# Week 3
+
+<!-- embed: recipe bayes-one-step-coin prior=0.2 -->
+
+!!! example
+
+    <!-- embed: recipe bayes-one-step-coin flip="tails" -->
+""",
 }
 STYLES = """() => [...document.querySelectorAll("body, .md-header *, .md-content *")]
     .filter((part) => !part.closest(".cookbook, .mermaid"))
@@ -103,7 +112,7 @@ def test_only_the_pages_with_cards_change(project):
         path for path in before if path.suffix == ".html"
     ]
     changed = {path for path in before if before[path].split() != after[path].split()}
-    assert changed == {Path("index.html"), Path("weeks/two/index.html")}
+    assert changed == {Path(folder, "index.html") for folder in ("", "weeks/two", "weeks/three")}
 
 
 def test_two_pages_with_live_cards_share_one_worker_under_a_sub_path(visit):
@@ -155,9 +164,40 @@ def test_styles_leak_neither_out_nor_in_and_follow_the_palette(visit):
     assert not scrolls_sideways(visit("site/weeks/two/", save_data=True, **PHONE))
 
 
-def test_a_wrong_name_stops_the_build_and_names_the_page(tmp_path):
+def test_cards_on_one_page_each_have_their_own_settings_and_labels(visit):
+    page = visit("site/weeks/three/")
+    first, second = page.locator("cb-card").all()
+    expect(first.locator(".summary").first).to_contain_text("from 20% to 29%")
+    second.scroll_into_view_if_needed()
+    expect(second.locator(".summary").first).to_contain_text("Seeing tails")
+    second.locator("label", has_text="Prior that").click()
+    expect(second.get_by_role("slider").first).to_be_focused()
+    ids = page.locator(".dials [id]").evaluate_all("(all) => all.map((field) => field.id)")
+    assert len(set(ids)) == len(ids) > 2
+    first.get_by_role("button", name="Defaults").click()
+    page.reload()
+    page.wait_for_selector("cb-card:defined")
+    expect(first.get_by_label("Prior that")).to_have_value("0.5")
+    expect(second.get_by_label("The flip shows")).to_have_value("tails")
+
+
+def test_a_card_stays_inside_an_admonition(visit):
+    page = visit("site/weeks/three/", save_data=True)
+    box, card = (page.locator(part).bounding_box() for part in (".admonition", ".admonition .live"))
+    assert box["x"] < card["x"] and card["x"] + card["width"] < box["x"] + box["width"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("coin", "there is no recipe called 'coin'"),
+        ("bayes-one-step-coin prier=0.2", "there is no dial called 'prier'"),
+        ("bayes-one-step-coin prior=2", "prior must be"),
+    ],
+)
+def test_a_wrong_word_stops_the_build_and_names_the_page(tmp_path, words, message):
     (tmp_path / "docs").mkdir()
-    (tmp_path / "docs/index.md").write_text("<!-- embed: recipe coin -->")
+    (tmp_path / "docs/index.md").write_text(f"<!-- embed: recipe {words} -->")
     (tmp_path / "docs/mermaid.js").touch()
     done = build(tmp_path, ["cookbook"], "site")
-    assert done.returncode and "index.md: there is no recipe called 'coin'" in done.stderr
+    assert done.returncode and f"index.md: {message}" in done.stderr

@@ -42,7 +42,8 @@ export class Card {
     readonly changed: () => void,
   ) {
     const place = [...document.querySelectorAll("cb-card")].indexOf(element);
-    this.settings = new Settings(config, element.hasAttribute("data-own-page"), place);
+    const start = JSON.parse(element.dataset.start ?? "{}");
+    this.settings = new Settings(config, element.hasAttribute("data-own-page"), place, start);
     const editable = !!element.querySelector("[data-part=code]") && !this.settings.views.embed;
     this.code = new Code(config, editable, signal, changed);
     if (this.code.untried) this.settings.mine = false;

@@ -1,6 +1,7 @@
 /** A card's dials, seed and presets. They take over the same elements from the build. */
-import { useId, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { Dial } from "../kit/dial";
+import { useUniqueId } from "../kit/id";
 import { all } from "../shared/dom";
 import { formatNumber } from "../shared/format";
 import type { Card } from "./card";
@@ -9,7 +10,7 @@ import type { Control, Value } from "./types";
 
 function Knob({ card, control }: { card: Card; control: Control }) {
   const { name, label, quantity, kind } = control;
-  const id = useId();
+  const id = useUniqueId();
   const value = card.settings.value(control);
   const set = (to: Value) =>
     card.set({ ...card.settings.moved, [name]: to }, undefined, kind === "dial");
@@ -59,7 +60,7 @@ function Knob({ card, control }: { card: Card; control: Control }) {
 
 function Seed({ card }: { card: Card }) {
   const { settings, config } = card;
-  const id = useId();
+  const id = useUniqueId();
   // What is typed stays until it is accepted, or until something else sets the seed.
   const [draft, setDraft] = useState<{ text: string; over: number; refused?: boolean }>();
   const typed = draft?.over === settings.seed ? draft : undefined;

@@ -58,13 +58,16 @@ export class Settings {
   readonly link?: Link<Record<string, unknown>>;
   readonly #fields: Fields<Dials>;
 
-  /** `place` tells the cards of one page apart. */
+  /** `place` tells the cards of one page apart. `start` is what an embed comment has set. */
   constructor(
     readonly config: Config,
     ownPage: boolean,
     readonly place: number,
+    start: Dials,
   ) {
     this.panel = config.panel;
+    this.take(start);
+    this.seed = Number(start.seed ?? 0);
     const controls = [...config.panel.controls, config.seed];
     this.#fields = Object.fromEntries(controls.map((control) => [control.name, fieldOf(control)]));
     if (ownPage) {

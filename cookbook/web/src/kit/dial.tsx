@@ -1,6 +1,7 @@
 /** A labelled native slider, with its number beside it. */
 import type { ComponentChildren } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
+import { useUniqueId } from "./id";
 
 const LOG_STEPS = 40;
 
@@ -30,7 +31,7 @@ export interface DialProps {
 export function Dial(props: DialProps) {
   const { label, value, min, max, log, step = 0.01, quantity, ends, format = String } = props;
   const { usual, whole, positions = LOG_STEPS, onRelease } = props;
-  const id = useId();
+  const id = useUniqueId();
   const placeOf = (of: number) =>
     log ? Math.round((positions * Math.log(of / min)) / Math.log(max / min)) : of;
   const at = (place: number) => {
