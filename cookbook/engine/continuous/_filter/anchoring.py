@@ -4,13 +4,17 @@ The filter runs at an *anchor*: one value of the unknowns. Its gradients and cur
 a Gaussian posterior around that anchor, sample by sample. At checkpoints that grow ever further
 apart, an anchor that the posterior has left behind is moved, and the samples so far are filtered
 again. So no belief uses a later sample, and the time stays in proportion to the samples.
+
+Samples that are much cleaner than the precisions say could be explained by a noise so slow that it
+hardly changes, and the filter would then take the signal for that noise. So the search for a
+smoothness does not hold the noise to its stated size. The filter itself does.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from cookbook.engine.continuous._filter.reading import Tally, tally
+from cookbook.engine.continuous._filter.reading import Quadratic, Tally, tally
 from cookbook.engine.continuous._filter.start import First
 from cookbook.engine.continuous._filter.sweep import Samples, State, sweep
 from cookbook.engine.continuous._filter.system import System
@@ -24,6 +28,8 @@ _NUMBERS = 1000
 _PASSES = 24
 # A noise is too faint to be found by climbing if its variance needs to grow by this factor.
 _FAINT = 20
+# Up to this many samples, a noise that is smooth over this many is compared with a white one.
+_YOUNG, _SLOW = 500, 5
 
 
 class Anchor(NamedTuple):
@@ -69,11 +75,11 @@ def drop_anchor(
     copies, nudges = unknowns.nudged(values)
     system = System(unknowns, copies, settled)
     state, done = system.first(*first), 0
-    *batch, size = values.shape
-    total = Tally(np.zeros(batch), np.zeros(values.shape), np.zeros((*batch, size, size)))
+    total = Tally.empty(*values.shape)
     if past:
         for stretch in sweep(system, state, past):
-            each = tally(stretch, past.y[done : (done := done + len(stretch.mean))], nudges)
+            y = past.y[done : (done := done + len(stretch.mean))]
+            each = tally(stretch, y, nudges, unknowns.early - total.seen)
             total = Tally(*(old + new.sum(axis=0) for old, new in zip(total, each, strict=True)))
         state = stretch.mean[-1], stretch.covariance[-1]
     return Anchor(values, settled, nudges, system, state, total)
@@ -83,19 +89,29 @@ def posterior(unknowns: Unknowns, values: Array, total: Tally) -> Posterior:
     """Laplace's approximation, without stepping further than a quadratic can be trusted."""
     if not unknowns.size:
         return Posterior(total.gradient, total.curvature, total.value)
-    height, gradient, curvature = _log_joint(unknowns, unknowns.precision, values, total)
+    height, gradient, curvature = _log_joint(
+        unknowns, unknowns.precision, values, total.as_stated()
+    )
     step, covariance, volume = laplace_step(gradient, curvature)
     step = np.clip(step, -unknowns.reach, unknowns.reach)
     gain = np.maximum(np.vecdot(step, gradient - np.matvec(curvature, step) / 2), 0)
+    if unknowns.frees_scale:
+        _, *slope = _log_joint(unknowns, unknowns.precision, values, total.at_best_scale())
+        step = np.clip(laplace_step(*slope)[0], -unknowns.reach, unknowns.reach)
     return Posterior(step, covariance, height + gain + volume)
 
 
 def move_anchor(unknowns: Unknowns, anchor: Anchor, first: First, past: list[Samples]) -> Anchor:
     """Climb to the mode of the posterior, in each member of the batch that has strayed from it."""
     anchor = _wake_noises(unknowns, anchor, first, past)
+    count = sum(len(part.y) for part in past)
+    if unknowns.frees_scale and count < _YOUNG:
+        # No climb leads from a slow noise to a white one, so that is tried in one jump.
+        slow = unknowns.smoothness(anchor.values)[..., 0] > _SLOW * unknowns.gap
+        anchor = _jump(unknowns, anchor, unknowns.whitened(anchor.values), slow, first, past)
     height, step, promise = _climb(unknowns, anchor)
     adrift = unknowns.is_gain & (np.abs(anchor.values - anchor.settled) > 2)
-    stale = 1 + sum(len(part.y) for part in past) * unknowns.model.size("y") / _NUMBERS
+    stale = 1 + count * unknowns.model.size("y") / _NUMBERS
     climbing = promise > stale
     if not (climbing.any() or adrift.any()):
         return anchor
@@ -136,24 +152,31 @@ def _wake_noises(unknowns: Unknowns, anchor: Anchor, first: First, past: list[Sa
     gains = np.flatnonzero(unknowns.is_gain)
     if len(gains) < 2:
         return anchor
-    gradient = anchor.total.gradient[..., gains]
-    curvature = anchor.total.curvature[..., gains[:, None], gains]
+    _, gradient, curvature = anchor.total.as_stated()
+    gradient, curvature = gradient[..., gains], curvature[..., gains[:, None], gains]
     scale = np.sqrt(np.maximum(np.diagonal(curvature, axis1=-2, axis2=-1), 1e-300))
     scaled = curvature / scale[..., None] / scale[..., None, :] + 1e-6 * identity(len(gains))
     step = np.linalg.solve(scaled, (gradient / scale)[..., None])[..., 0] / scale
     louder = np.maximum(1 - step, 0.2)  # the factor on each variance
     waking = (louder.max(axis=-1) > _FAINT) & (np.vecdot(step, gradient) > 2)
-    if not waking.any():
-        return anchor
     values = anchor.values.copy()
-    values[..., gains] -= np.where(waking[..., None], np.log(louder), 0)
-    samples = joined(past)
+    values[..., gains] -= np.log(louder)
+    return _jump(unknowns, anchor, values, waking, first, past)
+
+
+def _jump(
+    unknowns: Unknowns, anchor: Anchor, to: Array, trying: Array, first: First, past: list[Samples]
+) -> Anchor:
+    """Try other values in some members of the batch, and keep them in those that they improve."""
+    if not trying.any():
+        return anchor
+    values, samples = np.where(trying[..., None], to, anchor.values), joined(past)
     try:
         tried = drop_anchor(unknowns, values, anchor.settled, first, samples)
     except ValueError:  # the model fails at those values
         return anchor
-    better = waking & (_climb(unknowns, tried)[0] > _climb(unknowns, anchor)[0])
-    if (better == waking).all() or not better.any():
+    better = trying & (_climb(unknowns, tried)[0] > _climb(unknowns, anchor)[0])
+    if (better == trying).all() or not better.any():
         return tried if better.any() else anchor
     values = np.where(better[..., None], values, anchor.values)
     return drop_anchor(unknowns, values, anchor.settled, first, samples)
@@ -164,17 +187,20 @@ def joined(parts: list[Samples]) -> Samples:
     return Samples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _log_joint(unknowns: Unknowns, precision: Array, values: Array, total: Tally) -> Tally:
-    offset = values - unknowns.mean
+def _log_joint(
+    unknowns: Unknowns, precision: Array, values: Array, likelihood: Quadratic
+) -> Quadratic:
+    (value, gradient, curvature), offset = likelihood, values - unknowns.mean
     prior = (np.log(precision / (2 * np.pi)) - precision * offset**2).sum(axis=-1) / 2
-    curvature = total.curvature + precision[..., None] * identity(unknowns.size)
-    return Tally(total.value + prior, total.gradient - precision * offset, curvature)
+    curvature = curvature + precision[..., None] * identity(unknowns.size)
+    return value + prior, gradient - precision * offset, curvature
 
 
 def _climb(unknowns: Unknowns, anchor: Anchor) -> tuple[Array, Array, Array]:
     """The log joint at an anchor, a step uphill from it, and the gain that the step promises."""
+    total = anchor.total.at_best_scale() if unknowns.frees_scale else anchor.total.as_stated()
     height, gradient, curvature = _log_joint(
-        unknowns, unknowns.search_precision, anchor.values, anchor.total
+        unknowns, unknowns.search_precision, anchor.values, total
     )
     step = laplace_step(gradient, curvature)[0]
     promise = np.vecdot(step, gradient) / 2

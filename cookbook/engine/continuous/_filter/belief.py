@@ -116,7 +116,8 @@ def absorb(
         some = samples.cut(done, done + room)
         for stretch in sweep(anchor.system, anchor.state, some, count):
             steps = len(stretch.mean)
-            each = reading.tally(stretch, samples.y[done : done + steps], anchor.nudges)
+            y, early = samples.y[done : done + steps], unknowns.early - anchor.total.seen
+            each = reading.tally(stretch, y, anchor.nudges, early)
             totals = [old + new.cumsum(axis=0) for old, new in zip(anchor.total, each, strict=True)]
             known = anchoring.posterior(unknowns, anchor.values, reading.Tally(*totals))
             copies = reading.variables(anchor.system, stretch.mean, stretch.covariance, orders)

@@ -13,6 +13,7 @@ from cookbook.engine.probability import Array
 _SHARE_SD, _SHARE_REACH = 4.0, 1.5
 _SMOOTHNESS_SD, _SMOOTHNESS_REACH = 1.5, 0.4
 _GAIN_REACH = 1.0
+_NEARLY_WHITE = 2.0  # as log odds
 # An inferred smoothness levels off at this many samples.
 _SMOOTHEST = 500
 
@@ -31,6 +32,9 @@ class Unknowns:
         is_theta: Which are parameters of f and g.
         is_gain: Which are log gains on a precision.
         noise_orders: How many states stand for one component of a smooth noise.
+        frees_scale: Whether the overall size of the noise may give way in the search for its shape.
+            It may not when anything is learnt, or it would hide a poor first guess at that.
+        early: How many samples it takes to correct the first guess at the states.
     """
 
     def __init__(self, model: ContinuousModel, gap: float) -> None:
@@ -51,6 +55,9 @@ class Unknowns:
         self.is_gain = np.append(model.gains.any(axis=-1), np.zeros(len(priors), bool))
         # A learnt precision needs more of the noise's spectrum to be right than tracking does.
         self.noise_orders = 6 if self.is_gain.any() else 4
+        self.frees_scale = "smoothness" in self.places and not learnt
+        states = sum(model.size(name) for name in model.noises if name.startswith("x"))
+        self.early = min(states, 2 + states // model.size("y"))
         self.is_theta = (np.arange(self.size) < learnt) & ~self.is_gain
         loose = np.maximum(self.precision - 100, np.minimum(self.precision, 2))
         self.search_precision = np.where(self.is_gain, loose, self.precision)
@@ -67,6 +74,13 @@ class Unknowns:
             return values, nudges
         which = np.eye(self.size + 1, self.size, k=-1)
         return values + np.expand_dims(which, tuple(range(1, values.ndim))) * nudges, nudges
+
+    def whitened(self, values: Array) -> Array:
+        """`values` with every open share nearly white, and the smoothness of the prior."""
+        values = values.copy()
+        values[..., len(self.model.gains) :] = _NEARLY_WHITE
+        values[..., self.places["smoothness"]] = self.mean[..., self.places["smoothness"]]
+        return values
 
     def gain(self, name: str, values: Array) -> Array:
         """The factor on a noise's precision, `[..., 1]`."""
