@@ -33,3 +33,11 @@ def test_the_guide_gives_a_command_that_can_be_copied(visit, host):
     page = visit("guides/install/", save_data=True)
     expect(page.locator("cb-install code")).to_have_text(f"pip install {host.url}{LIGHT_WHEEL}")
     assert page.request.get(host.url + LIGHT_WHEEL).body().startswith(b"PK")
+
+
+def test_a_notebook_is_saved_under_the_recipes_name(visit):
+    page = visit(CARD, save_data=True)
+    expect(page.get_by_role("button", name="Edit", exact=True)).to_be_visible()
+    with page.expect_download() as saving:
+        page.get_by_text("Download .ipynb").click()
+    assert saving.value.suggested_filename == "bayes-one-step-coin.ipynb"

@@ -119,7 +119,7 @@ export function Desk({ card, listing, inSight }: DeskProps) {
       class="button"
       data-action={`download-${kind}`}
       href={`${card.element.dataset.base}${config.slug}.${kind}`}
-      download
+      download={`${config.slug}.${kind}`}
       onClick={(event) => {
         if (!save) return;
         event.preventDefault();
