@@ -10,7 +10,7 @@ import json
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from cookbook.locations import PACKAGE
@@ -142,6 +142,9 @@ def _split(library: str, needed: set[str]) -> tuple[Files, Path]:
     first = {name: data for name, data in files.items() if _module(name) in needed}
     rest = {name: data for name, data in files.items() if name not in first}
     left_out = {module for module in map(_module, rest) if module}
+    # A folder that arrived without its `__init__` would import as an empty namespace package.
+    folders = {folder for name in rest for folder in PurePosixPath(name).parents}
+    rest |= {name: first[name] for f in sorted(folders) if (name := f"{f}/__init__.pyc") in first}
     # An import reaches a submodule only through its package, so the outermost name is enough.
     outermost = sorted(module for module in left_out if module.rpartition(".")[0] not in left_out)
     return first, _pack(f"{library}-rest", rest, outermost)
