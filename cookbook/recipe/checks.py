@@ -118,7 +118,10 @@ def problems(module: RecipeModule, seeds: Sequence[int], thorough: bool = False)
     runs += [(str(dials), dials, [i]) for i, dials in enumerate(sweep(recipe.dials, thorough))]
     unread = {setting.name for setting in recipe.spec}
     for where, dials, its_seeds in runs:
-        outcomes = [module.cook(dials, seed) for seed in its_seeds]
+        try:
+            outcomes = [module.cook(dials, seed) for seed in its_seeds]
+        except RecipeError as error:
+            raise RecipeError(f"{error} (at {where})", error.lineno) from error
         found += [problem for outcome in outcomes for problem in _judge(module, outcome, where)]
         unread &= set(outcomes[0].unread)
         view(module, outcomes[0])

@@ -28,8 +28,8 @@ class Settings:
 
     def __getattr__(self, name: str) -> Any:
         if name not in self._items:
-            known = ", ".join(self._items) or "there are none"
-            raise AttributeError(f"no {self._kind} is called {name!r}: {known}")
+            known = f"they are {', '.join(self._items)}" if self._items else "there are none"
+            raise AttributeError(f"no {self._kind} is called {name!r}; {known}")
         self._read.add(name)
         return self._items[name]
 

@@ -177,7 +177,7 @@ def test_a_fit_opens_in_glass(warm_page, host):
     made, _ = simulate(reversal(), subjects=3, trials=40)
     study = {"name": "study.csv", "mimeType": "text/csv", "buffer": made.to_csv().encode()}
     page.locator("cb-fit input[type=file]").first.set_input_files(study)
-    press(page, "Fit the models", "Open in Glass")
+    press(page, "Fit the models", "See the whole fit’s totals in Glass")
     page.get_by_label("Equation").select_option("laplace-evidence")
     expect(page.locator(".wb-slot-log_evidence")).to_contain_text("−")
     assert page.get_by_label("Agent").locator("option").count() > 2

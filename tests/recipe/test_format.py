@@ -162,3 +162,9 @@ def test_values_and_settings_may_be_read_as_a_dictionary_is():
 def test_a_claim_that_gives_an_array_is_named():
     with pytest.raises(RecipeError, match=r"'It is sure\.' gives 2 answers.*np\.all"):
         with_claim("lambda v, s: v.posterior > 0.5").cook()
+
+
+def test_a_check_that_raises_says_at_which_dials():
+    source = edited("    fire = listen(", "    1 / (settings.rings - 1)\n    fire = listen(")
+    with pytest.raises(RecipeError, match=r"ZeroDivisionError.*\(at .*'rings': 1"):
+        problems(execute("faulty", source), range(1))
