@@ -46,7 +46,8 @@ def test_rapid_drags_end_on_the_last_and_a_link_restores_it(lab):
     sweep(page.get_by_label("Belief: A burglar"), [*range(99), 50])
     expect(line(page, "Ratio").nth(3)).to_have_text("50.00")
     assert page.evaluate("calls") == ["work", "work"]
-    expect(page).to_have_url(re.compile("q="))
+    # The address takes a drag's first value at once, and its last after a short rest.
+    expect(page).to_have_url(re.compile(r"q=[^&]*_0\.5(&|$)"))
     sheet = page.locator(".sheet").inner_text()
     assert lab("?" + page.url.split("?")[1]).locator(".sheet").inner_text() == sheet
 

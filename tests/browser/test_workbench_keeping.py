@@ -1,6 +1,7 @@
 """What a person types stays as typed, through pauses, a reload and Back, and is shown by name."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -267,3 +268,24 @@ def test_the_store_of_version_1_opens_whole(page, host):
     press(page, "Step")
     at_step(page, "finished")
     assert agree(exported(page)["steps"], finished(first[ids["Coin"]])["steps"], 1e-9)
+
+
+def test_a_name_given_while_the_first_write_is_under_way_is_kept(warm_page, host):
+    page = warm_page
+    go(page, f"{host.url}builder/?template=t-maze")
+    page.get_by_label("Name", exact=True).evaluate(
+        """(field) => {
+            const { put } = IDBObjectStore.prototype;
+            IDBObjectStore.prototype.put = function (...given) {
+                IDBObjectStore.prototype.put = put;
+                field.dispatchEvent(new Event("change"));
+                return put.apply(this, given);
+            };
+            field.value = "Renamed in haste";
+            field.dispatchEvent(new Event("input"));
+        }"""
+    )
+    expect(page).to_have_url(re.compile("model="))
+    press(page, "Run in Labs")
+    expect(page.get_by_role("button", name="Run to the end")).to_be_visible()
+    expect(page.get_by_label("Name", exact=True)).to_have_value("Renamed in haste")
