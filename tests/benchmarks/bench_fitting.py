@@ -128,7 +128,7 @@ def in_the_page(folder):
         page.goto(f"{host.url}fit/")
         page.locator("input[aria-label='Choose a folder']").set_input_files(data)
         page.get_by_label("Choice", exact=True).select_option("condchosen")
-        page.get_by_label("Missed where this is blank").fill("chose_old")
+        page.get_by_role("button", name="those trials were missed").click()
         page.wait_for_selector("text=9,817 choices")
         began = time.perf_counter()
         page.get_by_role("button", name="Fit the models").click()

@@ -209,6 +209,34 @@ def test_each_array_and_outcome_has_its_own_rates():
     close(agent.learned_model().C[0][1], np.array([1.25, 1.5]) / 2.75)
 
 
+def test_rates_and_forgetting_for_each_outcome_against_enumeration(rngs):
+    for rng in rngs:
+        arguments = random_arguments(rng)
+        first = [rng.uniform(1, 3, A.shape) for A in arguments.pop("A")]
+        model = Model(**arguments, a=first)
+        rates, fades = ([rng.random(len(x)) for x in first] for _ in range(2))
+        rate, forgetting = (
+            {"a": {m: dict(enumerate(x.tolist())) for m, x in enumerate(each)}}
+            for each in (rates, fades)
+        )
+        agent = Agent(model, learning=Learning(rate, forgetting))
+        counts, q = [x.copy() for x in first], Joint(model).D
+        for _ in range(3):
+            joint = Joint(Model(**arguments, A=[x / x.sum(axis=0) for x in counts]))
+            seen = [rng.integers(len(x)) for x in first]
+            q = joint.likelihood(seen) * q
+            q = q / q.sum()
+            for m, o in enumerate(seen):
+                for row, fade in enumerate(fades[m]):
+                    counts[m][row] -= fade * (counts[m][row] - first[m][row])
+                for state, p in zip(joint.states, q, strict=True):
+                    counts[m][o, *np.take(state, model.A_dependencies[m])] += rates[m][o] * p
+            agent.perceive(seen)
+            close(list(agent.counts.a), counts)
+            agent.act(joint.moves[-1])
+            q = joint.B[joint.moves[-1]] @ q
+
+
 def test_an_unknown_precision_against_one_agent_for_each_value(rngs):
     for i, rng in enumerate(rngs):
         model, values, prior = Model(**random_arguments(rng)), [0.3, 1, 4], [0.2, 0.5, 0.3]
