@@ -4,7 +4,7 @@ import { Choose } from "../fit/choose";
 import { type Found, read, type Table } from "../fit/files";
 import { Form, type Inspection, Preview, Reading, Tick } from "../fit/form";
 import { InFormWords } from "../fit/options";
-import { fitted, type Progress, Report, readingOf } from "../fit/report";
+import { fitted, keyOf, type Progress, Report, readingOf } from "../fit/report";
 import { filesOf, type Study, useStudies } from "../fit/studies";
 import { Earlier, Files, Kept } from "../fit/tables";
 import { viewElement } from "../kit/element";
@@ -23,7 +23,7 @@ function Fitting() {
   const [work, setWork] = useState<Progress>();
   const [justFitted, setJustFitted] = useState(false);
   const seen = inspected?.of.id === study?.id ? inspected : undefined;
-  const asked = (of?: Study) => of && `${readingOf(of)}${!!of.options.recover}`;
+  const asked = (of?: Study) => of && keyOf(of);
 
   async function inspect(of: Study): Promise<void> {
     const given = { files: await filesOf(of), options: of.options };

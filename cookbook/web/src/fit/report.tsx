@@ -27,7 +27,7 @@ export function readingOf({ source, options }: Study): string {
   return JSON.stringify([source, given.sort()]);
 }
 
-const keyOf = (study: Study) => `${readingOf(study)}${!!study.options.recover}`;
+export const keyOf = (study: Study) => `${readingOf(study)}${!!study.options.recover}`;
 
 export async function fitted(of: Study, onProgress: (now: Progress) => void): Promise<Finished> {
   type Fitted = Pick<Finished, "files" | "headline"> & { specs: FigureSpec[] };
